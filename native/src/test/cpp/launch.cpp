@@ -36,15 +36,9 @@ Binder binder(void (*kernel)(Parameters...)) {
 
 using Kernels = std::map<std::string, Binder>;
 
+#define KERNEL(name) {#name, binder(name)},
 Kernels& kernels = *new Kernels{
-    {"measure_small", binder(measure_small)},
-    {"measure_large", binder(measure_large)},
-    {"merge_nodes", binder(merge_nodes)},
-    {"measure_rows", binder(measure_rows)},
-    {"merge_rows", binder(merge_rows)},
-    {"reduce", binder(reduce)},
-    {"chacha20_poly1305", binder(chacha20_poly1305)},
-    {"wipe", binder(wipe)},
+#include "kernel_names.h"
 };
 
 }  // namespace
