@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.Flow;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -97,6 +98,11 @@ public interface Egress extends AutoCloseable {
 
     /** Returns whether acts can be released: the controller is neither closed nor latched shut, and has any lease that it needs. */
     boolean isReady();
+
+    /** Returns the number of the GPU that outputs are held on, or nothing if they are held in host memory. */
+    default OptionalInt gpu() {
+        return OptionalInt.empty();
+    }
 
     /** Returns the present load. It does not wait for any act. */
     Status status();

@@ -81,22 +81,16 @@ public final class Rows {
         if (shape.length < cut || rows.to > shape[0] || (positions != null && positions.to > shape[1])) {
             throw new IllegalArgumentException(batch + " has no " + this);
         }
-        long offsetBytes = bytesBefore(rows.from, batch.dtype(), shape);
+        long offsetBytes = batch.offsetBytes(0, rows.from);
         long[] share = Arrays.copyOfRange(shape, single ? 1 : 0, shape.length);
         if (positions != null) {
-            offsetBytes += bytesBefore(positions.from, batch.dtype(), share);
+            offsetBytes += batch.offsetBytes(1, positions.from);
             share[0] = positions.to - positions.from;
         } else if (!single) {
             share[0] = rows.to - rows.from;
         }
-        Tensor tensor = batch.slice(offsetBytes, share);
+        Tensor tensor = batch.part(offsetBytes, share);
         return reduction == null ? tensor : tensor.reduced(reduction);
-    }
-
-    private static long bytesBefore(long index, DType dtype, long[] shape) {
-        long[] before = shape.clone();
-        before[0] = index;
-        return dtype.sizeBytes(before);
     }
 
     @Override

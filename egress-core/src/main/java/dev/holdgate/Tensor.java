@@ -3,14 +3,17 @@ package dev.holdgate;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.internal.act.Names;
+import dev.holdgate.internal.platform.Internal;
+import dev.holdgate.internal.region.Owner;
+import dev.holdgate.internal.region.Strides;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An output to hold: dense, row-major and little-endian, in host or GPU memory. It points at the bytes and does not
- * copy them; {@link Egress#hold} does. Instances are immutable.
+ * An output to hold: little-endian elements in host or GPU memory. It points at the bytes and does not copy them;
+ * {@link Egress#hold} does, into dense row-major order. Instances are immutable.
  */
 public final class Tensor {
     /** The most dimensions that a tensor may have. */
@@ -28,6 +31,11 @@ public final class Tensor {
     private final boolean onDevice;
     private final DType dtype;
     private final long[] shape;
+
+    /** In elements. Null for a dense tensor. */
+    private final long @Nullable [] strides;
+
+    private final @Nullable Owner owner;
     private final Producer producer;
     private final String name;
     private final Format format;
@@ -38,6 +46,8 @@ public final class Tensor {
             boolean onDevice,
             DType dtype,
             long[] shape,
+            long @Nullable [] strides,
+            @Nullable Owner owner,
             Producer producer,
             String name,
             Format format,
@@ -46,22 +56,39 @@ public final class Tensor {
         this.onDevice = onDevice;
         this.dtype = dtype;
         this.shape = shape;
+        this.strides = strides;
+        this.owner = owner;
         this.producer = producer;
         this.name = name;
         this.format = format;
         this.reduction = reduction;
     }
 
-    private Tensor(MemorySegment memory, boolean onDevice, DType dtype, long[] shape) {
-        this(memory, onDevice, dtype, shape.clone(), Producer.FINISHED, "output", Format.SAFETENSORS, null);
-        if (this.shape.length > MAX_RANK) {
+    private static Tensor over(
+            MemorySegment memory, boolean onDevice, DType dtype, long[] shape, long @Nullable [] strides) {
+        if (shape.length > MAX_RANK) {
             throw new IllegalArgumentException("a tensor has at most " + MAX_RANK + " dimensions, not " + shape.length);
         }
-        long sizeBytes = sizeBytes();
-        if (!onDevice && sizeBytes != memory.byteSize()) {
+        long[] own = shape.clone();
+        long[] steps = strides == null ? null : strides.clone();
+        boolean dense = steps == null || Strides.of(dtype, own, steps).isDense();
+        Tensor tensor = new Tensor(
+                memory,
+                onDevice,
+                dtype,
+                own,
+                dense ? null : steps,
+                null,
+                Producer.FINISHED,
+                "output",
+                Format.SAFETENSORS,
+                null);
+        long extentBytes = tensor.extentBytes();
+        if (!onDevice && (strides == null ? extentBytes != memory.byteSize() : extentBytes > memory.byteSize())) {
             throw new IllegalArgumentException(
-                    this + " takes " + sizeBytes + " bytes, but was given " + memory.byteSize());
+                    tensor + " takes " + extentBytes + " bytes, but was given " + memory.byteSize());
         }
+        return tensor;
     }
 
     /** Returns an F32 tensor over an array, with the given shape or, if none is given, one dimension. */
@@ -75,18 +102,51 @@ public final class Tensor {
      * @throws IllegalArgumentException if the memory is not exactly the size that type and shape give
      */
     public static Tensor onHost(MemorySegment memory, DType dtype, long... shape) {
-        return new Tensor(memory, false, dtype, shape);
+        return over(memory, false, dtype, shape, null);
+    }
+
+    /**
+     * Returns a view of host memory, such as a transpose or one column. It starts at the memory's first byte.
+     *
+     * @param strides for each dimension, how many elements apart its neighbours lie
+     * @throws IllegalArgumentException if the view reaches past the memory, a stride is negative, or more than eight
+     *     dimensions are not contiguous
+     */
+    public static Tensor onHost(MemorySegment memory, DType dtype, long[] shape, long[] strides) {
+        Tensor view = over(memory, false, dtype, shape, requireNonNull(strides, "strides"));
+        return view.part(0, view.shape);
     }
 
     /** Starts a tensor at a GPU address. It cannot be held until its producer is named. */
     public static OnDevice onDevice(long address, DType dtype, long... shape) {
-        return new OnDevice(new Tensor(MemorySegment.ofAddress(address), true, dtype, shape));
+        return new OnDevice(over(MemorySegment.ofAddress(address), true, dtype, shape, null));
+    }
+
+    /**
+     * Starts a view of GPU memory, such as a decoder's last position. Only the view's own elements are read.
+     *
+     * @param address that of its first element
+     * @param strides for each dimension, how many elements apart its neighbours lie
+     * @throws IllegalArgumentException if a stride is negative, or more than eight dimensions are not contiguous
+     */
+    public static OnDevice onDevice(long address, DType dtype, long[] shape, long[] strides) {
+        return new OnDevice(
+                over(MemorySegment.ofAddress(address), true, dtype, shape, requireNonNull(strides, "strides")));
     }
 
     /** Returns a copy that is read only once the producer has finished. */
     public Tensor after(Producer producer) {
         return new Tensor(
-                memory, onDevice, dtype, shape, requireNonNull(producer, "producer"), name, format, reduction);
+                memory,
+                onDevice,
+                dtype,
+                shape,
+                strides,
+                owner,
+                requireNonNull(producer, "producer"),
+                name,
+                format,
+                reduction);
     }
 
     /** Returns a copy with the name that a safetensors file gives it, in place of {@code output}. */
@@ -95,12 +155,31 @@ public final class Tensor {
             throw new IllegalArgumentException("safetensors reserves the name __metadata__");
         }
         return new Tensor(
-                memory, onDevice, dtype, shape, producer, Names.checked("tensor name", name), format, reduction);
+                memory,
+                onDevice,
+                dtype,
+                shape,
+                strides,
+                owner,
+                producer,
+                Names.checked("tensor name", name),
+                format,
+                reduction);
     }
 
     /** Returns a copy that arrives in this format, in place of safetensors. */
     public Tensor as(Format format) {
-        return new Tensor(memory, onDevice, dtype, shape, producer, name, requireNonNull(format, "format"), reduction);
+        return new Tensor(
+                memory,
+                onDevice,
+                dtype,
+                shape,
+                strides,
+                owner,
+                producer,
+                name,
+                requireNonNull(format, "format"),
+                reduction);
     }
 
     /**
@@ -114,17 +193,52 @@ public final class Tensor {
             throw new IllegalArgumentException("a tensor of type " + dtype + " cannot be reduced");
         }
         Reduction all = reduction == null ? requireNonNull(more, "reduction") : reduction.and(more);
-        return new Tensor(memory, onDevice, dtype, shape, producer, name, format, all);
+        return new Tensor(memory, onDevice, dtype, shape, strides, owner, producer, name, format, all);
     }
 
-    /** Returns a stretch of this tensor, which the caller has checked. It keeps the array. */
-    Tensor slice(long offsetBytes, long[] share) {
-        MemorySegment stretch = onDevice
-                ? MemorySegment.ofAddress(memory.address() + offsetBytes)
-                : memory.asSlice(offsetBytes, dtype.sizeBytes(share));
-        Tensor slice = new Tensor(stretch, onDevice, dtype, share, producer, name, format, reduction);
-        var _ = slice.sizeBytes(); // It throws unless that is whole bytes.
-        return slice;
+    /** Returns a copy whose memory the owner keeps while it is read. */
+    @Internal
+    public Tensor ownedBy(Owner owner) {
+        return new Tensor(memory, onDevice, dtype, shape, strides, owner, producer, name, format, reduction);
+    }
+
+    /** Returns the framework that keeps the memory, if one does. */
+    @Internal
+    public @Nullable Owner owner() {
+        return owner;
+    }
+
+    /** Returns where the bytes lie. */
+    @Internal
+    public Strides strides() {
+        return strides == null ? Strides.DENSE : Strides.of(dtype, shape, strides);
+    }
+
+    /** Returns the distance from the first byte to just past the last, which for a dense tensor is its size. */
+    @Internal
+    public long extentBytes() {
+        return strides().extentBytes(sizeBytes());
+    }
+
+    /** Returns how far a number of steps along a dimension lead. */
+    long offsetBytes(int dimension, long steps) {
+        if (strides != null) {
+            return steps * strides[dimension] * (dtype.bits() / Byte.SIZE);
+        }
+        long[] before = Arrays.copyOfRange(shape, dimension, shape.length);
+        before[0] = steps;
+        return dtype.sizeBytes(before);
+    }
+
+    /** Returns a part that has this tensor's last dimensions, and that the caller has checked. It keeps the array. */
+    Tensor part(long offsetBytes, long[] share) {
+        long[] steps = strides == null ? null : Arrays.copyOfRange(strides, shape.length - share.length, shape.length);
+        long extentBytes =
+                (steps == null ? Strides.DENSE : Strides.of(dtype, share, steps)).extentBytes(dtype.sizeBytes(share));
+        long start = extentBytes == 0 ? 0 : offsetBytes;
+        MemorySegment stretch =
+                onDevice ? MemorySegment.ofAddress(memory.address() + start) : memory.asSlice(start, extentBytes);
+        return new Tensor(stretch, onDevice, dtype, share, steps, owner, producer, name, format, reduction);
     }
 
     /** Returns the source. For a tensor on a device it has no length, and only its address has meaning. */

@@ -67,12 +67,14 @@ class LayeringTest {
     }
 
     @Test
-    void onlyTheBindingsAndTheHostAllocatorMakeDowncalls() {
+    void onlyTheBindingsTheHostAllocatorAndDLPackMakeDowncalls() {
         noClasses()
                 .that()
                 .resideOutsideOfPackage("dev.holdgate.cuda..")
                 .and()
                 .doNotHaveSimpleName("HostMemory")
+                .and()
+                .doNotHaveSimpleName("DLPack")
                 .should()
                 .dependOnClassesThat(JavaClass.Predicates.equivalentTo(Linker.class))
                 .check(SOURCE);

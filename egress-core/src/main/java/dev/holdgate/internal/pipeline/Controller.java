@@ -28,6 +28,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.Flow;
 import java.util.function.Consumer;
 
@@ -128,6 +129,11 @@ public final class Controller implements Egress {
     @Override
     public boolean isReady() {
         return pipeline.isReady();
+    }
+
+    @Override
+    public OptionalInt gpu() {
+        return regions.gpu();
     }
 
     @Override

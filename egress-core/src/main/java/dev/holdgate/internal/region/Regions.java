@@ -7,6 +7,7 @@ import dev.holdgate.internal.digest.DigestKey;
 import dev.holdgate.internal.digest.Measurement;
 import dev.holdgate.internal.sink.Permit;
 import java.util.List;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,9 @@ public interface Regions extends AutoCloseable {
      * @param permits one for each region
      */
     List<Measurement> measureAgain(List<Region> regions, List<Permit> permits);
+
+    /** Returns the number of the GPU that the pool is on, if it is on one. */
+    OptionalInt gpu();
 
     /** Returns how much is in use now. */
     Usage usage();

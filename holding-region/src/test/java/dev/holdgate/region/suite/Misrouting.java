@@ -15,6 +15,7 @@ import dev.holdgate.internal.seal.ChunkKey;
 import dev.holdgate.internal.sink.Permit;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 
 /** A bug above the backend: whichever act is released, it asks for the bytes of the first region that was held. */
@@ -62,6 +63,11 @@ final class Misrouting implements Regions {
     public List<Measurement> measureAgain(List<Region> regions, List<Permit> permits) {
         return pool.measureAgain(
                 regions.stream().map(region -> ((Misrouted) region).own()).toList(), permits);
+    }
+
+    @Override
+    public OptionalInt gpu() {
+        return pool.gpu();
     }
 
     @Override

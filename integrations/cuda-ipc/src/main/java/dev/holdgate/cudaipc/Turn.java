@@ -77,7 +77,7 @@ final class Turn implements Landing {
             throw new IllegalStateException("the landing slot has already been held or cancelled");
         }
         long offset = tensor.memory().address() - address();
-        if (!tensor.isOnDevice() || offset < 0 || offset > memory.sizeBytes() - tensor.sizeBytes()) {
+        if (!tensor.isOnDevice() || offset < 0 || offset > memory.sizeBytes() - tensor.extentBytes()) {
             throw new IllegalArgumentException("the tensor does not lie within this landing slot");
         }
     }

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -118,6 +119,9 @@ public final class CudaDevice implements Device {
 
     @Override
     public Custody custodyOf(Tensor source) {
+        if (!source.strides().isDense()) {
+            throw new IllegalArgumentException("the CUDA backend needs a contiguous tensor");
+        }
         return source.isOnDevice()
                 ? ask(() -> Source.of(gpu.context(), source).custody()).orElse(Custody.HOST)
                 : Custody.HOST;
@@ -229,8 +233,8 @@ public final class CudaDevice implements Device {
     }
 
     @Override
-    public boolean isGpu() {
-        return true;
+    public OptionalInt gpu() {
+        return OptionalInt.of(gpu.context().ordinal());
     }
 
     @Override

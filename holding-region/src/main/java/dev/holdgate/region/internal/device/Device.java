@@ -11,6 +11,7 @@ import dev.holdgate.internal.region.Region;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -78,9 +79,9 @@ public interface Device extends AutoCloseable {
     /** Returns the way to work on many spans at once. */
     Bulk bulk();
 
-    /** Returns whether its spans have no {@link #hostView}. */
-    default boolean isGpu() {
-        return false;
+    /** Returns the number of the GPU that its spans are on, if they are on one and so have no {@link #hostView}. */
+    default OptionalInt gpu() {
+        return OptionalInt.empty();
     }
 
     /**

@@ -4,6 +4,7 @@ import dev.holdgate.Custody;
 import dev.holdgate.Producer;
 import dev.holdgate.Tensor;
 import dev.holdgate.internal.act.Refusal;
+import dev.holdgate.internal.region.Owner;
 import dev.holdgate.internal.region.Region;
 import dev.holdgate.region.internal.device.Span;
 import java.io.IOException;
@@ -27,8 +28,14 @@ public final class EmulatedDevice extends HostDevice {
 
     @Override
     public Custody custodyOf(Tensor source) {
+        Owner owner = source.owner();
         if (!source.isOnDevice()) {
-            return Custody.HOST;
+            // The CPU is this backend's device, so what a framework computes there is in device memory.
+            return owner == null ? Custody.HOST : Custody.EMULATED;
+        }
+        if (owner != null) {
+            throw new IllegalArgumentException(
+                    "the emulated backend cannot read a real GPU's memory: use Backends.cuda");
         }
         if (source.memory().address() == 0 && source.sizeBytes() > 0) {
             throw new IllegalArgumentException("the device address of " + source + " is null");
@@ -44,7 +51,7 @@ public final class EmulatedDevice extends HostDevice {
     @Override
     @SuppressWarnings("restricted") // Taking an address on trust is what this backend is asked for by name.
     MemorySegment bytesOf(Tensor source) {
-        return source.isOnDevice() ? source.memory().reinterpret(source.sizeBytes()) : source.memory();
+        return source.isOnDevice() ? source.memory().reinterpret(source.extentBytes()) : source.memory();
     }
 
     @Override

@@ -45,6 +45,10 @@ abstract sealed class HostDevice implements Device permits CpuDevice, EmulatedDe
     public CompletableFuture<Measurement> capture(Tensor source, Contents target) {
         MemorySegment region = hostView(target.span());
         try {
+            if (!source.strides().isDense()) {
+                source.strides().gather(bytesOf(source), 0, region);
+                return CompletableFuture.completedFuture(measure(target));
+            }
             return CompletableFuture.completedFuture(
                     Blake3.snapshot(target.key(), bytesOf(source), region, target.dtype()));
         } catch (IllegalStateException | InternalError _) {

@@ -7,6 +7,7 @@ import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.digest.DigestKey;
 import dev.holdgate.internal.digest.Measurement;
 import dev.holdgate.internal.platform.Platform;
+import dev.holdgate.internal.region.Owner;
 import dev.holdgate.internal.region.Parked;
 import dev.holdgate.internal.region.ReductionGroup;
 import dev.holdgate.internal.region.Region;
@@ -22,6 +23,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +60,25 @@ public final class Pool implements Regions {
 
     @Override
     public Region hold(Tensor source, @Nullable String tenant, DigestKey key) throws Refusal {
+        Owner owner = source.owner();
+        if (owner == null) {
+            return holdKept(source, tenant, key);
+        }
+        owner.retain();
+        Region region = null;
+        try {
+            region = holdKept(source, tenant, key);
+            return region;
+        } finally {
+            if (region == null || region.captured().isDone()) {
+                owner.release();
+            } else {
+                var _ = region.captured().whenComplete((_, _) -> leases.onWorker(owner::release));
+            }
+        }
+    }
+
+    private Region holdKept(Tensor source, @Nullable String tenant, DigestKey key) throws Refusal {
         long sizeBytes = source.sizeBytes();
         CompletableFuture<Void> finished = producers.whenFinished(source.producer());
         PooledRegion region;
@@ -90,6 +111,10 @@ public final class Pool implements Regions {
 
     private RowGroup rowsOf(Tensor batch, @Nullable Lease slot) {
         PooledRows.Source source = new PooledRows.Source(batch, producers.whenFinished(batch.producer()), slot);
+        Owner owner = batch.owner();
+        if (owner != null) {
+            owner.retain();
+        }
         return new PooledRows(device, leases, limits, platform, source);
     }
 
@@ -140,6 +165,11 @@ public final class Pool implements Regions {
     }
 
     @Override
+    public OptionalInt gpu() {
+        return device.gpu();
+    }
+
+    @Override
     public Usage usage() {
         return new Usage(leases.leasedBytes(), limits.capacityBytes(), lot.bytes());
     }
@@ -163,7 +193,7 @@ public final class Pool implements Regions {
 
         @Override
         public boolean isOnDevice() {
-            return device.isGpu();
+            return device.gpu().isPresent();
         }
 
         @Override
@@ -174,7 +204,7 @@ public final class Pool implements Regions {
         @Override
         public Region hold(Tensor source, DigestKey key) throws Refusal {
             long sizeBytes = source.sizeBytes();
-            requireInside(source.memory(), sizeBytes);
+            requireInside(source.memory(), source.extentBytes());
             CompletableFuture<Void> finished = producers.whenFinished(source.producer());
             PooledRegion region;
             try {
@@ -192,7 +222,7 @@ public final class Pool implements Regions {
 
         @Override
         public RowGroup rows(Tensor batch) {
-            requireInside(batch.memory(), batch.sizeBytes());
+            requireInside(batch.memory(), batch.extentBytes());
             return rowsOf(batch, lease);
         }
 

@@ -5,6 +5,7 @@ import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.digest.DigestKey;
 import dev.holdgate.internal.digest.Measurement;
 import dev.holdgate.internal.platform.Platform;
+import dev.holdgate.internal.region.Owner;
 import dev.holdgate.internal.region.Region;
 import dev.holdgate.internal.region.RowGroup;
 import dev.holdgate.region.PoolLimits;
@@ -74,6 +75,12 @@ final class PooledRows implements RowGroup {
             capture();
         } else {
             var _ = finished.whenComplete((_, failure) -> captureOnWorker(failure));
+        }
+        Owner owner = source.batch().owner();
+        if (owner != null && unread.isDone()) {
+            owner.release();
+        } else if (owner != null) {
+            var _ = unread.whenComplete((_, _) -> leases.onWorker(owner::release));
         }
         Lease slot = source.slot();
         if (slot == null) {
