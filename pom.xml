@@ -41,6 +41,7 @@
     <!-- Public test vectors. Tests that need them skip when the directory is absent. -->
     <holdgate.vectors>${maven.multiModuleProjectDirectory}/../shared/vectors</holdgate.vectors>
     <holdgate.double>${maven.multiModuleProjectDirectory}/native/target/double</holdgate.double>
+    <holdgate.double.streams>lazy</holdgate.double.streams>
     <holdgate.excludedTags>double</holdgate.excludedTags>
     <!-- Off: siblings are compiled after the core names them, and the API hands internal types between modules. -->
     <lint>-Xlint:all,-processing,-serial,-module,-exports,-incubating,-requires-automatic,-requires-transitive-automatic,-classfile</lint>
@@ -297,10 +298,6 @@
               <id>default-test</id>
               <configuration>
                 <excludedGroups>${holdgate.excludedTags}</excludedGroups>
-                <environmentVariables>
-                  <!-- With fewer hardware queues, a stream that a test holds back could block others. -->
-                  <CUDA_DEVICE_MAX_CONNECTIONS>32</CUDA_DEVICE_MAX_CONNECTIONS>
-                </environmentVariables>
               </configuration>
             </execution>
             <execution>
@@ -314,6 +311,7 @@
                 <reportNameSuffix>double</reportNameSuffix>
                 <environmentVariables>
                   <LD_LIBRARY_PATH>${holdgate.double}</LD_LIBRARY_PATH>
+                  <HOLDGATE_DOUBLE_STREAMS>${holdgate.double.streams}</HOLDGATE_DOUBLE_STREAMS>
                 </environmentVariables>
                 <systemPropertyVariables>
                   <holdgate.double>${holdgate.double}</holdgate.double>

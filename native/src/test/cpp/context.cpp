@@ -1,9 +1,10 @@
-// The device, its primary context, and the errors that stick to it.
+// The devices, their primary contexts, and the errors that stick to them.
 #include <cstdio>
 #include <utility>
 #include <vector>
 
 #include "driver.h"
+#include "streams.h"
 
 namespace {
 
@@ -12,9 +13,8 @@ constexpr int CAPTURE_MODE_GLOBAL = 0;
 thread_local std::vector<void*> contexts;
 thread_local int capture_mode = CAPTURE_MODE_GLOBAL;
 
-u64& retains() {
-    return driver().counters["retains"];
-}
+// A primary context's handle is the address of its count.
+u64 retains[MAX_DEVICES];
 
 bool is_sticky(Status status) {
     return status == ILLEGAL_ADDRESS || status == MISALIGNED_ADDRESS || status == LAUNCH_FAILED;
@@ -27,8 +27,25 @@ Driver& driver() {
     return instance;
 }
 
-void* primary_context() {
-    return &driver();
+void* primary_context(int device) {
+    return &retains[device];
+}
+
+void* current_context() {
+    return contexts.empty() ? nullptr : contexts.back();
+}
+
+int current_device() {
+    for (int device = 0; device < MAX_DEVICES; device++) {
+        if (current_context() == primary_context(device) && retains[device] > 0) {
+            return device;
+        }
+    }
+    return NO_ORDINAL;
+}
+
+bool is_device(int ordinal) {
+    return ordinal >= 0 && ordinal < driver().settings.devices;
 }
 
 void fault(Status status) {
@@ -39,7 +56,8 @@ void fault(Status status) {
 
 Status admit(const char* function, Needs needs) {
     Driver& state = driver();
-    if (auto injected = state.injected.extract(function)) {
+    run_ahead();
+    if (auto injected = state.settings.injected.extract(function)) {
         if (is_sticky(injected.mapped())) {
             fault(injected.mapped());
         }
@@ -48,7 +66,7 @@ Status admit(const char* function, Needs needs) {
     if (needs >= INIT && !state.initialised) {
         return NOT_INITIALIZED;
     }
-    if (needs >= CONTEXT && (contexts.empty() || contexts.back() != primary_context() || retains() == 0)) {
+    if (needs >= CONTEXT && current_device() == NO_ORDINAL) {
         return INVALID_CONTEXT;
     }
     if (needs >= NO_CAPTURE && state.captures > 0 && capture_mode == CAPTURE_MODE_GLOBAL) {
@@ -74,11 +92,16 @@ EXPORT Status cuGetErrorName(int status, const char** name) {
         {INVALID_VALUE, "CUDA_ERROR_INVALID_VALUE"},
         {OUT_OF_MEMORY, "CUDA_ERROR_OUT_OF_MEMORY"},
         {NO_DEVICE, "CUDA_ERROR_NO_DEVICE"},
+        {INVALID_DEVICE, "CUDA_ERROR_INVALID_DEVICE"},
         {INVALID_CONTEXT, "CUDA_ERROR_INVALID_CONTEXT"},
         {MAP_FAILURE, "CUDA_ERROR_MAP_FAILED"},
         {UNSUPPORTED_PTX_VERSION, "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"},
         {INVALID_HANDLE, "CUDA_ERROR_INVALID_HANDLE"},
+        {NOT_FOUND, "CUDA_ERROR_NOT_FOUND"},
         {ILLEGAL_ADDRESS, "CUDA_ERROR_ILLEGAL_ADDRESS"},
+        {LAUNCH_TIMEOUT, "CUDA_ERROR_LAUNCH_TIMEOUT"},
+        {HOST_MEMORY_ALREADY_REGISTERED, "CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED"},
+        {HOST_MEMORY_NOT_REGISTERED, "CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED"},
         {MISALIGNED_ADDRESS, "CUDA_ERROR_MISALIGNED_ADDRESS"},
         {LAUNCH_FAILED, "CUDA_ERROR_LAUNCH_FAILED"},
     };
@@ -88,38 +111,40 @@ EXPORT Status cuGetErrorName(int status, const char** name) {
 
 EXPORT Status cuDeviceGetCount(int* count) {
     ENTER(INIT);
-    *count = 1;
+    *count = driver().settings.devices;
     return SUCCESS;
 }
 
 EXPORT Status cuDeviceGet(int* device, int ordinal) {
     ENTER(INIT);
-    *device = 0;
-    return ordinal == 0 ? SUCCESS : INVALID_DEVICE;
+    *device = ordinal;
+    return is_device(ordinal) ? SUCCESS : INVALID_DEVICE;
 }
 
 EXPORT Status cuDeviceGetName(char* name, int capacity, int device) {
     ENTER(INIT);
     std::snprintf(name, capacity, "Holdgate driver double");
-    return device == 0 ? SUCCESS : INVALID_DEVICE;
+    return is_device(device) ? SUCCESS : INVALID_DEVICE;
 }
 
 EXPORT Status cuDevicePrimaryCtxRetain(void** context, int device) {
     ENTER(INIT);
-    if (device != 0) {
+    if (!is_device(device)) {
         return INVALID_DEVICE;
     }
-    retains()++;
-    *context = primary_context();
+    retains[device]++;
+    driver().counters["retains"]++;
+    *context = primary_context(device);
     return SUCCESS;
 }
 
 EXPORT Status cuDevicePrimaryCtxRelease_v2(int device) {
     ENTER(INIT);
-    if (device != 0 || retains() == 0) {
+    if (device < 0 || device >= MAX_DEVICES || retains[device] == 0) {
         return INVALID_CONTEXT;
     }
-    retains()--;
+    retains[device]--;
+    driver().counters["retains"]--;
     return SUCCESS;
 }
 
@@ -144,7 +169,7 @@ EXPORT Status cuCtxPopCurrent_v2(void** context) {
 
 EXPORT Status cuCtxGetCurrent(void** context) {
     ENTER(INIT);
-    *context = contexts.empty() ? nullptr : contexts.back();
+    *context = current_context();
     return SUCCESS;
 }
 

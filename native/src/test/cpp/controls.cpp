@@ -1,24 +1,69 @@
 // What tests can ask of the double, and do to it. DriverDouble.java documents each.
-#include "allocations.h"
-#include "fibers.h"
+#include <utility>
 
-#define LOCK std::lock_guard lock(driver().mutex)
+#include "fibers.h"
+#include "memory.h"
+#include "streams.h"
+
+// Opens every control.
+#define LOCK                              \
+    std::lock_guard lock(driver().mutex); \
+    run_ahead()
 
 EXPORT void double_reset(u64 seed) {
     LOCK;
-    Driver& state = driver();
-    state.injected.clear();
-    state.sticky = SUCCESS;
-    state.stalled_kernel = state.dropped_kernel = "";
+    if (std::exchange(driver().sticky, SUCCESS)) {
+        discard_work();
+    }
+    driver().settings = {};
     seed_order(seed);
 }
 
 EXPORT void double_restart_counts() {
     LOCK;
-    std::erase_if(driver().counters, [](auto& counter) { return counter.first.starts_with("launches:"); });
-    driver().counters["synchronisations"] = 0;
+    auto& counters = driver().counters;
+    std::erase_if(counters, [](auto& counter) {
+        return counter.first.starts_with("launches:") || counter.first.starts_with("shared_residue:");
+    });
+    counters["synchronisations"] = 0;
+    counters["most_streams"] = counters["streams"];
     memory.device_bytes_read = memory.bytes_to_host = 0;
     memory.first_bytes_to_host.clear();
+}
+
+EXPORT void double_eager(bool eager) {
+    LOCK;
+    driver().settings.eager = eager;
+}
+
+EXPORT u64 double_is_eager() {
+    LOCK;
+    return driver().settings.eager;
+}
+
+EXPORT void double_busy(bool busy) {
+    LOCK;
+    driver().settings.busy = busy;
+}
+
+EXPORT void double_share_queues(bool shared) {
+    LOCK;
+    driver().settings.shared_queues = shared;
+}
+
+EXPORT void double_devices(int count) {
+    LOCK;
+    driver().settings.devices = count;
+}
+
+EXPORT void double_free_deadline(u32 millis) {
+    LOCK;
+    driver().settings.free_deadline_millis = millis;
+}
+
+EXPORT void double_spill(const char* kernel, int bytes) {
+    LOCK;
+    driver().settings.spills[kernel] = bytes;
 }
 
 EXPORT u64 double_count(const char* name) {
@@ -30,17 +75,17 @@ EXPORT u64 double_count(const char* name) {
 
 EXPORT void double_fail(const char* function, Status status) {
     LOCK;
-    driver().injected[function] = status;
+    driver().settings.injected[function] = status;
 }
 
 EXPORT void double_stall(const char* kernel) {
     LOCK;
-    driver().stalled_kernel = kernel;
+    driver().settings.stalled_kernel = kernel;
 }
 
 EXPORT void double_drop(const char* kernel) {
     LOCK;
-    driver().dropped_kernel = kernel;
+    driver().settings.dropped_kernel = kernel;
 }
 
 EXPORT bool double_crossed(const u8* bytes, u64 count) {
@@ -52,7 +97,7 @@ EXPORT bool double_crossed(const u8* bytes, u64 count) {
 EXPORT u64 double_find(const u8* bytes, u64 count, bool pinned) {
     LOCK;
     for (const auto& [address, allocation] : memory.allocations) {
-        if ((allocation.kind == Kind::PINNED) == pinned) {
+        if (allocation.is_pinned() == pinned) {
             if (void* found = memmem(allocation.bytes, allocation.length, bytes, count)) {
                 return address + (static_cast<u8*>(found) - allocation.bytes);
             }
@@ -63,5 +108,10 @@ EXPORT u64 double_find(const u8* bytes, u64 count, bool pinned) {
 
 EXPORT void double_flip(u64 address, u8 mask) {
     LOCK;
-    store<u8>(address, load<u8>(address) ^ mask);
+    const Allocation* found = memory.find(address, 1);
+    if (found) {
+        *found->at(address) ^= mask;
+    } else {
+        fault(ILLEGAL_ADDRESS);
+    }
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "driver.h"
+#include "shared_memory.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/common_interface_defs.h>
@@ -104,11 +105,14 @@ void barrier(const char* site) {
     switch_to(fibers[threadIdx.x], scheduler);
 }
 
-void run_grid(Dim grid, const std::function<void()>& kernel) {
+u64 run_grid(Dim grid, const std::function<void()>& kernel) {
     running_kernel = &kernel;
     gridDim = grid;
+    u64 residue = 0;
     for (u32 block : shuffled(grid.x * grid.y)) {
         blockIdx = {block % grid.x, block / grid.x, 0};
         run_block();
+        residue = std::max(residue, poison_shared_memory());
     }
+    return residue;
 }

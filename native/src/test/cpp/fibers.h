@@ -14,7 +14,8 @@ inline Dim threadIdx, blockIdx, gridDim;
 
 void seed_order(u64 seed);
 
-// Faults if the threads of a block do not all meet at the same barriers.
-void run_grid(Dim grid, const std::function<void()>& kernel);
+// Faults if the threads of a block do not all meet at the same barriers. Returns the most bytes that any block left
+// in shared memory.
+u64 run_grid(Dim grid, const std::function<void()>& kernel);
 
 void barrier(const char* site);

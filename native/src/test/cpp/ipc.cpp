@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <random>
 
-#include "allocations.h"
+#include "memory.h"
 
 struct IpcHandle {
     u64 process;
@@ -29,7 +29,6 @@ static_assert(sizeof(IpcHandle) == 64);
 
 namespace {
 
-constexpr u64 GRANULE_BYTES = 2 << 20;
 constexpr u32 LAZY_ENABLE_PEER_ACCESS = 1;
 
 struct Import {
@@ -66,12 +65,12 @@ Status attach(const IpcHandle& handle, u64& address) {
     void* bytes = flock(file, LOCK_SH | LOCK_NB) == 0
                       ? mmap(nullptr, handle.length, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
                       : MAP_FAILED;
-    Allocation made{};
-    if (memory.adopt(static_cast<u8*>(bytes), handle.length, Kind::DEVICE, made) != SUCCESS) {
+    const Allocation* made = memory.adopt(static_cast<u8*>(bytes), handle.length, Kind::DEVICE);
+    if (!made) {
         close(file);
         return MAP_FAILURE;
     }
-    imports[address = made.address] = {handle, file, 1};
+    imports[address = made->address] = {handle, file, 1};
     return SUCCESS;
 }
 
@@ -128,7 +127,7 @@ EXPORT Status cuIpcCloseMemHandle(u64 address) {
         return INVALID_VALUE;
     }
     if (--found->second.references == 0) {
-        memory.release(*memory.find(address, 1));
+        memory.release(address);
         close(found->second.file);
         imports.erase(found);
     }

@@ -1,5 +1,5 @@
 // Lets a test choose Poly1305's one-time key, which the kernel always derives.
-#include "allocations.h"
+#include "memory.h"
 
 #define __device__
 #include "poly1305.cuh"

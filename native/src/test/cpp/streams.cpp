@@ -1,48 +1,30 @@
+// The driver's functions for streams.
 #include "streams.h"
 
-#include <chrono>
-#include <deque>
-#include <memory>
-#include <thread>
+#include <array>
 #include <utility>
-
-#include "allocations.h"
 
 namespace {
 
-struct Stream {
-    std::deque<Step> steps;
-    u64 finished = 0;
-    bool fresh = false;  // It has work that nobody has asked about.
-    bool capturing = false;
-};
-
-// A point in a stream's work. One on no stream has always been reached.
-struct Mark {
-    std::shared_ptr<Stream> stream;
-    u64 position = 0;
-
-    bool reach() const {
-        while (stream && stream->finished < position) {
-            if (driver().sticky || !stream->steps.front()()) {
-                return false;
-            }
-            stream->steps.pop_front();
-            stream->finished++;
-        }
-        return true;
-    }
-
-    // The first query after new work always finds it unfinished.
-    Status query() const {
-        bool early = stream && stream->finished < position && std::exchange(stream->fresh, false);
-        bool reached = !early && reach();
-        return driver().sticky ? driver().sticky : reached ? SUCCESS : NOT_READY;
-    }
-};
+constexpr u32 STREAM_NON_BLOCKING = 1;
+constexpr u64 STREAM_PER_THREAD = 2;
 
 auto& streams = *new std::map<void*, std::shared_ptr<Stream>>;
-auto& events = *new std::map<void*, Mark>;
+
+bool is_default(void* handle) {
+    return reinterpret_cast<u64>(handle) <= STREAM_PER_THREAD;
+}
+
+// The default streams have the first queue.
+u32 emptiest_hardware_queue(int device) {
+    std::array<u32, HARDWARE_QUEUES> users{1};
+    for (const auto& [handle, stream] : streams) {
+        users[stream->hardware_queue] += stream->device == device;
+    }
+    return std::ranges::min_element(users) - users.begin();
+}
+
+}  // namespace
 
 void* new_handle() {
     static u64 last = 0x1000;
@@ -50,58 +32,30 @@ void* new_handle() {
     return reinterpret_cast<void*>(last += 16);
 }
 
-Status destroy(auto& table, void* handle) {
-    if (table.erase(handle) == 0) {
-        return INVALID_HANDLE;
-    }
-    driver().counters["handles"]--;
-    return SUCCESS;
-}
-
 std::shared_ptr<Stream> stream_of(void* handle) {
-    static auto& legacy = *new std::shared_ptr<Stream>(new Stream);
-    thread_local auto own = std::make_shared<Stream>();
-    if (reinterpret_cast<u64>(handle) <= 2) {
-        return reinterpret_cast<u64>(handle) == 2 ? own : legacy;
+    using Defaults = std::array<std::shared_ptr<Stream>, MAX_DEVICES>;
+    static Defaults& legacy = *new Defaults;
+    thread_local Defaults own;
+    if (!is_default(handle)) {
+        return streams.contains(handle) ? streams[handle] : nullptr;
     }
-    return streams.contains(handle) ? streams[handle] : nullptr;
+    bool per_thread = reinterpret_cast<u64>(handle) == STREAM_PER_THREAD;
+    auto& stream = (per_thread ? own : legacy)[current_device()];
+    if (!stream) {
+        stream.reset(new Stream{current_device(), per_thread ? Ordering::BLOCKING : Ordering::LEGACY});
+    }
+    return stream;
 }
 
-Mark end_of(const std::shared_ptr<Stream>& stream) {
-    return {stream, stream->finished + stream->steps.size()};
-}
-
-}  // namespace
-
-#define FIND_STREAM(handle)          \
-    auto stream = stream_of(handle); \
-    if (!stream) {                   \
-        return INVALID_HANDLE;       \
-    }
-
-Status enqueue(void* handle, Step step) {
-    FIND_STREAM(handle);
-    if (stream->capturing) {
-        return STREAM_CAPTURE_UNSUPPORTED;
-    }
-    stream->steps.push_back(std::move(step));
-    stream->fresh = true;
-    return SUCCESS;
-}
-
-Status drain(void* handle, std::unique_lock<std::mutex>& lock) {
-    FIND_STREAM(handle);
-    driver().counters["synchronisations"]++;
-    for (Mark end = end_of(stream); !end.reach() && !driver().sticky; lock.lock()) {
-        lock.unlock();
-        std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-    return driver().sticky;
-}
-
-EXPORT Status cuStreamCreateWithPriority(void** handle, u32, int) {
+EXPORT Status cuStreamCreateWithPriority(void** handle, u32 flags, int) {
     ENTER(CONTEXT);
-    streams[*handle = new_handle()] = std::make_shared<Stream>();
+    if (flags > STREAM_NON_BLOCKING) {
+        return INVALID_VALUE;
+    }
+    Ordering ordering = flags == STREAM_NON_BLOCKING ? Ordering::NON_BLOCKING : Ordering::BLOCKING;
+    u32 hardware_queue = emptiest_hardware_queue(current_device());
+    streams[*handle = new_handle()].reset(new Stream{current_device(), ordering, hardware_queue});
+    driver().raise("most_streams", ++driver().counters["streams"]);
     return SUCCESS;
 }
 
@@ -109,35 +63,51 @@ EXPORT Status cuStreamCreate(void** handle, u32 flags) {
     return cuStreamCreateWithPriority(handle, flags, 0);
 }
 
+// Work that is queued on it still runs.
 EXPORT Status cuStreamDestroy_v2(void* handle) {
     ENTER(CONTEXT);
-    return destroy(streams, handle);
+    if (streams.erase(handle) == 0) {
+        return INVALID_HANDLE;
+    }
+    driver().counters["handles"]--;
+    driver().counters["streams"]--;
+    return SUCCESS;
 }
 
-// A query that finds new work finished counts as a synchronisation.
+EXPORT Status cuStreamGetCtx(void* handle, void** context) {
+    ENTER(INIT);
+    if (is_default(handle)) {
+        *context = current_context();
+        return *context ? SUCCESS : INVALID_CONTEXT;
+    }
+    FIND_STREAM(handle);
+    *context = primary_context(stream->device);
+    return SUCCESS;
+}
+
 EXPORT Status cuStreamQuery(void* handle) {
     ENTER(NO_CAPTURE);
     FIND_STREAM(handle);
-    bool busy = !stream->steps.empty();
-    Status status = end_of(stream).query();
-    driver().counters["synchronisations"] += busy && status == SUCCESS;
-    return status;
+    return end_of(stream).query();
 }
 
 EXPORT Status cuStreamSynchronize(void* handle) {
     ENTER(NO_CAPTURE);
-    return drain(handle, lock);
+    FIND_STREAM(handle);
+    return end_of(stream).synchronise(lock);
 }
 
-EXPORT Status cuStreamWaitEvent(void* handle, void* event, u32) {
-    ENTER(CONTEXT);
-    return events.contains(event) ? enqueue(handle, [mark = events[event]] { return mark.reach(); }) : INVALID_HANDLE;
+EXPORT Status cuCtxSynchronize() {
+    ENTER(NO_CAPTURE);
+    driver().counters["synchronisations"]++;
+    return await_device(current_device(), UINT32_MAX, lock);
 }
 
 // Tests hold a producer back with this, here as on a real GPU.
 EXPORT Status cuStreamWaitValue32_v2(void* handle, u64 address, u32 value, u32) {
     ENTER(CONTEXT);
-    return enqueue(handle, [=] { return int(load<u32>(address) - value) >= 0; });
+    FIND_STREAM(handle);
+    return enqueue(stream, Engine::COPY, [=] { return int(load<u32>(address) - value) >= 0; });
 }
 
 EXPORT Status cuStreamIsCapturing(void* handle, int* status) {
@@ -160,29 +130,4 @@ EXPORT Status cuStreamEndCapture(void* handle, void** graph) {
     driver().captures -= std::exchange(stream->capturing, false);
     *graph = nullptr;
     return SUCCESS;
-}
-
-EXPORT Status cuEventCreate(void** event, u32) {
-    ENTER(CONTEXT);
-    events[*event = new_handle()] = {};
-    return SUCCESS;
-}
-
-EXPORT Status cuEventDestroy_v2(void* event) {
-    ENTER(CONTEXT);
-    return destroy(events, event);
-}
-
-EXPORT Status cuEventRecord(void* event, void* handle) {
-    ENTER(CONTEXT);
-    Status status = events.contains(event) ? enqueue(handle, [] { return true; }) : INVALID_HANDLE;
-    if (status == SUCCESS) {
-        events[event] = end_of(stream_of(handle));
-    }
-    return status;
-}
-
-EXPORT Status cuEventQuery(void* event) {
-    ENTER(NO_CAPTURE);
-    return events.contains(event) ? events[event].query() : INVALID_HANDLE;
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import java.lang.foreign.Arena;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -15,6 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class DriverDouble {
     public static final int OUT_OF_MEMORY = 2;
     public static final int ILLEGAL_ADDRESS = 700;
+    public static final int LAUNCH_TIMEOUT = 702;
     public static final int LAUNCH_FAILED = 719;
 
     private static final String DIRECTORY = System.getProperty("holdgate.double");
@@ -28,8 +30,8 @@ public final class DriverDouble {
     }
 
     /**
-     * Forgets injected faults, and gives the threads of kernels a new order. {@code -Dholdgate.double.seed} picks
-     * another series of orders.
+     * Forgets injected faults, restores every setting, and gives the threads of kernels a new order.
+     * {@code -Dholdgate.double.seed} picks another series of orders.
      */
     public static void reset() {
         if (!Files.exists(Path.of(requireNonNull(DIRECTORY, "-Dholdgate.double is not set"), "libcuda.so.1"))) {
@@ -38,7 +40,50 @@ public final class DriverDouble {
         Framework.invoke("double_reset", SEEDS.incrementAndGet());
     }
 
-    /** Zeroes the counts of launches, synchronisations and bytes. */
+    /**
+     * Makes work run as soon as it can, or only once something waits for it. Streams are lazy by default, unless the
+     * environment has {@code HOLDGATE_DOUBLE_STREAMS=eager}.
+     */
+    public static void eager(boolean eager) {
+        Framework.invoke("double_eager", eager ? 1 : 0);
+    }
+
+    public static boolean isEager() {
+        return Framework.invoke("double_is_eager") != 0;
+    }
+
+    /** Keeps every kernel and memset from running, as another's long kernel would. Copies still run. */
+    public static void busy(boolean busy) {
+        Framework.invoke("double_busy", busy ? 1 : 0);
+    }
+
+    /**
+     * Makes new work wait for the earlier work of every stream in its hardware queue. A device has 8. The default streams
+     * have the first, and a new stream takes the emptiest.
+     */
+    public static void shareQueues(boolean shared) {
+        Framework.invoke("double_share_queues", shared ? 1 : 0);
+    }
+
+    /** Sets how many devices there are, 1 or 2. */
+    public static void devices(int count) {
+        if (count != 1 && count != 2) {
+            throw new IllegalArgumentException("the double has 1 or 2 devices, not " + count);
+        }
+        Framework.invoke("double_devices", count);
+    }
+
+    /** Sets how long a free waits for the device before it gives {@link #LAUNCH_TIMEOUT}. The default is 20 s. */
+    public static void freeDeadline(Duration deadline) {
+        Framework.invoke("double_free_deadline", deadline.toMillis());
+    }
+
+    /** Makes the driver report that a kernel uses this much local memory for each thread. */
+    public static void spill(String kernel, int bytes) {
+        withText("double_spill", kernel, bytes);
+    }
+
+    /** Zeroes the counts of launches, synchronisations, bytes and residue, and restarts {@link #mostStreams}. */
     public static void restartCounts() {
         Framework.invoke("double_restart_counts");
     }
@@ -52,9 +97,27 @@ public final class DriverDouble {
         return count("launches:" + kernel);
     }
 
-    /** Counts the waits for a stream, whether by blocking or by polling until it is idle. */
+    /** Counts the waits for a stream or an event, whether by blocking or by polling until new work has finished. */
     public static long synchronisations() {
         return count("synchronisations");
+    }
+
+    /** Counts the streams that have been created and not destroyed. */
+    public static long streams() {
+        return count("streams");
+    }
+
+    public static long mostStreams() {
+        return count("most_streams");
+    }
+
+    /** Returns the most bytes that a block of any kernel has left unwiped in shared memory. */
+    public static long sharedResidue() {
+        return count("shared_residue:");
+    }
+
+    public static long sharedResidue(String kernel) {
+        return count("shared_residue:" + kernel);
     }
 
     /** Counts every byte that a copy or a kernel has put in host memory. */

@@ -41,6 +41,15 @@ public final class Framework {
         return address;
     }
 
+    /** Allocates from the pool of device 0, in the order of a stream. */
+    public static long allocateAsync(long sizeBytes, long stream) {
+        return inContext(() -> written(out -> status("cuMemAllocAsync", out, sizeBytes, stream)));
+    }
+
+    public static void freeAsync(long address, long stream) {
+        call("cuMemFreeAsync", address, stream);
+    }
+
     /** Calls any function of the library, and returns its whole result register. */
     public static long invoke(String function, long... arguments) {
         MethodHandle handle = LINKED.computeIfAbsent(
@@ -80,13 +89,18 @@ public final class Framework {
     }
 
     public static <T> T inContext(Supplier<T> calls) {
-        long context = written(out -> status("cuDevicePrimaryCtxRetain", out, 0));
+        return inContext(0, calls);
+    }
+
+    /** On a GPU, what the calls create outlasts them only if something else retains the device's primary context. */
+    public static <T> T inContext(int device, Supplier<T> calls) {
+        long context = written(out -> status("cuDevicePrimaryCtxRetain", out, device));
         assertThat(status("cuCtxPushCurrent_v2", context)).isZero();
         try {
             return calls.get();
         } finally {
             written(out -> status("cuCtxPopCurrent_v2", out));
-            status("cuDevicePrimaryCtxRelease_v2", 0);
+            status("cuDevicePrimaryCtxRelease_v2", device);
         }
     }
 }

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdgate.DType;
-import dev.holdgate.cuda.internal.driver.DeviceMemory;
 import dev.holdgate.cuda.internal.driver.PinnedMemory;
 import dev.holdgate.cuda.internal.driver.Program;
 import dev.holdgate.cuda.internal.driver.Stream;
@@ -85,18 +84,6 @@ class DriverDoubleTest extends OnCuda {
             assertThatThrownBy(() -> stream.copyToHost(address, arena.allocate(8)))
                     .hasMessageContaining("CUDA_ERROR_INVALID_VALUE");
         }
-    }
-
-    @Test
-    void freeingUnderQueuedWorkIsAFault() {
-        Stream stream = rig.own(new Stream(rig.context, false));
-        MemorySegment pinned = rig.own(new PinnedMemory(rig.context, 8)).host();
-        try (DeviceMemory memory = new DeviceMemory(rig.context, 8)) {
-            stream.copyToDevice(pinned, memory.address());
-        }
-
-        assertThat(stream.isIdle()).isFalse();
-        assertThatThrownBy(stream::isIdle).hasMessageContaining("CUDA_ERROR_ILLEGAL_ADDRESS");
     }
 
     @Test
