@@ -16,6 +16,7 @@
     <module>cuda-ipc</module>
     <module>micrometer</module>
     <module>onnxruntime</module>
+    <module>djl</module>
     <module>langchain4j</module>
     <module>spring-ai</module>
     <module>spring-boot-starter</module>

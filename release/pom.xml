@@ -24,6 +24,12 @@
     </dependency>
     <dependency>
       <groupId>dev.holdgate</groupId>
+      <artifactId>holdgate-djl</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.holdgate</groupId>
       <artifactId>holdgate-fleet</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -1,0 +1,18 @@
+package dev.holdgate.djl;
+
+import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.NDList;
+
+/** Chooses or computes, on the model's device, the array that a {@link GovernedPredictor} holds. */
+@FunctionalInterface
+public interface OutputSelector {
+    /**
+     * Returns the array to hold, such as {@code outputs.getFirst().get(":, -1")} for a decoder's last position. Every
+     * array that it makes is closed after the hold. It must not read values into Java, which would copy them past the
+     * controller.
+     *
+     * @param inputs what the model was given, such as an attention mask to pool by
+     * @param outputs what the model returned, for the whole batch
+     */
+    NDArray select(NDList inputs, NDList outputs);
+}
