@@ -53,6 +53,8 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- A module that has tests for the CUDA driver double turns this off. -->
     <holdgate.skipDouble>true</holdgate.skipDouble>
+    <!-- A module that queues work on streams turns this off too. -->
+    <holdgate.skipEager>true</holdgate.skipEager>
     <!-- Short tests end sooner without the optimising compiler. A module that tests vector code raises this to 4. -->
     <holdgate.testTier>1</holdgate.testTier>
     <pit.classes>none</pit.classes>
@@ -292,7 +294,8 @@
               <SE_AVOID_STATS>true</SE_AVOID_STATS>
             </environmentVariables>
           </configuration>
-          <!-- Tests tagged "double" run on the CUDA driver double. Those tagged "cuda" do too, and on a GPU if there is one. -->
+          <!-- Tests tagged "double" run on the CUDA driver double. Those tagged "cuda" do too, and on a GPU if there is one.
+               The double's streams are lazy, and a module may run the "cuda" tests once more with eager ones. -->
           <executions>
             <execution>
               <id>default-test</id>
@@ -312,6 +315,24 @@
                 <environmentVariables>
                   <LD_LIBRARY_PATH>${holdgate.double}</LD_LIBRARY_PATH>
                   <HOLDGATE_DOUBLE_STREAMS>${holdgate.double.streams}</HOLDGATE_DOUBLE_STREAMS>
+                </environmentVariables>
+                <systemPropertyVariables>
+                  <holdgate.double>${holdgate.double}</holdgate.double>
+                </systemPropertyVariables>
+              </configuration>
+            </execution>
+            <execution>
+              <id>driver-double-eager</id>
+              <goals>
+                <goal>test</goal>
+              </goals>
+              <configuration>
+                <skipExec>${holdgate.skipEager}</skipExec>
+                <groups>cuda &amp; !double</groups>
+                <reportNameSuffix>double-eager</reportNameSuffix>
+                <environmentVariables>
+                  <LD_LIBRARY_PATH>${holdgate.double}</LD_LIBRARY_PATH>
+                  <HOLDGATE_DOUBLE_STREAMS>eager</HOLDGATE_DOUBLE_STREAMS>
                 </environmentVariables>
                 <systemPropertyVariables>
                   <holdgate.double>${holdgate.double}</holdgate.double>

@@ -16,6 +16,7 @@
     <holdgate.testTier>4</holdgate.testTier>
     <holdgate.module>dev.holdgate.region</holdgate.module>
     <holdgate.skipDouble>false</holdgate.skipDouble>
+    <holdgate.skipEager>false</holdgate.skipEager>
   </properties>
 
   <dependencies>
@@ -71,6 +72,7 @@
       </activation>
       <properties>
         <holdgate.double>${maven.multiModuleProjectDirectory}/native/target/double-sanitized</holdgate.double>
+        <holdgate.skipEager>true</holdgate.skipEager>
       </properties>
       <build>
         <plugins>

@@ -14,6 +14,7 @@
   <properties>
     <holdgate.module>dev.holdgate.cudaipc</holdgate.module>
     <holdgate.skipDouble>false</holdgate.skipDouble>
+    <holdgate.skipEager>false</holdgate.skipEager>
   </properties>
 
   <dependencies>

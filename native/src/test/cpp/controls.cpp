@@ -1,6 +1,4 @@
 // What tests can ask of the double, and do to it. DriverDouble.java documents each.
-#include <utility>
-
 #include "fibers.h"
 #include "memory.h"
 #include "streams.h"
@@ -12,9 +10,11 @@
 
 EXPORT void double_reset(u64 seed) {
     LOCK;
-    if (std::exchange(driver().sticky, SUCCESS)) {
+    if (driver().sticky || driver().hung) {
         discard_work();
     }
+    driver().sticky = SUCCESS;
+    driver().hung = false;
     driver().settings = {};
     seed_order(seed);
 }

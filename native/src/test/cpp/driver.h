@@ -63,6 +63,7 @@ struct Driver {
     std::map<std::string, u64> counters;
     Settings settings;
     Status sticky = SUCCESS;
+    bool hung = false;  // A wait for the device has given up since the last reset.
     bool initialised = false;
     u32 captures = 0;
 

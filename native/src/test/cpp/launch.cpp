@@ -1,63 +1,11 @@
-// Compiles the kernels' source for the CPU, and launches it by name.
+// Modules, and the launch of their kernels.
 #include <string_view>
-#include <tuple>
-#include <type_traits>
-#include <utility>
 
 #include "fibers.h"
-#include "memory.h"
-#include "shared_memory.h"
+#include "kernels.h"
 #include "streams.h"
 
-#define TEXT(token) #token
-#define LINE_TEXT(line) TEXT(line)
-
-#define __global__
-#define __device__
-#define __shared__ SHARED_VARIABLE
-#define __grid_constant__ &
-#define __launch_bounds__(...)
-#define __syncthreads() barrier(__FILE__ ":" LINE_TEXT(__LINE__))
-#define __ffsll __builtin_ffsll
-#define __clzll __builtin_clzll
-
-#include "kernels.cu"
-
-namespace {
-
-// Copies a kernel's arguments, as a launch does, and returns what each thread is to run.
-using Binder = std::function<std::function<void()>(void** arguments)>;
-
-constexpr size_t MAX_PARAMETER_BYTES = 4096;
 constexpr int ATTRIBUTE_LOCAL_SIZE_BYTES = 3;
-
-template <typename... Values>
-constexpr size_t parameter_bytes() {
-    size_t end = 0;
-    ((end = round_up(end, alignof(Values)) + sizeof(Values)), ...);
-    return end;
-}
-
-// A __grid_constant__ parameter is a reference here, so all the threads read one copy.
-template <typename... Parameters>
-Binder binder(void (*kernel)(Parameters...)) {
-    static_assert(parameter_bytes<std::decay_t<Parameters>...>() <= MAX_PARAMETER_BYTES,
-                  "a kernel's parameters must fit in 4096 bytes");
-    return [=](void** arguments) {
-        std::tuple<std::decay_t<Parameters>...> values;
-        std::apply([&](auto&... value) { (std::memcpy(&value, *arguments++, sizeof(value)), ...); }, values);
-        return [=] { std::apply(kernel, values); };
-    };
-}
-
-using Kernels = std::map<std::string, Binder>;
-
-#define KERNEL(name) {#name, binder(name)},
-Kernels& kernels = *new Kernels{
-#include "kernel_names.h"
-};
-
-}  // namespace
 
 struct Function {
     std::string name;
@@ -89,7 +37,7 @@ EXPORT Status cuModuleUnload(Module* module) {
 
 EXPORT Status cuModuleGetFunction(Function** function, Module* module, const char* name) {
     ENTER(CONTEXT);
-    if (!kernels.contains(name) || module->ptx.find(std::string(".entry ") + name + "(") == std::string::npos) {
+    if (!kernel_table().contains(name) || module->ptx.find(std::string(".entry ") + name + "(") == std::string::npos) {
         return NOT_FOUND;
     }
     *function = &(module->functions[name] = {name, module->device});
@@ -119,7 +67,7 @@ EXPORT Status cuLaunchKernel(const Function* function, u32 grid_x, u32 grid_y, u
     const std::string& name = function->name;
     driver().counters["launches:"]++;
     driver().counters["launches:" + name]++;
-    return enqueue(stream, Engine::KERNEL, [=, thread = kernels.at(name)(arguments)] {
+    return enqueue(stream, Engine::KERNEL, [=, thread = kernel_table().at(name)(arguments)] {
         if (driver().settings.stalled_kernel == name) {
             return false;
         }

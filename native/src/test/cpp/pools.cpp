@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include "ipc.h"
 #include "memory.h"
 #include "streams.h"
 
@@ -63,6 +64,20 @@ void forget(Block& block) {
     driver().counters["allocations"]--;
 }
 
+Status free_unpooled(Allocation& allocation, const std::shared_ptr<Stream>& stream) {
+    if (Status status = allocation.kind == Kind::DEVICE ? withdraw_export(allocation.address) : INVALID_VALUE) {
+        return status;
+    }
+    allocation.known_length = 0;
+    allocation.last_serial = last_serial();
+    driver().counters["allocations"]--;
+    return enqueue(stream, Engine::COPY, [&allocation] {
+        munmap(allocation.bytes, allocation.length);
+        memory.allocations.erase(u64(allocation.address));
+        return true;
+    });
+}
+
 }  // namespace
 
 void* pool_of(int device) {
@@ -107,8 +122,12 @@ EXPORT Status cuMemAllocAsync(u64* address, u64 length, void* handle) {
 EXPORT Status cuMemFreeAsync(u64 address, void* handle) {
     ENTER(CONTEXT);
     FIND_STREAM(handle);
-    if (!blocks.contains(address) || !memory.find(address, 1) || stream->capturing) {
+    Allocation* found = memory.find(address, 1);
+    if (!found || found->address != address || stream->capturing) {
         return stream->capturing ? STREAM_CAPTURE_UNSUPPORTED : INVALID_VALUE;
+    }
+    if (found->kind != Kind::POOLED) {
+        return free_unpooled(*found, stream);
     }
     Block* block = &blocks.at(address);
     forget(*block);

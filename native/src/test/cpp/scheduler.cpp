@@ -133,6 +133,7 @@ Status await_device(int device, u32 deadline_millis, std::unique_lock<std::mutex
             return driver().sticky;
         }
         if (std::chrono::steady_clock::now() >= deadline) {
+            driver().hung = true;
             return LAUNCH_TIMEOUT;
         }
     }

@@ -76,5 +76,5 @@ void run_ahead();
 // Waits for all that is queued on a device, and gives LAUNCH_TIMEOUT where a real driver would hang.
 Status await_device(int device, u32 deadline_millis, std::unique_lock<std::mutex>& lock);
 
-// Forgets all queued work, which died with its context.
+// Forgets all queued work, so that what one test left dead or stuck cannot trouble the next.
 void discard_work();
