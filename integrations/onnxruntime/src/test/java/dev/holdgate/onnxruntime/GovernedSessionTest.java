@@ -2,13 +2,17 @@ package dev.holdgate.onnxruntime;
 
 import static dev.holdgate.onnxruntime.Graph.FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
 import dev.holdgate.Code;
+import dev.holdgate.Custody;
+import dev.holdgate.DType;
 import dev.holdgate.Destination;
 import dev.holdgate.Held;
 import dev.holdgate.Intent;
@@ -22,18 +26,24 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class GovernedSessionTest {
-    private static final float[][] X = {{0.1f, -2f, 3f}, {4f, 5f, -6.5f}};
+    static final float[][] X = {{0.1f, -2f, 3f}, {4f, 5f, -6.5f}};
 
     private Site site;
 
@@ -54,19 +64,19 @@ class GovernedSessionTest {
         site.close();
     }
 
-    private static Map<String, OnnxTensor> input(float[][] values) throws OrtException {
+    static Map<String, OnnxTensor> input(float[][] values) throws OrtException {
         return Map.of("x", OnnxTensor.createTensor(OrtEnvironment.getEnvironment(), values));
     }
 
-    private static ByteBuffer inbox() {
+    static ByteBuffer inbox() {
         return ByteBuffer.allocate(64).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    private static Intent to(String name, ByteBuffer inbox) {
+    static Intent to(String name, ByteBuffer inbox) {
         return Intent.to(name).into(Destination.buffer(inbox));
     }
 
-    private static float[] floats(ByteBuffer inbox) {
+    static float[] floats(ByteBuffer inbox) {
         float[] values = new float[inbox.flip().remaining() / Float.BYTES];
         inbox.asFloatBuffer().get(values);
         return values;
@@ -83,7 +93,7 @@ class GovernedSessionTest {
                     .run(input(X), to("exact", inbox))
                     .get("y");
 
-            assertThat(Output.of("y", model.getOutputInfo()).canLand()).isEqualTo(fixed);
+            assertThat(held.custody()).isEqualTo(Custody.HOST);
             assertThat(inbox.position()).isZero();
             assertThat(held.release().join().orElseThrow().parts().getFirst().shape())
                     .containsExactly(2L, 3L);
@@ -139,22 +149,150 @@ class GovernedSessionTest {
     }
 
     @Test
-    void aRunThatFailsOrIsRefusedKeepsNoSlot() throws OrtException {
+    void aRunThatFailsOrIsRefusedHoldsNothing() throws OrtException {
         try (OrtSession model = new Graph(2, 3)
                 .output("y", "Neg", FLOAT, 2, 3)
                 .output("words", "Cast", Graph.STRING, 2, 3)
+                .sequence("list")
                 .open()) {
             GovernedSession session = new GovernedSession(site.egress(), model);
             Intent intent = to("exact", inbox());
 
             assertThatThrownBy(() -> session.run(input(new float[1][1]), Map.of("y", intent)))
-                    .isInstanceOf(OrtException.class);
+                    .isInstanceOfSatisfying(
+                            OrtException.class,
+                            e -> assertThat(e.getCode()).isEqualTo(OrtException.OrtErrorCode.ORT_INVALID_ARGUMENT))
+                    .hasMessageContaining("invalid dimensions");
+            assertThatThrownBy(() -> session.run(Map.of(), Map.of("y", intent))).isInstanceOf(OrtException.class);
+            assertThatThrownBy(() -> session.run(input(X), Map.of())).isInstanceOf(OrtException.class);
+            assertThatThrownBy(() -> session.run(Map.of("w", input(X).get("x")), Map.of("y", intent)))
+                    .isInstanceOf(OrtException.class)
+                    .hasMessageContaining("no input 'w'");
+            assertThatThrownBy(() -> session.run(input(X), Map.of("list", intent)))
+                    .hasMessageContaining("'list' is a sequence or a map");
+            assertThatThrownBy(() -> session.run(input(X), "y", List.of())).hasMessageContaining("at least one row");
             assertThatThrownBy(() -> session.run(input(X), intent)).hasMessageContaining("'words' has the type STRING");
             assertThatThrownBy(() -> session.run(input(X), Map.of("z", intent))).hasMessageContaining("no output 'z'");
             assertThatThrownBy(() -> session.run(input(X), "y", List.of(Rows.at(2, intent))))
                     .hasMessageContaining("has no row 2");
+            assertThatThrownBy(() -> session.run(input(X), (Intent) null)).isInstanceOf(NullPointerException.class);
             Held lost = session.run(input(X), Map.of("y", Intent.to("nowhere"))).get("y");
             assertThat(Site.denial(lost.release().join()::orElseThrow).code()).isEqualTo(Code.DESTINATION_MISMATCH);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1, F32, 0000a040",
+        "2, U8, 05",
+        "3, I8, 05",
+        "4, U16, 0500",
+        "5, I16, 0500",
+        "6, I32, 05000000",
+        "7, I64, 0500000000000000",
+        "9, BOOL, 01",
+        "10, F16, 0045",
+        "11, F64, 0000000000001440",
+        "12, U32, 05000000",
+        "13, U64, 0500000000000000",
+        "16, BF16, a040"
+    })
+    void everyTypeOfNumberArrivesAsItself(int onnxType, DType dtype, String five) throws OrtException {
+        try (OrtSession model =
+                new Graph(1, 1).output("y", "Cast", onnxType, 1, 1).open()) {
+            ByteBuffer inbox = inbox();
+            Held held = new GovernedSession(site.egress(), model)
+                    .run(input(new float[][] {{5}}), to("exact", inbox))
+                    .get("y");
+
+            assertThat(held.release().join().orElseThrow().parts().getFirst().dtype())
+                    .isEqualTo(dtype);
+            assertThat(inbox.flip()).isEqualTo(ByteBuffer.wrap(HexFormat.of().parseHex(five)));
+        }
+    }
+
+    @Test
+    void theShapeIsThatOfTheValueAndNotOfTheDeclaration() throws OrtException {
+        try (OrtSession model =
+                new Graph("rows", "columns").output("y", "Neg", FLOAT, 1, 1).open()) {
+            Held held = new GovernedSession(site.egress(), model)
+                    .run(input(X), to("exact", inbox()))
+                    .get("y");
+
+            assertThat(held.release().join().orElseThrow().parts().getFirst().shape())
+                    .containsExactly(2L, 3L);
+        }
+    }
+
+    @Test
+    void anOutputThatIsAnInputOrAWeightLeavesThatAsItWas() throws OrtException {
+        try (OrtSession model = new Graph(2, 3)
+                .unusedInput("spare", 2, 3)
+                .inputAsOutput(2, 3)
+                .weights("w", 7f, 8f)
+                .output("y", "Identity", FLOAT, 2, 3)
+                .open()) {
+            GovernedSession session = new GovernedSession(site.egress(), model);
+            OnnxTensor x = input(X).get("x");
+            for (int run = 0; run < 2; run++) {
+                ByteBuffer inbox = inbox();
+                session.run(Map.of("x", x, "spare", x), to("exact", inbox))
+                        .values()
+                        .forEach(held -> held.release().join().orElseThrow());
+
+                assertThat(floats(inbox))
+                        .containsExactly(0.1f, -2f, 3f, 4f, 5f, -6.5f, 7f, 8f, 0.1f, -2f, 3f, 4f, 5f, -6.5f);
+            }
+        }
+    }
+
+    @Test
+    void runsAtTheSameTimeGetTheirOwnOutputs() throws Exception {
+        try (OrtSession model = new Graph(1, 1).output("y", "Neg", FLOAT, 1, 1).open();
+                ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            GovernedSession session = new GovernedSession(site.egress(), model);
+            List<Future<float[]>> results = IntStream.rangeClosed(1, 100)
+                    .mapToObj(i -> threads.submit(() -> {
+                        ByteBuffer inbox = inbox();
+                        session.run(input(new float[][] {{i}}), to("exact", inbox))
+                                .get("y")
+                                .release()
+                                .join()
+                                .orElseThrow();
+                        return floats(inbox);
+                    }))
+                    .toList();
+
+            for (int i = 1; i <= results.size(); i++) {
+                assertThat(results.get(i - 1).get()).containsExactly((float) -i);
+            }
+        }
+    }
+
+    @Test
+    void aClosedSessionIsRefusedAndItsActsAreStillReleased() throws OrtException {
+        OrtSession model = new Graph(2, 3).output("y", "Abs", FLOAT, 2, 3).open();
+        GovernedSession session = new GovernedSession(site.egress(), model);
+        ByteBuffer inbox = inbox();
+        Held held = session.run(input(X), to("exact", inbox)).get("y");
+        model.close();
+
+        assertThatIllegalStateException().isThrownBy(() -> session.run(input(X), to("exact", inbox)));
+        assertThatIllegalStateException().isThrownBy(() -> new GovernedSession(site.egress(), model));
+        held.release().join().orElseThrow();
+        assertThat(floats(inbox)).containsExactly(0.1f, 2f, 3f, 4f, 5f, 6.5f);
+    }
+
+    @Test
+    void aClosedInputIsRefused() throws OrtException {
+        assumeFalse(OrtEnvironment.getEnvironment().getVersion().startsWith("1.16."), "1.16 does not record it");
+        try (OrtSession model = new Graph(2, 3).output("y", "Abs", FLOAT, 2, 3).open()) {
+            Map<String, OnnxTensor> inputs = input(X);
+            inputs.get("x").close();
+
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> new GovernedSession(site.egress(), model).run(inputs, to("exact", inbox())))
+                    .withMessage("the input 'x' is closed");
         }
     }
 
@@ -162,8 +300,8 @@ class GovernedSessionTest {
     void theGuideCompiles() throws IOException {
         Guide.compile(
                 "docs/onnxruntime.md",
-                "ai.onnxruntime dev.holdgate.onnxruntime",
-                "OrtSession session; Map<String, OnnxTensor> inputs;",
+                "ai.onnxruntime dev.holdgate.onnxruntime dev.holdgate.region",
+                "GovernedSession governed; Intent intent; Map<String, OnnxTensor> inputs;",
                 site.directory());
     }
 }

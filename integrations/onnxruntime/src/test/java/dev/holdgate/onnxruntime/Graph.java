@@ -7,6 +7,8 @@ import com.google.protobuf.CodedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -33,6 +35,56 @@ final class Graph {
         }
         fields.addAll(List.of(1, message(node.toArray()), 12, value(name, type, shape)));
         return this;
+    }
+
+    /** Adds an input that no node reads. */
+    Graph unusedInput(String name, Object... shape) {
+        fields.addAll(List.of(11, value(name, FLOAT, shape)));
+        return this;
+    }
+
+    /** Makes the input an output too, with no node between them. */
+    Graph inputAsOutput(Object... shape) {
+        fields.addAll(List.of(12, value("x", FLOAT, shape)));
+        return this;
+    }
+
+    /** Adds an output that is an initializer. */
+    Graph weights(String name, float... values) {
+        ByteBuffer raw = ByteBuffer.allocate(values.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        raw.asFloatBuffer().put(values);
+        fields.addAll(List.of(
+                5,
+                message(1, values.length, 2, FLOAT, 8, name, 9, raw.array()),
+                12,
+                value(name, FLOAT, values.length)));
+        return this;
+    }
+
+    /** Adds an output that is a sequence of tensors. */
+    Graph sequence(String name) {
+        byte[] type = message(4, message(1, message(1, message(1, FLOAT))));
+        fields.addAll(List.of(1, message(1, "x", 2, name, 4, "SequenceConstruct"), 12, message(1, name, 2, type)));
+        return this;
+    }
+
+    /** Returns all-MiniLM-L6-v2 with the nodes that the guide adds. Protobuf merges a second graph into the first. */
+    static byte[] withPooling(byte[] miniLm) {
+        byte[] secondAxis = message(1, "axes", 8, 1, 20, 7);
+        List<Object> graph = new ArrayList<>(List.of(12, value("embedding", FLOAT, "batch_size", 384)));
+        Stream.of(
+                        message(1, "attention_mask", 2, "mask", 4, "Cast", 5, message(1, "to", 3, FLOAT, 20, 2)),
+                        message(1, "mask", 2, "weights", 4, "Unsqueeze", 5, secondAxis),
+                        message(1, "weights", 1, "last_hidden_state", 2, "sums", 4, "MatMul"),
+                        message(1, "sums", 2, "pooled", 4, "Flatten"),
+                        message(1, "pooled", 2, "length", 4, "ReduceL2", 5, secondAxis),
+                        message(1, "pooled", 1, "length", 2, "embedding", 4, "Div"))
+                .forEach(node -> graph.addAll(List.of(1, node)));
+        byte[] pooling = message(7, message(graph.toArray()));
+        return ByteBuffer.allocate(miniLm.length + pooling.length)
+                .put(miniLm)
+                .put(pooling)
+                .array();
     }
 
     OrtSession open() throws OrtException {
