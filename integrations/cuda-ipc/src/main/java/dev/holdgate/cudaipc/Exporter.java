@@ -7,12 +7,11 @@ import dev.holdgate.Intent;
 import dev.holdgate.Landing;
 import dev.holdgate.Outcome;
 import dev.holdgate.Producer;
-import dev.holdgate.Reservation;
 import dev.holdgate.cuda.internal.driver.Context;
 import dev.holdgate.cuda.internal.driver.Driver;
-import dev.holdgate.cuda.internal.driver.Mapping;
 import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 
 /**
@@ -23,6 +22,7 @@ public final class Exporter implements AutoCloseable {
     private final Set<ExportedSlot> slots = new HashSet<>();
     private final Egress egress;
     private final Context context;
+    private final ZeroingStream stream;
     private final int maxSlots;
     private final long maxBytes;
     private boolean closed;
@@ -30,18 +30,19 @@ public final class Exporter implements AutoCloseable {
     private Exporter(Egress egress, Context context, int maxSlots, long maxBytes) {
         this.egress = egress;
         this.context = context;
+        this.stream = new ZeroingStream(context, System::nanoTime);
         this.maxSlots = maxSlots;
         this.maxBytes = maxBytes;
     }
 
     /**
-     * Opens an exporter for a controller, which it does not own. It takes no GPU memory yet.
+     * Opens an exporter for a controller, which it does not own. It takes one stream, and no GPU memory yet.
      *
      * @param device the number that the controller's {@code Backends.cuda} was given
      * @param maxSlots how many slots there may be at once
      * @param maxBytes how much they may take together, outside the pool; at least 2 MiB
-     * @throws IllegalArgumentException if the limits allow no slot
-     * @throws IllegalStateException naming the cause, if there is no such GPU
+     * @throws IllegalArgumentException if the limits allow no slot, or the controller does not hold on that GPU
+     * @throws IllegalStateException naming the cause, if the driver fails
      */
     public static Exporter open(Egress egress, int device, int maxSlots, long maxBytes) {
         requireNonNull(egress, "egress");
@@ -49,7 +50,19 @@ public final class Exporter implements AutoCloseable {
             throw new IllegalArgumentException("the limits must allow one slot of 2 MiB, unlike " + maxSlots
                     + " slots and " + maxBytes + " bytes");
         }
-        return new Exporter(egress, Driver.load().primaryContext(device), maxSlots, maxBytes);
+        // The emulated backend would take a slot's address for the host's, and crash the JVM.
+        if (!egress.gpu().equals(OptionalInt.of(device))) {
+            throw new IllegalArgumentException(
+                    "exported slots need a controller that was built with Backends.cuda(" + device + ")");
+        }
+        Context context = Driver.load().primaryContext(device);
+        try {
+            return new Exporter(egress, context, maxSlots, maxBytes);
+        } catch (IllegalStateException failure) {
+            try (context) {
+                throw failure;
+            }
+        }
     }
 
     /**
@@ -58,7 +71,7 @@ public final class Exporter implements AutoCloseable {
      *
      * @param capacityBytes is rounded up to a multiple of 2 MiB
      * @param intent names the tenant that the slot belongs to for good; intents that name none count as one tenant
-     * @throws IllegalArgumentException if the size is not positive, or the controller's pool is not on this GPU
+     * @throws IllegalArgumentException if the size is not positive
      */
     public synchronized Export export(long capacityBytes, Intent intent) {
         if (capacityBytes < 1) {
@@ -76,32 +89,19 @@ public final class Exporter implements AutoCloseable {
         if (granules > roomBytes / SharedMemory.GRANULE_BYTES) {
             return new Export.Refused(Denials.capacity(capacityBytes, roomBytes));
         }
-        Reservation sample = egress.reserve(1, intent);
+        switch (egress.reserve(1, intent)) {
+            case Landing inPool -> inPool.cancel(Producer.FINISHED);
+            case Outcome.Denied denied -> {
+                return new Export.Refused(denied);
+            }
+        }
         try {
-            return switch (sample) {
-                case Outcome.Denied denied -> new Export.Refused(denied);
-                case Landing inPool -> {
-                    requireOnThisGpu(inPool);
-                    SharedMemory memory = SharedMemory.allocate(context, granules, System::nanoTime);
-                    ExportedSlot slot = new ExportedSlot(egress, memory, new Tenant(intent.tenant()), this::forget);
-                    slots.add(slot);
-                    yield slot;
-                }
-            };
+            SharedMemory memory = SharedMemory.allocate(context, stream, granules);
+            ExportedSlot slot = new ExportedSlot(egress, memory, new Tenant(intent.tenant()), this::forget);
+            slots.add(slot);
+            return slot;
         } catch (IllegalStateException failure) {
             return new Export.Refused(Denials.driver(failure));
-        }
-    }
-
-    /** The emulated backend would take a slot's address for the host's, and crash the JVM. */
-    private void requireOnThisGpu(Landing inPool) {
-        try {
-            if (Mapping.of(context, inPool.address()).kind() != Mapping.Kind.DEVICE) {
-                throw new IllegalArgumentException("exported slots need a controller that was built with Backends.cuda("
-                        + context.ordinal() + ")");
-            }
-        } finally {
-            inPool.cancel(Producer.FINISHED);
         }
     }
 
@@ -112,7 +112,9 @@ public final class Exporter implements AutoCloseable {
 
     private void releaseContextIfUnused() {
         if (closed && slots.isEmpty()) {
-            context.close();
+            try (context) {
+                stream.close();
+            }
         }
     }
 

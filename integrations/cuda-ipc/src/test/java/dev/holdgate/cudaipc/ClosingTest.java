@@ -35,6 +35,16 @@ class ClosingTest extends OnExporter {
     }
 
     @Test
+    void aSlotTakesAnAllocationAndNoStream() {
+        long before = DriverDouble.resources();
+
+        export(1);
+        export(1);
+
+        assertThat(DriverDouble.resources()).isEqualTo(before + 2);
+    }
+
+    @Test
     void aSlotIsWipedBeforeItIsFreed() {
         ExportedSlot slot = export(1);
         written(slot).cancel(Producer.FINISHED);
@@ -57,7 +67,7 @@ class ClosingTest extends OnExporter {
         assertThat(DriverDouble.resources()).isEqualTo(before + each);
 
         exporter.close();
-        assertThat(DriverDouble.resources()).as("less the hold on the context").isEqualTo(before - 1);
+        assertThat(DriverDouble.resources()).as("less the stream and the hold on the context").isEqualTo(before - 2);
     }
 
     @Test

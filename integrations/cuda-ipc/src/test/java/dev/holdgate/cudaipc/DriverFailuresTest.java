@@ -21,8 +21,6 @@ class DriverFailuresTest extends OnExporter {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "cuPointerGetAttributes",
-                "cuStreamCreateWithPriority",
                 "cuMemAlloc_v2",
                 "cuMemsetD8Async",
                 "cuIpcGetMemHandle"
@@ -36,6 +34,18 @@ class DriverFailuresTest extends OnExporter {
         assertThat(denied.reason()).contains(function, "CUDA_ERROR_OUT_OF_MEMORY");
         assertThat(DriverDouble.resources()).isEqualTo(before);
         assertThat(exporter.export(8 * MIB, ACME)).isInstanceOf(ExportedSlot.class);
+    }
+
+    @Test
+    void anExporterThatGetsNoStreamKeepsNothing() {
+        long before = DriverDouble.resources();
+        DriverDouble.fail("cuStreamCreateWithPriority", DriverDouble.OUT_OF_MEMORY);
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> Exporter.open(egress, 0, 1, 2 * MIB))
+                .withMessageContaining("cuStreamCreateWithPriority");
+
+        assertThat(DriverDouble.resources()).isEqualTo(before);
     }
 
     @Test
@@ -56,9 +66,9 @@ class DriverFailuresTest extends OnExporter {
             DriverDouble.fail("cuStreamQuery", 600);
             return SECONDS.toNanos(seconds.getAndIncrement());
         };
-        try (Context context = Driver.load().primaryContext(0)) {
+        try (Context context = Driver.load().primaryContext(0); ZeroingStream stream = new ZeroingStream(context, nanos)) {
             assertThatIllegalStateException()
-                    .isThrownBy(() -> SharedMemory.allocate(context, 1, nanos))
+                    .isThrownBy(() -> SharedMemory.allocate(context, stream, 1))
                     .withMessageContaining("within 30 s");
         }
         assertThat(seconds).hasValue(32);

@@ -40,8 +40,8 @@ class GuideTest {
     @Test
     void theExampleReleasesWhatTheOtherProcessWrote(@TempDir Path directory) throws Exception {
         DriverDouble.reset();
-        Files.writeString(directory.resolve("Example.java"), PROGRAM.replace("EXAMPLE", block("java")));
-        Files.writeString(directory.resolve("policy.yaml"), block("yaml"));
+        Files.writeString(directory.resolve("Example.java"), PROGRAM.replace("EXAMPLE", block("java", 0)));
+        Files.writeString(directory.resolve("policy.yaml"), block("yaml", 0));
 
         Process example =
                 OtherProcess.java("Example.java").directory(directory.toFile()).start();
@@ -53,13 +53,32 @@ class GuideTest {
                 .satisfies(file -> assertThat(file).content(ISO_8859_1).endsWith("?".repeat(8 * 384 * 4)));
     }
 
-    private static String block(String language) throws IOException {
+    @Test
+    void thePyTorchExampleReleasesWhatItsModelComputed(@TempDir Path directory) throws Exception {
+        DriverDouble.reset();
+        Files.writeString(directory.resolve("Example.java"), block("java", 1));
+        Files.writeString(directory.resolve("producer.py"), block("python", 0));
+        Files.writeString(directory.resolve("policy.yaml"), block("yaml", 0));
+        ProcessBuilder builder = OtherProcess.java("Example.java").directory(directory.toFile());
+        builder.environment().putAll(Python.environment());
+        builder.environment().put("PATH", Python.interpreter().getParent() + ":" + System.getenv("PATH"));
+
+        Process example = builder.start();
+
+        assertThat(new String(example.getInputStream().readAllBytes(), UTF_8)).isEqualTo("true\n");
+        assertThat(example.waitFor()).isZero();
+        assertThat(directory.resolve("out").toFile().listFiles())
+                .singleElement()
+                .satisfies(file -> assertThat(file).content(ISO_8859_1).contains("'<f4'", "(8, 384"));
+    }
+
+    private static String block(String language, int index) throws IOException {
         String page = Files.readString(Path.of(System.getProperty("holdgate.root"), "docs/cuda-ipc.md"));
         return Pattern.compile("(?s)```" + language + "\n(.*?)```")
                 .matcher(page)
                 .results()
-                .findFirst()
-                .orElseThrow()
+                .toList()
+                .get(index)
                 .group(1);
     }
 }

@@ -103,10 +103,9 @@ class MisuseTest extends OnExporter {
     @Test
     void theControllerMustHoldOnTheSameGpu() throws IOException {
         for (Backend backend : List.of(Backends.cpu(), Backends.emulated())) {
-            try (Egress onHost = controller(backend);
-                    Exporter mismatched = Exporter.open(onHost, 0, 1, 2 * MIB)) {
+            try (Egress onHost = controller(backend)) {
                 assertThatIllegalArgumentException()
-                        .isThrownBy(() -> mismatched.export(1, ACME))
+                        .isThrownBy(() -> Exporter.open(onHost, 0, 1, 2 * MIB))
                         .withMessageContaining("Backends.cuda(0)");
             }
         }
@@ -118,8 +117,8 @@ class MisuseTest extends OnExporter {
         assertThatIllegalArgumentException().isThrownBy(() -> exporter.export(-1, ACME));
         assertThatIllegalArgumentException().isThrownBy(() -> Exporter.open(egress, 0, 0, 2 * MIB));
         assertThatIllegalArgumentException().isThrownBy(() -> Exporter.open(egress, 0, 1, 2 * MIB - 1));
-        assertThatIllegalStateException()
-                .isThrownBy(() -> Exporter.open(egress, 999, 1, 2 * MIB))
-                .withMessageContaining("no device 999");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Exporter.open(egress, 1, 1, 2 * MIB))
+                .withMessageContaining("Backends.cuda(1)");
     }
 }

@@ -35,12 +35,20 @@ abstract class OnExporter {
     static final int MIB = 1 << 20;
     static final Intent ACME = Intent.to("client").tenant("acme");
     static final Intent GLOBEX = Intent.to("client").tenant("globex");
+    static final Intent INITECH = Intent.to("client").tenant("initech");
     private static final String POLICY = """
             version: 1
             destinations:
               client: {type: buffer}
             rules:
               - {name: from-the-gpu, effect: allow, class: ACCELERATOR_EGRESS, to: client, custody: device, tenant: acme}
+              - name: top-five
+                effect: allow
+                class: ACCELERATOR_EGRESS
+                to: client
+                custody: device
+                tenant: initech
+                precision: {top_k: 5, otherwise: reduce}
             """;
 
     final ByteBuffer client = ByteBuffer.allocate(MIB);

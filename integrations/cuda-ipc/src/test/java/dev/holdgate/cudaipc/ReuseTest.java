@@ -7,6 +7,7 @@ import dev.holdgate.Landing;
 import dev.holdgate.Outcome;
 import dev.holdgate.Producer;
 import dev.holdgate.Reservation;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -79,6 +80,18 @@ class ReuseTest extends OnExporter {
         reported.cancel(true);
 
         assertRefused(slot.reserve(ACME), "ipc:retired");
+    }
+
+    @Test
+    void slotsThatShareTheStreamAreReservedFromManyThreads() {
+        List<CompletableFuture<Void>> users = IntStream.range(0, 3)
+                .mapToObj(_ -> export(1))
+                .map(slot -> CompletableFuture.runAsync(
+                        () -> IntStream.range(0, 50).forEach(_ -> reserve(slot).cancel(Producer.FINISHED)),
+                        Thread::startVirtualThread))
+                .toList();
+
+        assertThat(users).allSatisfy(user -> assertThat(user).succeedsWithin(Duration.ofSeconds(30)));
     }
 
     @Test
