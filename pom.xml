@@ -27,6 +27,7 @@
     <module>integrations</module>
     <module>cli</module>
     <module>bench</module>
+    <module>native/pack</module>
     <module>examples/embedding-server</module>
     <module>examples/gpu-logits</module>
     <module>assurance</module>

@@ -98,13 +98,6 @@
     <!-- For native/pack-gpu-host: what the tests need where there is no Maven. -->
     <profile>
       <id>gpu-pack</id>
-      <dependencies>
-        <dependency>
-          <groupId>org.junit.platform</groupId>
-          <artifactId>junit-platform-console</artifactId>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
       <build>
         <plugins>
           <plugin>
@@ -115,7 +108,7 @@
                   <goal>copy-dependencies</goal>
                 </goals>
                 <configuration>
-                  <outputDirectory>${maven.multiModuleProjectDirectory}/gpu-pack/lib</outputDirectory>
+                  <outputDirectory>${holdgate.packLib}</outputDirectory>
                   <!-- 9 MB that only AssertJ's soft assertions use. -->
                   <excludeArtifactIds>byte-buddy</excludeArtifactIds>
                 </configuration>

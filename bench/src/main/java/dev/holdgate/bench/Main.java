@@ -8,14 +8,16 @@ import dev.holdgate.bench.gpu.RealGpu;
 import dev.holdgate.bench.latency.LatencyCommand;
 import dev.holdgate.bench.scaling.ScalingCommand;
 import dev.holdgate.bench.soak.SoakCommand;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.openjdk.jmh.runner.RunnerException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -68,6 +70,11 @@ public final class Main implements Callable<Integer> {
         System.exit(commandLine().execute(arguments));
     }
 
+    /** Returns the names of the rows that need {@code --gpu}. */
+    public static List<String> gpuRows() {
+        return Row.GPU.stream().map(Row::name).toList();
+    }
+
     static CommandLine commandLine() {
         return new CommandLine(new Main())
                 .registerConverter(Floors.class, path -> new Floors(Path.of(path)))
@@ -75,7 +82,7 @@ public final class Main implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws RunnerException, IOException, InterruptedException {
+    public Integer call() throws IOException, InterruptedException {
         PrintWriter err = spec.commandLine().getErr();
         List<Row> offered =
                 gpu ? Stream.concat(Row.CPU.stream(), Row.GPU.stream()).toList() : Row.CPU;
@@ -96,13 +103,22 @@ public final class Main implements Callable<Integer> {
                 return CommandLine.ExitCode.USAGE;
             }
         }
-        Table table = new Table(new Stopwatch(quick), json, System.out);
-        table.print(offered.stream()
-                .filter(row -> only.isEmpty() || only.contains(row.name()))
-                .toList());
-        return floors == null
-                ? CommandLine.ExitCode.OK
-                : floors.print(json ? err : spec.commandLine().getOut());
+        List<Row> rows = new ArrayList<>(offered);
+        if (!only.isEmpty()) {
+            rows.removeIf(row -> !only.contains(row.name()));
+        } else if (!isInstalled("b3sum")) {
+            err.println("bench/run: cpu-digest is left out, because b3sum is not installed");
+            rows.remove(Row.DIGEST);
+        }
+        PrintWriter out = spec.commandLine().getOut();
+        List<Row> failed = new Table(new Stopwatch(quick)::nanos, json, out, err).print(rows);
+        int status = floors == null ? CommandLine.ExitCode.OK : floors.print(json ? err : out);
+        return failed.isEmpty() ? status : CommandLine.ExitCode.SOFTWARE;
+    }
+
+    private static boolean isInstalled(String program) {
+        return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
+                .anyMatch(directory -> Files.isExecutable(Path.of(directory, program)));
     }
 
     @Command(name = "sizes", description = "Latency and throughput from 64 B to 64 MiB, beside an ungoverned copy.")

@@ -11,6 +11,8 @@ record Row(String name, String ours, String baseline, double target) {
     private static final String JWT = "cpu.Jwt.mintAndVerify";
     private static final String APPEND = "cpu.Append.appendAndSync";
 
+    static final Row DIGEST = new Row("cpu-digest", "cpu.LargeDigest.keyedBlake3", "cpu.LargeDigest.b3sum", 1.4);
+
     static final List<Row> CPU = List.of(
             new Row("small-latency", "cpu.SmallAct.latency", JWT, 1.25),
             new Row("small-throughput", "cpu.SmallAct.throughput", JWT, 0.5),
@@ -18,7 +20,7 @@ record Row(String name, String ours, String baseline, double target) {
             new Row("durable-throughput", "cpu.SmallAct.durableThroughput", APPEND, 1.0 / 15),
             new Row("stream-chunk", "cpu.StreamChunk.token", JWT, 0.4),
             new Row("large-host", "cpu.LargeAct.governed", "cpu.LargeAct.copyHashTwiceCopy", 0.8),
-            new Row("cpu-digest", "cpu.LargeDigest.keyedBlake3", "cpu.LargeDigest.b3sum", 1.4));
+            DIGEST);
 
     static final List<Row> GPU = List.of(
             new Row("gpu-small", "gpu.SmallAct.governed", "gpu.SmallAct.pinnedCopy", 4),
