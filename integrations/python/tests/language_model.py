@@ -16,7 +16,7 @@ def load(name):
         torch.manual_seed(1)
         config = transformers.GPT2Config(n_layer=2, n_head=2, n_embd=64)
         return transformers.GPT2LMHeadModel(config), lambda prompt: list(prompt.encode())
-    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_file=f"{name}/tokenizer.json")
     return transformers.AutoModelForCausalLM.from_pretrained(name), tokenizer.encode
 
 

@@ -18,7 +18,7 @@ final class LanguageModel implements AutoCloseable {
     @SuppressWarnings("ArrayRecordComponent")
     record Logits(DType dtype, long[] shape, byte[] all, byte[] topValues, byte[] topIndices) {}
 
-    /** Takes a name on the Hugging Face Hub, or {@code seeded} for a GPT-2 that needs no files. */
+    /** Takes a model's folder, or {@code seeded} for a GPT-2 that needs no files. */
     LanguageModel(String name, String device, ExportedSlot slot) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(
                         Python.interpreter().toString(),

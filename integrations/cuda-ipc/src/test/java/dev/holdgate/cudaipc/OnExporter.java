@@ -48,6 +48,7 @@ abstract class OnExporter {
                 to: client
                 custody: device
                 tenant: initech
+                dtype: F32
                 precision: {top_k: 5, otherwise: reduce}
             """;
 

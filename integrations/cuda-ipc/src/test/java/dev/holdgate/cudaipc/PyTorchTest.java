@@ -12,16 +12,20 @@ import dev.holdgate.Producer;
 import dev.holdgate.Tensor;
 import dev.holdgate.cudaipc.LanguageModel.Logits;
 import dev.holdgate.testing.DriverDouble;
+import dev.holdgate.testkit.HuggingFace;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** PyTorch's GPU build cannot run on the double, so there the model is on the CPU and its logits are uploaded. */
 @Tag("pytorch")
 class PyTorchTest extends OnExporter {
+    private static final String DISTILGPT2 = "distilbert/distilgpt2";
     private static final int VOCABULARY = 50_257;
     private static final int TOP_BYTES = 2 * 5 * Float.BYTES;
 
@@ -51,8 +55,10 @@ class PyTorchTest extends OnExporter {
     @Tag("double")
     void distilGpt2sNextWordIsAmongWhatIsReleased() throws IOException {
         int america = 2253;
+        Path folder = HuggingFace.file(DISTILGPT2, "config.json").getParent();
+        Stream.of("model.safetensors", "tokenizer.json").forEach(name -> HuggingFace.file(DISTILGPT2, name));
         ExportedSlot slot = as(ExportedSlot.class, exporter.export(MIB, INITECH));
-        try (LanguageModel model = start("distilbert/distilgpt2", slot)) {
+        try (LanguageModel model = start(folder.toString(), slot)) {
             ByteBuffer released = releaseTopFive(slot, model, "The United States of");
 
             assertThat(released.getInt(TOP_BYTES)).isEqualTo(america);

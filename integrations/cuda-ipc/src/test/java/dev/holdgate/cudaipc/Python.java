@@ -25,6 +25,6 @@ final class Python {
         return Map.of(
                 "PYTHONPATH", PROJECT.resolve("src") + (inherited == null ? "" : ":" + inherited),
                 "PYTHONDONTWRITEBYTECODE", "1",
-                "HF_HUB_DISABLE_TELEMETRY", "1");
+                "HF_HUB_OFFLINE", "1");
     }
 }
