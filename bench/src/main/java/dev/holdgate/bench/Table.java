@@ -46,8 +46,10 @@ record Table(Timer timer, boolean json, PrintWriter out, PrintWriter progress) {
                     baseline);
         }
         String ratio = String.format(Locale.ROOT, "%.3f", ours / baseline);
-        String target = String.format(Locale.ROOT, "%.3f%s", row.target(), ours / baseline <= row.target() ? "" : ", missed");
-        progress.printf("%s: %s beside %s, ratio %s, target %s%n", row.name(), time(ours), time(baseline), ratio, target);
+        String target =
+                String.format(Locale.ROOT, "%.3f%s", row.target(), ours / baseline <= row.target() ? "" : ", missed");
+        progress.printf(
+                "%s: %s beside %s, ratio %s, target %s%n", row.name(), time(ours), time(baseline), ratio, target);
         return "| `%s` | %s | %s | %s | %s |".formatted(row.name(), time(ours), time(baseline), ratio, target);
     }
 

@@ -30,6 +30,8 @@ class TableTest {
                         "first: 2.00 µs beside 1.00 µs, ratio 2.000, target 4.000",
                         "second: failed: after 1 row",
                         "third: 3.00 µs beside 1.00 µs, ratio 3.000, target 2.000, missed");
-        assertThat(out.toString().lines()).hasSize(4).endsWith("| `third` | 3.00 µs | 1.00 µs | 3.000 | 2.000, missed |");
+        assertThat(out.toString().lines())
+                .hasSize(4)
+                .endsWith("| `third` | 3.00 µs | 1.00 µs | 3.000 | 2.000, missed |");
     }
 }

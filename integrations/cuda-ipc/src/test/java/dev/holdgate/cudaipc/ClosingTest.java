@@ -67,7 +67,9 @@ class ClosingTest extends OnExporter {
         assertThat(DriverDouble.resources()).isEqualTo(before + each);
 
         exporter.close();
-        assertThat(DriverDouble.resources()).as("less the stream and the hold on the context").isEqualTo(before - 2);
+        assertThat(DriverDouble.resources())
+                .as("less the stream and the hold on the context")
+                .isEqualTo(before - 2);
     }
 
     @Test

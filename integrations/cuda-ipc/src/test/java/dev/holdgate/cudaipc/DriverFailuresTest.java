@@ -19,12 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("double")
 class DriverFailuresTest extends OnExporter {
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "cuMemAlloc_v2",
-                "cuMemsetD8Async",
-                "cuIpcGetMemHandle"
-            })
+    @ValueSource(strings = {"cuMemAlloc_v2", "cuMemsetD8Async", "cuIpcGetMemHandle"})
     void anExportThatFailsIsRefusedAndKeepsNothing(String function) {
         long before = DriverDouble.resources();
         DriverDouble.fail(function, DriverDouble.OUT_OF_MEMORY);
@@ -66,7 +61,8 @@ class DriverFailuresTest extends OnExporter {
             DriverDouble.fail("cuStreamQuery", 600);
             return SECONDS.toNanos(seconds.getAndIncrement());
         };
-        try (Context context = Driver.load().primaryContext(0); ZeroingStream stream = new ZeroingStream(context, nanos)) {
+        try (Context context = Driver.load().primaryContext(0);
+                ZeroingStream stream = new ZeroingStream(context, nanos)) {
             assertThatIllegalStateException()
                     .isThrownBy(() -> SharedMemory.allocate(context, stream, 1))
                     .withMessageContaining("within 30 s");

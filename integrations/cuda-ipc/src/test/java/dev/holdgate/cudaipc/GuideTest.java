@@ -69,7 +69,8 @@ class GuideTest {
         assertThat(example.waitFor()).isZero();
         assertThat(directory.resolve("out").toFile().listFiles())
                 .singleElement()
-                .satisfies(file -> assertThat(file).content(ISO_8859_1).contains("\"dtype\":\"F32\",\"shape\":[8,384]"));
+                .satisfies(
+                        file -> assertThat(file).content(ISO_8859_1).contains("\"dtype\":\"F32\",\"shape\":[8,384]"));
     }
 
     private static String block(String language, int index) throws IOException {

@@ -46,7 +46,8 @@ class PyTorchTest extends OnExporter {
             Landing landing = reserve(slot);
             Logits logits = model.infer("one request");
 
-            assertThat(Arrays.mismatch(released(hold(landing, logits)), logits.all())).isEqualTo(-1);
+            assertThat(Arrays.mismatch(released(hold(landing, logits)), logits.all()))
+                    .isEqualTo(-1);
         }
     }
 
@@ -87,9 +88,14 @@ class PyTorchTest extends OnExporter {
         byte[] released = released(held);
         held.sourceReusable().join();
 
-        assertThat(released).hasSize(2 * TOP_BYTES).startsWith(logits.topValues()).endsWith(logits.topIndices());
+        assertThat(released)
+                .hasSize(2 * TOP_BYTES)
+                .startsWith(logits.topValues())
+                .endsWith(logits.topIndices());
         if (DriverDouble.isInUse()) {
-            assertThat(DriverDouble.bytesToHost()).as("the other logits stay on the device").isLessThan(1024);
+            assertThat(DriverDouble.bytesToHost())
+                    .as("the other logits stay on the device")
+                    .isLessThan(1024);
         }
         return ByteBuffer.wrap(released).order(ByteOrder.LITTLE_ENDIAN);
     }
@@ -97,7 +103,8 @@ class PyTorchTest extends OnExporter {
     private static Held hold(Landing landing, Logits logits) {
         assertThat(logits.dtype()).isEqualTo(DType.F32);
         assertThat(logits.shape()).containsExactly(2, VOCABULARY);
-        Held held = landing.hold(Tensor.onDevice(landing.address(), logits.dtype(), logits.shape()).after(Producer.FINISHED));
+        Held held = landing.hold(Tensor.onDevice(landing.address(), logits.dtype(), logits.shape())
+                .after(Producer.FINISHED));
         assertThat(held.custody()).isEqualTo(Custody.DEVICE);
         return held;
     }

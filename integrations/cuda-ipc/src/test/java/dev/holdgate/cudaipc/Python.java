@@ -13,7 +13,8 @@ final class Python {
 
     static Path interpreter() {
         String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache");
-        Path python = Path.of(System.getenv().getOrDefault("HOLDGATE_PYTHON", cache + "/holdgate-ci/python/bin/python"));
+        Path python =
+                Path.of(System.getenv().getOrDefault("HOLDGATE_PYTHON", cache + "/holdgate-ci/python/bin/python"));
         return Files.isExecutable(python)
                 ? python
                 : Outside.missing("Python with PyTorch (set HOLDGATE_PYTHON, or run .ci/python)");

@@ -63,7 +63,8 @@ final class Child implements AutoCloseable {
     }
 
     /** Returns null once the process has ended and all is read, or the deadline has passed. */
-    @Nullable String nextLine(Deadline deadline) throws IOException, InterruptedException {
+    @Nullable
+    String nextLine(Deadline deadline) throws IOException, InterruptedException {
         while (!deadline.hasPassed()) {
             boolean alive = process.isAlive();
             int next = output.read();

@@ -84,7 +84,8 @@ record Host(String gpu, Path driver, Map<String, String> environment) {
         String cache = environment.getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache");
         Stream<Path> candidates = chosen != null
                 ? Stream.concat(Stream.of(Path.of(chosen).toAbsolutePath()), program(chosen).stream())
-                : Stream.concat(program("python3").stream(), Stream.of(Path.of(cache, "holdgate-ci/python/bin/python")));
+                : Stream.concat(
+                        program("python3").stream(), Stream.of(Path.of(cache, "holdgate-ci/python/bin/python")));
         return candidates.filter(Files::isExecutable).distinct().toList();
     }
 }

@@ -31,7 +31,8 @@ public final class Main {
     }
 
     static int run(List<String> arguments, PrintStream out) throws IOException, InterruptedException {
-        List<String> names = arguments.stream().takeWhile(word -> !word.startsWith("-")).toList();
+        List<String> names =
+                arguments.stream().takeWhile(word -> !word.startsWith("-")).toList();
         List<String> options = arguments.subList(names.size(), arguments.size());
         String slowdown = System.getenv().getOrDefault("HOLDGATE_PACK_SLOWDOWN", "1");
         if (!slowdown.matches("[1-9]\\d{0,2}")) {
@@ -41,7 +42,10 @@ public final class Main {
         int factor = Integer.parseInt(slowdown);
         CompletableFuture<Host> host = new CompletableFuture<>();
         List<Part> all = new Parts(host::resultNow, options, TEST_LIMIT.multipliedBy(factor), out).all();
-        List<String> known = all.stream().flatMap(part -> Stream.of(part.group(), part.name())).distinct().toList();
+        List<String> known = all.stream()
+                .flatMap(part -> Stream.of(part.group(), part.name()))
+                .distinct()
+                .toList();
         if (!known.containsAll(names) || (names.isEmpty() && !options.isEmpty()) || options.contains("--help")) {
             out.println("usage: run [PART... [JUnit console option...]]\n       run bench [option of bench/run...]");
             out.println(known.stream().collect(joining(" ", "parts: ", "")));

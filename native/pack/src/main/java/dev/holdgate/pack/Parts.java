@@ -84,7 +84,14 @@ final class Parts {
 
     private ProcessBuilder pytest(Path python) {
         ProcessBuilder worker = new ProcessBuilder(
-                        python.toString(), "-Bu", "-m", "pytest", "-qs", "--tb=short", "-ppack_pytest", "-pno:cacheprovider")
+                        python.toString(),
+                        "-Bu",
+                        "-m",
+                        "pytest",
+                        "-qs",
+                        "--tb=short",
+                        "-ppack_pytest",
+                        "-pno:cacheprovider")
                 .directory(Host.root().resolve("integrations/python").toFile());
         worker.environment().put("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
         String plugin = Host.root().resolve("native/pack/src/main/python").toString();
@@ -120,13 +127,15 @@ final class Parts {
         ProcessBuilder worker = junit(List.of(), BACKEND, "sanitizer");
         // Tests provoke errors of the driver's API on purpose, and the host's frames would be the JVM's.
         worker.command()
-                .addAll(0, List.of(
-                        sanitizer.toString(),
-                        "--tool=" + tool,
-                        "--error-exitcode=86",
-                        "--report-api-errors=no",
-                        "--show-backtrace=device",
-                        "--print-limit=20"));
+                .addAll(
+                        0,
+                        List.of(
+                                sanitizer.toString(),
+                                "--tool=" + tool,
+                                "--error-exitcode=86",
+                                "--report-api-errors=no",
+                                "--show-backtrace=device",
+                                "--print-limit=20"));
         return new TestRun(worker, slowTestLimit, out).run(log, deadline);
     }
 

@@ -53,7 +53,8 @@ final class TestRun {
         started.clear();
         last = Event.Kind.START;
         try (Child child = new Child(worker, log)) {
-            Deadline ofTest = Deadline.after(testLimit);
+            // Starting a JVM, loading the driver and finding the tests may take longer than one test.
+            Deadline ofTest = Deadline.after(testLimit.multipliedBy(2));
             String line;
             while ((line = child.nextLine(ofTest.orSooner(ofPart))) != null) {
                 Event event = Event.parse(line).orElse(null);

@@ -79,7 +79,9 @@ class MainTest {
     private int runOn(String gpu, String group) throws InterruptedException {
         String only = directory.toString();
         Host host = new Host(
-                gpu, directory.resolve("libcuda.so.1"), Map.of("PATH", only, "CUDA_HOME", only, "XDG_CACHE_HOME", only));
+                gpu,
+                directory.resolve("libcuda.so.1"),
+                Map.of("PATH", only, "CUDA_HOME", only, "XDG_CACHE_HOME", only));
         List<Part> parts = new Parts(() -> host, List.of(), Duration.ofMinutes(1), out).all();
         return run(parts.stream().filter(part -> part.group().equals(group)).toList());
     }

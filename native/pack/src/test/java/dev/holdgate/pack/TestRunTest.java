@@ -91,7 +91,8 @@ class TestRunTest {
     }
 
     private static ProcessBuilder script(String body) {
-        return new ProcessBuilder("sh", "-c", "event() { printf '@@pack\\t%s\\t%s\\t%s\\n' $1 \"$2\" \"$2\"; }; " + body);
+        return new ProcessBuilder(
+                "sh", "-c", "event() { printf '@@pack\\t%s\\t%s\\t%s\\n' $1 \"$2\" \"$2\"; }; " + body);
     }
 
     private static ProcessBuilder junit(List<String> properties, Class<?>... classes) {

@@ -37,7 +37,10 @@ public final class Reporter implements TestExecutionListener {
         switch (result.getStatus()) {
             case SUCCESSFUL -> report(test.isTest() ? Kind.PASS : Kind.END_OF_GROUP, test, "");
             case ABORTED ->
-                report(Kind.SKIP, test, ": " + result.getThrowable().map(Throwable::getMessage).orElse("aborted"));
+                report(
+                        Kind.SKIP,
+                        test,
+                        ": " + result.getThrowable().map(Throwable::getMessage).orElse("aborted"));
             case FAILED -> {
                 if (inWorker) {
                     result.getThrowable().ifPresent(Reporter::printFailure);
@@ -86,7 +89,8 @@ public final class Reporter implements TestExecutionListener {
     private static void print(String heading, StackTraceElement[] stack) {
         System.out.println(heading);
         Arrays.stream(stack)
-                .filter(frame -> !frame.getClassName().matches("org\\.junit\\..*|java\\.(lang\\.invoke|util\\.stream)\\..*"))
+                .filter(frame ->
+                        !frame.getClassName().matches("org\\.junit\\..*|java\\.(lang\\.invoke|util\\.stream)\\..*"))
                 .limit(FRAMES)
                 .forEach(frame -> System.out.println("    at " + frame));
     }

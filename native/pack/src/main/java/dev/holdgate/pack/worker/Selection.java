@@ -26,7 +26,8 @@ public final class Selection implements ExecutionCondition, InvocationIntercepto
 
     @Override
     public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
-        return !finished.contains(context.getUniqueId()) && context.getTestMethod().map(this::isOurs).orElse(true)
+        return !finished.contains(context.getUniqueId())
+                        && context.getTestMethod().map(this::isOurs).orElse(true)
                 ? ConditionEvaluationResult.enabled(null)
                 : ConditionEvaluationResult.disabled(ELSEWHERE);
     }
