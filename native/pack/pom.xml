@@ -35,6 +35,23 @@
   </dependencies>
 
   <profiles>
+    <!-- A build that skips compiling tests makes no test kit to depend on. -->
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.holdgate</groupId>
+          <artifactId>egress-core</artifactId>
+          <type>test-jar</type>
+        </dependency>
+      </dependencies>
+    </profile>
+
     <!-- For native/pack-gpu-host. -->
     <profile>
       <id>gpu-pack</id>

@@ -1,4 +1,4 @@
-"""A pytest plugin that makes it a worker of the pack. Event.java describes the lines that it prints."""
+"""Makes pytest a worker of the pack. Event.java describes the lines that it prints."""
 
 import faulthandler
 import os
@@ -30,7 +30,8 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
         _report("FAIL", report.nodeid)
         os._exit(1)
     if report.skipped:
-        _skipped[report.nodeid] = report.longrepr[2] if isinstance(report.longrepr, tuple) else "expected to fail"
+        reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "xfail"
+        _skipped[report.nodeid] = reason
 
 
 def pytest_runtest_logfinish(nodeid: str) -> None:

@@ -40,7 +40,8 @@ final class Parts {
             parts.add(new Part("tests-" + (share + 1), "tests", tests(() -> junit(properties, BACKEND, "cuda"))));
         }
         parts.add(new Part("ipc", "ipc", tests(() -> junit(List.of(), IPC, "cuda & !pytorch"))));
-        parts.add(new Part("pytorch-module", "pytorch", withPython("pytest", this::pytest)));
+        Path module = Host.root().resolve("integrations/python");
+        parts.add(new Part("pytorch-module", "pytorch", withPython("pytest", python -> pytest(python, module))));
         parts.add(new Part("pytorch-model", "pytorch", withPython("transformers", this::pyTorchTests)));
         for (String tool : SANITIZER_TOOLS) {
             parts.add(new Part(tool, "sanitizer", (log, deadline) -> sanitize(tool, log, deadline)));
@@ -82,17 +83,11 @@ final class Parts {
         return worker;
     }
 
-    private ProcessBuilder pytest(Path python) {
-        ProcessBuilder worker = new ProcessBuilder(
-                        python.toString(),
-                        "-Bu",
-                        "-m",
-                        "pytest",
-                        "-qs",
-                        "--tb=short",
-                        "-ppack_pytest",
-                        "-pno:cacheprovider")
-                .directory(Host.root().resolve("integrations/python").toFile());
+    static ProcessBuilder pytest(Path python, Path tests) {
+        ProcessBuilder worker = new ProcessBuilder(python.toString(), "-BPu", "-m", "pytest", "-qs", "--tb=short");
+        worker.command().addAll(List.of("-p", "pack_pytest", "-p", "no:cacheprovider", tests.toString()));
+        // The tests then fail instead of skipping if they find no driver.
+        worker.environment().put("CI", "true");
         worker.environment().put("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
         String plugin = Host.root().resolve("native/pack/src/main/python").toString();
         worker.environment().merge("PYTHONPATH", plugin, (inherited, ours) -> ours + ":" + inherited);
@@ -125,7 +120,8 @@ final class Parts {
             return Result.notRun("compute-sanitizer is not on the path, nor in CUDA_HOME/bin");
         }
         ProcessBuilder worker = junit(List.of(), BACKEND, "sanitizer");
-        // Tests provoke errors of the driver's API on purpose, and the host's frames would be the JVM's.
+        // Tests provoke errors of the driver's API on purpose, and the host's frames would be the JVM's. A JVM
+        // may be slow to make its first call, and has the pack's deadline already.
         worker.command()
                 .addAll(
                         0,
@@ -133,6 +129,7 @@ final class Parts {
                                 sanitizer.toString(),
                                 "--tool=" + tool,
                                 "--error-exitcode=86",
+                                "--launch-timeout=0",
                                 "--report-api-errors=no",
                                 "--show-backtrace=device",
                                 "--print-limit=20"));

@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdgate.pack.Result.Status;
+import dev.holdgate.testing.Outside;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,6 +46,41 @@ class TestRunTest {
         Result result = run(junit(List.of(), Samples.CrashInSetUp.class, Samples.Dynamic.class));
 
         assertThat(result).isEqualTo(Result.failed("1 passed, 2 failed, 0 skipped"));
+    }
+
+    @Test
+    void pytestGoesOnInTheSameWay() throws Exception {
+        Files.writeString(directory.resolve("test_samples.py"), """
+                import os, pytest
+                def test_fails(): assert 1 + 1 == 3
+                def test_skips(): pytest.skip("something is missing")
+                def test_passes(): assert 1 + 1 == 2
+                def test_crashes(): os._exit(134)
+                """);
+        Path python = new Host("", directory, System.getenv())
+                .pythons().stream()
+                        .filter(TestRunTest::hasPytest)
+                        .findFirst()
+                        .orElseGet(
+                                () -> Outside.missing("Python with pytest (set HOLDGATE_PYTHON, or run .ci/python)"));
+
+        assertThat(run(Parts.pytest(python, directory))).isEqualTo(Result.failed("1 passed, 2 failed, 1 skipped"));
+        assertThat(printed.toString(UTF_8))
+                .containsSubsequence(
+                        "1 + 1 == 3", "test_skips: something is missing", "test_crashes: exited with status 134");
+    }
+
+    private static boolean hasPytest(Path python) {
+        try {
+            return new ProcessBuilder(python.toString(), "-c", "import pytest")
+                            .start()
+                            .onExit()
+                            .join()
+                            .exitValue()
+                    == 0;
+        } catch (IOException _) {
+            return false;
+        }
     }
 
     @Test
