@@ -1,4 +1,4 @@
-// The kernels' __shared__ variables lie together in one section of the library, where they can be poisoned and searched.
+// The kernels' __shared__ variables lie together in one section, where they can be poisoned and searched.
 #pragma once
 
 #include <string_view>
