@@ -70,13 +70,12 @@ __device__ inline Number run(const Message& message, u32 length, const Number& r
     return poly1305::times_power(sum, r, (length - end + sizeof(Quad) - 1) / sizeof(Quad) + 1);
 }
 
-// Adds up a group of terms, and wipes them.
-__device__ inline Number take_sum(Number* terms, u32 stride) {
+// Adds up a group of terms.
+__device__ inline Number sum_of(const Number* terms, u32 stride) {
     Number sum{};
 #pragma unroll 1
     for (u32 i = 0; i < GROUP; i++) {
         sum = sum + terms[i * stride];
-        terms[i * stride] = {};
     }
     return poly1305::carried(sum.limbs);
 }
@@ -91,32 +90,35 @@ __device__ inline bool finish(const Message& message, u32 length, Quad tag) {
     return ((tag.x ^ given.x) | (tag.y ^ given.y) | (tag.z ^ given.z) | (tag.w ^ given.w)) != 0;
 }
 
-}  // namespace cipher
-
-// Launch with one block for each of Message[n] and u64 stamps[n]. A message that is too long gets no stamp. Opening
-// writes its output before the tag is checked.
-extern "C" __global__ void __launch_bounds__(THREADS) chacha20_poly1305(u64 messages, u64 stamps) {
-    __shared__ Message message;
-    __shared__ poly1305::Number terms[THREADS];
-
-    fetch(message, messages + blockIdx.x * sizeof(Message));
-    if (message.head.length + message.body.length > MESSAGE_BYTES) {
-        return;
-    }
+__device__ inline void seal_or_open(const Message& message, Number* terms, u64 stamp) {
     u32 length = u32(message.head.length + message.body.length);
     chacha20::Block one_time_key = chacha20::keystream(message.key, message.nonce, 0);
-    poly1305::Number r = poly1305::clamped(one_time_key.quads[0]);
-    bool has_run = threadIdx.x == 0 || threadIdx.x * cipher::RUN_BYTES < length;
-    terms[threadIdx.x] = has_run ? cipher::run(message, length, r) : poly1305::Number{};
+    Number r = poly1305::clamped(one_time_key.quads[0]);
+    bool has_run = threadIdx.x == 0 || threadIdx.x * RUN_BYTES < length;
+    terms[threadIdx.x] = has_run ? run(message, length, r) : Number{};
     __syncthreads();
-    if (threadIdx.x < cipher::GROUP) {
-        terms[threadIdx.x] = cipher::take_sum(terms + threadIdx.x, cipher::GROUP);
+    if (threadIdx.x < GROUP) {
+        terms[threadIdx.x] = sum_of(terms + threadIdx.x, GROUP);
     }
     __syncthreads();
     if (threadIdx.x == 0) {
-        poly1305::Number lengths = poly1305::coefficient({u32(message.associated_length), 0, length, 0});
-        Quad tag = poly1305::tag(cipher::take_sum(terms, 1) + lengths * r, one_time_key.quads[1]);
-        store<u64>(stamps + blockIdx.x * sizeof(u64), message.stamp + cipher::finish(message, length, tag));
-        message = {};
+        Number lengths = poly1305::coefficient({u32(message.associated_length), 0, length, 0});
+        Quad tag = poly1305::tag(sum_of(terms, 1) + lengths * r, one_time_key.quads[1]);
+        store<u64>(stamp, message.stamp + finish(message, length, tag));
     }
+}
+
+}  // namespace cipher
+
+// Launch with one block for each of Message[n] and u64 stamps[n]. A message that is too long gets no stamp. Opening
+// writes its output before the tag is checked. Asking for two blocks at a time, and no more, leaves the assembler
+// enough registers to keep the key out of local memory.
+extern "C" __global__ void __launch_bounds__(THREADS, 2) chacha20_poly1305(u64 messages, u64 stamps) {
+    __shared__ Message message;
+    __shared__ poly1305::Number terms[THREADS];
+    fetch(message, messages + blockIdx.x * sizeof(Message));
+    if (message.head.length + message.body.length <= MESSAGE_BYTES) {
+        cipher::seal_or_open(message, terms, stamps + blockIdx.x * sizeof(u64));
+    }
+    wipe_shared(message, terms);
 }

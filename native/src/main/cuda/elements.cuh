@@ -35,6 +35,13 @@ struct Handful {
     }
 };
 
+__device__ inline u64 read_element(u64 address, u32 width) {
+    return width == sizeof(u32)   ? load<u32>(address)
+           : width == sizeof(u16) ? load<u16>(address)
+           : width == sizeof(u8)  ? load<u8>(address)
+                                  : load<u64>(address);
+}
+
 __device__ inline void write_element(u64 address, u32 width, u64 element) {
     if (width == sizeof(u32)) {
         store(address, u32(element));

@@ -13,13 +13,19 @@ constexpr u32 THREADS = 256;
 // The longest act that measure_small takes.
 constexpr u32 SMALL_BYTES = 64 * 1024;
 
-// What one block of measure_large or wipe covers. Blocks are short, so that a small batch soon finds room.
+// What one block of measure_large, check_pieces or wipe covers. Blocks are short, so that a small batch soon finds
+// room.
 constexpr u32 PIECE_BYTES = 256 * 1024;
 
 // The elements that one block of reduce reads at a time.
 constexpr u32 TILE_ELEMENTS = 8 * THREADS;
 
 constexpr u32 MAX_TOP_K = 1024;
+
+// What one block of gather covers, and the most dimensions and copies that one launch takes.
+constexpr u32 GATHER_BYTES = 16 * 1024;
+constexpr u32 GATHER_DIMENSIONS = 8;
+constexpr u32 GATHER_COPIES = 160;
 
 // One pass over one act.
 struct Job {
@@ -29,6 +35,7 @@ struct Job {
     u64 snapshot;  // Where the bytes are copied as they are read, or 0.
     u64 outbox;    // Where measure_small copies them if they measure as expected, or 0.
     u64 nodes;     // Where measure_rows keeps its tree.
+    u64 pieces;    // Where a large act leaves a Result for each piece that is measured, or 0.
     // Precision is read from these bytes, which start at a multiple of 4 and end at one or with the act.
     u64 mantissas_start;
     u64 mantissas_end;
@@ -57,6 +64,25 @@ struct Node {
 struct Span {
     u64 address;
     u64 length;
+};
+
+struct Dimension {
+    u64 extent;
+    u64 stride;
+};
+
+struct Copy {
+    u64 source;
+    u64 target;
+    u64 length;
+};
+
+// Views that have the same strides, as Strides.java describes them. A kernel's parameters may take 4 KiB.
+struct Gather {
+    u64 run;
+    u64 rank;
+    Dimension dimensions[GATHER_DIMENSIONS];
+    Copy copies[GATHER_COPIES];
 };
 
 // A floating-point type, as FloatFormat.java describes it.

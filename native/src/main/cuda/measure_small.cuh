@@ -47,16 +47,10 @@ struct Share {
     }
 };
 
-// Launch with one block for each of Job[n] and Result[n]. A job that is too long gets no result.
-extern "C" __global__ void __launch_bounds__(THREADS) measure_small(u64 jobs, u64 results) {
-    __shared__ Job job;
-    __shared__ Quad tile[SMALL_CHUNKS][blake3::BLOCK_QUADS + 1];  // The spare column spreads rows over the banks.
-    __shared__ Node nodes[SMALL_CHUNKS];
+// One block of each chunk. The spare column spreads the rows over the banks.
+using Tile = Quad[SMALL_CHUNKS][blake3::BLOCK_QUADS + 1];
 
-    fetch(job, jobs + blockIdx.x * sizeof(Job));
-    if (job.length > SMALL_BYTES) {
-        return;
-    }
+__device__ inline void measure_act(const Job& job, Tile& tile, Node* nodes, u64 out) {
     Share share;
     share.read({job.source, job.length});
     if (job.snapshot != 0) {
@@ -75,7 +69,6 @@ extern "C" __global__ void __launch_bounds__(THREADS) measure_small(u64 jobs, u6
         }
         __syncthreads();
     }
-    cell = {};
     if (chunk.blocks > 0) {
         nodes[threadIdx.x] = chunk.node;
     }
@@ -87,6 +80,18 @@ extern "C" __global__ void __launch_bounds__(THREADS) measure_small(u64 jobs, u6
         share.write({job.outbox, job.length});
     }
     if (threadIdx.x == 0) {
-        store(results + blockIdx.x * sizeof(Result), result);
+        store(out, result);
     }
+}
+
+// Launch with one block for each of Job[n] and Result[n]. A job that is too long gets no result.
+extern "C" __global__ void __launch_bounds__(THREADS, 1) measure_small(u64 jobs, u64 results) {
+    __shared__ Job job;
+    __shared__ Tile tile;
+    __shared__ Node nodes[SMALL_CHUNKS];
+    fetch(job, jobs + blockIdx.x * sizeof(Job));
+    if (job.length <= SMALL_BYTES) {
+        measure_act(job, tile, nodes, results + blockIdx.x * sizeof(Result));
+    }
+    wipe_shared(job, tile, nodes);
 }

@@ -74,3 +74,20 @@ __device__ inline void fetch(T& shared, u64 address) {
     }
     __syncthreads();
 }
+
+// The stores are volatile, since nothing reads them and the compiler could otherwise leave them out.
+template <typename T>
+__device__ inline void zero_shared(T& shared) {
+    static_assert(sizeof(T) % sizeof(u32) == 0);
+    for (u32 word = threadIdx.x; word * sizeof(u32) < sizeof(T); word += THREADS) {
+        reinterpret_cast<volatile u32*>(&shared)[word] = 0;
+    }
+}
+
+// Shared memory outlives its block, and the next kernel could read it. So every kernel ends by passing all of its
+// shared variables to this, from every thread of the block.
+template <typename... T>
+__device__ inline void wipe_shared(T&... shared) {
+    __syncthreads();
+    (zero_shared(shared), ...);
+}

@@ -88,11 +88,35 @@ __device__ inline void move_bytes(Span from, u64 to) {
 __device__ inline void arrange(const Reduction& job) {
     __syncthreads();
     if (job.aside_home == job.values) {
-        move_bytes({job.values, job.rows * job.kept * (job.quantises ? 1 : job.to.bytes)}, job.values + job.aside_bytes);
+        move_bytes({job.values, job.rows * job.kept * (job.quantises ? 1 : job.to.bytes)},
+                   job.values + job.aside_bytes);
     }
     move_bytes({job.aside, job.aside_bytes}, job.aside_home);
     for (u64 offset = threadIdx.x * sizeof(Quad); offset < job.aside_bytes; offset += THREADS * sizeof(Quad)) {
         write_quad({job.aside, job.aside_bytes}, offset, {});
+    }
+}
+
+__device__ inline void reduce_shares(const Reduction& job, Contest& contest, u32* picks, u64 result) {
+#pragma unroll 1
+    for (u64 share = blockIdx.x; share < job.rows * job.shares; share += job.blocks) {
+        Kept kept{job, picks, share / job.shares};
+        if (job.ranks) {
+            pick_top(job, kept.source(), contest, picks);
+            kept.write_indices();
+        }
+        int scale = job.quantises ? kept.write_scale(contest) : 0;
+#pragma unroll 1
+        for (u64 start = share % job.shares * TILE_ELEMENTS; start < job.kept;
+             start += u64(job.shares) * TILE_ELEMENTS) {
+            kept.write_tile(start, scale);
+        }
+    }
+    if (job.aside_home != 0) {
+        arrange(job);
+    }
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
+        store(result, job.sequence);
     }
 }
 
@@ -104,30 +128,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 2) reduce(u64 jobs, u64 re
     __shared__ u32 picks[MAX_TOP_K];
 
     fetch(job, jobs + blockIdx.y * sizeof(Reduction));
-    if (blockIdx.x >= job.blocks) {
-        return;
+    if (blockIdx.x < job.blocks) {
+        reduce_shares(job, contest, picks, results + blockIdx.y * sizeof(u64));
     }
-#pragma unroll 1
-    for (u64 share = blockIdx.x; share < job.rows * job.shares; share += job.blocks) {
-        Kept kept{job, picks, share / job.shares};
-        if (job.ranks) {
-            pick_top(job, kept.source(), contest, picks);
-            kept.write_indices();
-        }
-        int scale = job.quantises ? kept.write_scale(contest) : 0;
-#pragma unroll 1
-        for (u64 start = share % job.shares * TILE_ELEMENTS; start < job.kept; start += u64(job.shares) * TILE_ELEMENTS) {
-            kept.write_tile(start, scale);
-        }
-    }
-    contest.wipe();
-    for (u32 place = threadIdx.x; place < MAX_TOP_K; place += THREADS) {
-        picks[place] = 0;
-    }
-    if (job.aside_home != 0) {
-        arrange(job);
-    }
-    if (blockIdx.x == 0 && threadIdx.x == 0) {
-        store(results + blockIdx.y * sizeof(u64), job.sequence);
-    }
+    wipe_shared(job, contest, picks);
 }

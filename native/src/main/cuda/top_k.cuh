@@ -45,15 +45,6 @@ struct Contest {
         }
         return best;
     }
-
-    // Entries are made of values, and shared memory outlives the block. Every thread of the block must call.
-    __device__ void wipe() {
-        __syncthreads();
-        entries[threadIdx.x] = {};
-        if (threadIdx.x < HEATS) {
-            heats[threadIdx.x] = {};
-        }
-    }
 };
 
 // Returns the best rounded value that `bound` beats, among the columns from `first` that are `stride` apart.

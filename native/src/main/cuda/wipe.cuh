@@ -13,4 +13,5 @@ extern "C" __global__ void __launch_bounds__(THREADS) wipe(u64 spans) {
     for (u32 offset = threadIdx.x * sizeof(Quad); offset < bytes; offset += THREADS * sizeof(Quad)) {
         write_quad(span, start + offset, {});
     }
+    wipe_shared(span);
 }

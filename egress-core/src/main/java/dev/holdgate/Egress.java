@@ -10,6 +10,7 @@ import dev.holdgate.internal.pipeline.Timeouts;
 import dev.holdgate.internal.platform.Internal;
 import dev.holdgate.internal.platform.Platform;
 import dev.holdgate.internal.stream.StreamLimits;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -98,6 +99,20 @@ public interface Egress extends AutoCloseable {
 
     /** Returns whether acts can be released: the controller is neither closed nor latched shut, and has any lease that it needs. */
     boolean isReady();
+
+    /**
+     * Registers a direct buffer with the GPU's driver, which locks it in memory. A large output whose {@linkplain
+     * Destination#buffer destination} is this buffer, or a slice of it, is then copied straight into it as its pieces pass
+     * their checks. Registering is slow, so do it once, and close the registration before the memory is freed. It changes
+     * nothing on a backend with no GPU.
+     *
+     * @throws IllegalArgumentException if the buffer is not direct and writable, or the driver refuses it, as when part
+     *     of it is registered already
+     * @throws IllegalStateException if the driver cannot lock that much memory
+     */
+    default Registration register(ByteBuffer buffer) {
+        return () -> {};
+    }
 
     /** Returns the number of the GPU that outputs are held on, or nothing if they are held in host memory. */
     default OptionalInt gpu() {

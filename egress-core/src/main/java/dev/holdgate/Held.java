@@ -20,7 +20,8 @@ public interface Held {
 
     /**
      * Returns a future that completes when Holdgate will no longer read the source, whatever the outcome. For host
-     * memory that is already written, that is so by the time {@link Egress#hold} returns.
+     * memory that is already written, that is so by the time {@link Egress#hold} returns. Work on a {@linkplain
+     * Producer.Stream producer's own stream} need not wait for it.
      */
     CompletableFuture<Void> sourceReusable();
 

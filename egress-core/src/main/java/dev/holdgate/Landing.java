@@ -9,6 +9,9 @@ import java.util.List;
  *
  * <p>End it with exactly one call of {@link #hold} or {@link #cancel}. Until then it is never reused, because Holdgate
  * cannot know whether its producer is still writing. Any thread may call.
+ *
+ * <p>A task that fails, is cancelled or times out may still be writing too. Its slot is retired: it stops counting against
+ * the pool, but its memory is lent to nobody else until {@link #reclaim}.
  */
 public non-sealed interface Landing extends Reservation {
     /** Returns the slot's address: a GPU address, except on the CPU backend. */
@@ -40,4 +43,10 @@ public non-sealed interface Landing extends Reservation {
 
     /** Gives the slot back once the producer has finished. Does nothing if the slot has already ended. */
     void cancel(Producer producer);
+
+    /**
+     * Says that the producer has stopped for good, so that the slot's memory can be used again although its task failed.
+     * It does not end the slot. It may be called before or after the task fails, and it can be repeated.
+     */
+    default void reclaim() {}
 }

@@ -15,6 +15,9 @@ public sealed interface Producer {
     /**
      * All work that is on a CUDA stream at the time of the call that takes this producer. The handles 0, 1 and 2 mean
      * what they mean to the driver on the calling thread. A stream that is capturing a graph is refused.
+     *
+     * <p>The snapshot is queued on this stream before {@code hold} returns. Later work on it may overwrite or free the
+     * source, with no wait on the host.
      */
     record Stream(long handle) implements Producer {}
 

@@ -12,6 +12,7 @@ import dev.holdgate.ped.internal.audit.Report;
 import dev.holdgate.ped.internal.policy.Policy;
 import dev.holdgate.region.Backends;
 import dev.holdgate.region.PoolLimits;
+import dev.holdgate.region.internal.host.HostMemory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -42,6 +43,7 @@ final class DoctorCommand implements Action {
         ok("java", "%s, %s".formatted(Runtime.version(), System.getProperty("java.home")));
         hashing();
         selfTest("cpu", Backends.cpu(SMALL_POOL));
+        memory();
         cuda();
         if (policy != null) {
             policy(policy);
@@ -59,6 +61,28 @@ final class DoctorCommand implements Action {
             note("hashing", "slower: the Vector API is present, but needs the optimising compiler and a CPU with SIMD");
         } else {
             note("hashing", "slower: the Vector API is absent; run java with --add-modules jdk.incubator.vector");
+        }
+    }
+
+    private void memory() {
+        long poolBytes = PoolLimits.defaults().capacityBytes();
+        long lockedBytes;
+        try (HostMemory pool = new HostMemory(poolBytes)) {
+            lockedBytes = pool.lockedBytes();
+        } catch (IllegalStateException e) {
+            failed("memory", ExitStatus.FAULT, Failure.reason(e));
+            return;
+        }
+        if (lockedBytes == poolBytes) {
+            ok(
+                    "memory",
+                    "host regions stay out of core dumps, and all %d MiB of a default pool are locked"
+                            .formatted(poolBytes >> 20));
+        } else {
+            note(
+                    "memory",
+                    "host regions stay out of core dumps, but only the first %d KiB of a default pool's %d MiB are locked, so the rest can be swapped out: raise 'ulimit -l'"
+                            .formatted(lockedBytes >> 10, poolBytes >> 20));
         }
     }
 

@@ -3,6 +3,7 @@ package dev.holdgate.cli;
 import static dev.holdgate.cli.tensorfile.TestFiles.safetensors;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdgate.testing.Outside;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +33,7 @@ class DoctorTest {
                         line -> assertThat(line).matches("ok +java .*").contains(Runtime.version() + ", "),
                         line -> assertThat(line).matches("note +hashing .*--add-modules jdk.incubator.vector"),
                         line -> assertThat(line).matches("ok +cpu +self test passed.*"),
+                        line -> assertThat(line).matches("(ok|note) +memory +host regions stay out of core dumps.*"),
                         line -> assertThat(line).matches("note +cuda +unavailable: .*(libcuda.so.1|NO_DEVICE).*"));
     }
 
@@ -46,6 +48,17 @@ class DoctorTest {
         run.assertExited(0);
         assertThat(run.out()).contains("the Vector API is in use");
         assertThat(run.err()).isEmpty();
+    }
+
+    @Test
+    void saysHowMuchOfThePoolTheLimitLetsItLock() throws Exception {
+        ProcessBuilder command = Run.child("doctor");
+        command.command().addAll(0, Outside.withLockLimit(96 * 1024));
+
+        Run run = Run.of(command);
+
+        run.assertExited(0);
+        assertThat(run.out()).containsPattern("note +memory .*only the first 96 KiB of a default pool's 256 MiB");
     }
 
     @Test

@@ -10,6 +10,8 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** What tests need from outside the checkout. */
@@ -31,6 +33,15 @@ public final class Outside {
                 .filter(Files::isExecutable)
                 .findFirst()
                 .orElseGet(() -> missing(name));
+    }
+
+    /** Returns the start of a command that may lock only so much memory, even as root. */
+    public static List<String> withLockLimit(long bytes) {
+        List<String> command = new ArrayList<>(List.of(program("prlimit").toString(), "--memlock=" + bytes));
+        if (System.getProperty("user.name").equals("root")) {
+            command.addAll(List.of(program("setpriv").toString(), "--bounding-set=-ipc_lock", "--inh-caps=-ipc_lock"));
+        }
+        return command;
     }
 
     /** Installs the npm packages that a directory's lock file names, unless they are there. */

@@ -126,10 +126,15 @@ public final class ManagedTensor implements AutoCloseable {
         }
 
         @Override
-        public synchronized void retain() {
+        public synchronized void requireOpen() {
             if (closed) {
                 throw new IllegalArgumentException("the tensor's ManagedTensor is closed: hold it before closing that");
             }
+        }
+
+        @Override
+        public synchronized void retain() {
+            requireOpen();
             users.incrementAndGet();
         }
 

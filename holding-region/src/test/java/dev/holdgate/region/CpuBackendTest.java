@@ -47,6 +47,11 @@ class CpuBackendTest extends BackendSuite {
                 return Tensor.onHost(at(address, dtype.sizeBytes(shape)), dtype, shape)
                         .after(producer);
             }
+
+            @Override
+            public Tensor viewAt(long address, DType dtype, long[] shape, long[] strides) {
+                return Tensor.onHost(at(address, 1L << 40), dtype, shape, strides);
+            }
         };
     }
 

@@ -51,6 +51,11 @@ public final class BufferOutlet implements Outlet {
     }
 
     @Override
+    public MemorySegment buffer() {
+        return memory;
+    }
+
+    @Override
     public Delivery open(Permit permit, long sizeBytes, String suffix) throws Refusal {
         permit.enter(this);
         return sizeBytes == OPEN_ENDED ? new Tail(permit, claimRest()) : new Range(permit, claim(permit, sizeBytes));
@@ -99,7 +104,7 @@ public final class BufferOutlet implements Outlet {
         }
     }
 
-    private final class Range implements Delivery {
+    private final class Range implements BufferDelivery {
         private final Permit permit;
         private final long start;
         private long written;
@@ -111,9 +116,18 @@ public final class BufferOutlet implements Outlet {
 
         @Override
         public void write(MemorySegment bytes) throws Refusal {
-            permit.proceed(bytes.byteSize());
-            MemorySegment.copy(bytes, 0, memory, start + written, bytes.byteSize());
-            written += bytes.byteSize();
+            MemorySegment.copy(bytes, 0, memory, advance(bytes.byteSize()), bytes.byteSize());
+        }
+
+        @Override
+        public MemorySegment next(long bytes) throws Refusal {
+            return memory.asSlice(advance(bytes), bytes);
+        }
+
+        private long advance(long bytes) throws Refusal {
+            permit.proceed(bytes);
+            written += bytes;
+            return start + written - bytes;
         }
 
         @Override

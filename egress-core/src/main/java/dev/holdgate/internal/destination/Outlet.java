@@ -5,6 +5,8 @@ import dev.holdgate.internal.sink.Conduit;
 import dev.holdgate.internal.sink.Permit;
 import dev.holdgate.internal.sink.Target;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** A target that receives bytes. */
 public interface Outlet extends Target {
@@ -28,11 +30,22 @@ public interface Outlet extends Target {
      */
     Delivery open(Permit permit, long sizeBytes, String suffix) throws IOException, Refusal;
 
+    /** Returns the whole of its memory, if it is a buffer. A delivery of a known size is then a {@link BufferDelivery}. */
+    default @Nullable MemorySegment buffer() {
+        return null;
+    }
+
     /** Frees what Holdgate itself opened. */
     default void close() throws IOException {}
 
     /** One output on its way. */
     interface Delivery extends Conduit {}
+
+    /** An output on its way to its own range of a buffer. */
+    interface BufferDelivery extends Delivery {
+        /** Does as {@link #write}, but returns the place of the bytes for the caller to fill. */
+        MemorySegment next(long bytes) throws Refusal;
+    }
 
     /** An output on its way to a file of its own. */
     interface FileDelivery extends Delivery {

@@ -4,6 +4,7 @@ import dev.holdgate.DType;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Keyed BLAKE3 over memory of any kind, alignment and length, on the calling thread. Any thread may call. */
 public final class Blake3 {
@@ -54,29 +55,44 @@ public final class Blake3 {
     }
 
     /**
-     * Copies a source to a target of the same size, and measures the target, each piece while it is still in the cache.
-     * The result is true of the target even if the source changes meanwhile.
+     * Measures one of a tensor's {@link Pieces}.
+     *
+     * @param source if there is one, it is copied to {@code piece} a little ahead of the hash. The result is true of the
+     *     copy even if the source changes meanwhile.
+     * @param isOnly whether the tensor has no other piece. The result is then the measurement of the tensor.
      */
-    public static Measurement snapshot(DigestKey key, MemorySegment source, MemorySegment target, DType dtype) {
-        if (source.byteSize() != target.byteSize()) {
+    public static Measurement measurePiece(
+            DigestKey key,
+            @Nullable MemorySegment source,
+            MemorySegment piece,
+            int index,
+            boolean isOnly,
+            DType dtype) {
+        if (source != null && source.byteSize() != piece.byteSize()) {
             throw new IllegalArgumentException(
-                    "a snapshot of " + source.byteSize() + " bytes cannot fill " + target.byteSize());
+                    "a snapshot of " + source.byteSize() + " bytes cannot fill " + piece.byteSize());
         }
-        return TREES.get().measure(key, target, source, dtype);
+        long firstChunk = Pieces.offset(index) / Compression.CHUNK_BYTES;
+        return TREES.get().measure(key, piece, source, dtype, firstChunk, isOnly ? Compression.ROOT : 0);
     }
 
-    /** Measures tensors that all lie in {@code memory}, and returns the results in order. Short ones share vectors. */
-    public static List<Measurement> measure(MemorySegment memory, List<? extends Message> batch) {
+    /**
+     * Measures tensors that all lie in {@code memory}, and returns the results in order. Short ones share vectors.
+     *
+     * @param origin the address that stands for the start of {@code memory}
+     */
+    public static List<Measurement> measure(MemorySegment memory, long origin, List<? extends Message> batch) {
+
         Measurement[] found = new Measurement[batch.size()];
         if (VECTORS && batch.size() >= WideBatch.MIN_MESSAGES) {
-            BATCHES.get().measure(memory, batch, found);
+            BATCHES.get().measure(memory, origin, batch, found);
         }
         for (int i = 0; i < found.length; i++) {
             if (found[i] == null) {
                 Message message = batch.get(i);
                 found[i] = measure(
                         message.key(),
-                        memory.asSlice(message.address() - memory.address(), message.sizeBytes()),
+                        memory.asSlice(message.address() - origin, message.sizeBytes()),
                         message.dtype());
             }
         }

@@ -55,10 +55,10 @@ final class ChunkPair {
      * Hashes the whole chunk at the offset, and the whole blocks of the one after it. It leaves the two chaining values
      * at {@code h[at]}, and returns the OR of every 64-bit word that it read.
      */
-    long hash(DigestKey key, MemorySegment bytes, long offset, int rightBytes, int[] h, int at) {
+    long hash(DigestKey key, MemorySegment bytes, long offset, long counter, int rightBytes, int[] h, int at) {
         try {
-            begin(key, 0, offset / CHUNK_BYTES);
-            begin(key, HALF, offset / CHUNK_BYTES + 1);
+            begin(key, 0, counter);
+            begin(key, HALF, counter + 1);
             key.copyTo(h, at + VALUE_WORDS);
             int wholeRightBytes = rightBytes - rightBytes % BLOCK_BYTES;
             for (int done = 0; done < CHUNK_BYTES; done += BLOCK_BYTES) {

@@ -39,6 +39,11 @@ public record Digest(long a, long b, long c, long d) {
                 pair(words, at + 6 * step, step));
     }
 
+    /** Undoes {@link #ofWords}. */
+    void copyTo(int[] words, int at) {
+        ByteBuffer.wrap(toBytes()).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer().get(words, at, BYTES / Integer.BYTES);
+    }
+
     private static long pair(int[] words, int at, int step) {
         return Long.reverseBytes(Integer.toUnsignedLong(words[at]) | (long) words[at + step] << Integer.SIZE);
     }

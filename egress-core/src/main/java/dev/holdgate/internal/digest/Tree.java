@@ -42,6 +42,7 @@ final class Tree {
     private DigestKey key = NO_KEY;
     private MemorySegment bytes = MemorySegment.NULL;
     private @Nullable MemorySegment source;
+    private long firstChunk;
     private long copiedBytes;
     private long union;
 
@@ -52,6 +53,18 @@ final class Tree {
 
     /** With a source, the walk fills {@code bytes} from it as it goes. */
     Measurement measure(DigestKey key, MemorySegment bytes, @Nullable MemorySegment source, DType dtype) {
+        return measure(key, bytes, source, dtype, 0, ROOT);
+    }
+
+    /** Walks a subtree that starts at this chunk of its message. Its top node gets the given flags. */
+    Measurement measure(
+            DigestKey key,
+            MemorySegment bytes,
+            @Nullable MemorySegment source,
+            DType dtype,
+            long firstChunk,
+            int topFlags) {
+        this.firstChunk = firstChunk;
         long length = bytes.byteSize();
         int levels = 1 + Long.SIZE - Long.numberOfLeadingZeros((length - 1) / CHUNK_BYTES);
         if (stack.length < levels * VALUE_WORDS) {
@@ -63,7 +76,7 @@ final class Tree {
         this.source = source;
         copiedBytes = 0;
         try {
-            subtree(0, length, 0, ROOT);
+            subtree(0, length, 0, topFlags);
             long all = used == null ? union : union | used.union();
             return new Measurement(Digest.ofWords(stack, 0, 1), Precision.mantissaBits(dtype, all));
         } finally {
@@ -82,7 +95,7 @@ final class Tree {
         if (wide == null) {
             wide = new WideTree(TILE_BYTES);
         }
-        wide.begin(key);
+        wide.begin(key, firstChunk);
         return wide;
     }
 
@@ -104,7 +117,7 @@ final class Tree {
         long left = Long.highestOneBit(length - 1);
         if (pair != null && left == CHUNK_BYTES) {
             int rightBytes = (int) length - CHUNK_BYTES;
-            union |= pair.hash(key, bytes, offset, rightBytes, stack, at);
+            union |= pair.hash(key, bytes, offset, firstChunk + offset / CHUNK_BYTES, rightBytes, stack, at);
             if (rightBytes % BLOCK_BYTES != 0) {
                 finishChunk(offset + left, rightBytes, rightBytes - rightBytes % BLOCK_BYTES, at + VALUE_WORDS, 0);
             }
@@ -119,7 +132,7 @@ final class Tree {
 
     /** Hashes the rest of a chunk, whose chaining value so far is at {@code stack[at]}. */
     private void finishChunk(long offset, int length, int hashedBytes, int at, int root) {
-        long counter = offset / CHUNK_BYTES;
+        long counter = firstChunk + offset / CHUNK_BYTES;
         int flags = hashedBytes == 0 ? CHUNK_START : 0;
         int done = hashedBytes;
         for (; length - done > BLOCK_BYTES; done += BLOCK_BYTES) {

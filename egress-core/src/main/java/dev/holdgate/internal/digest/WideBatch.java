@@ -25,7 +25,7 @@ final class WideBatch {
     private final int[] stack = new int[(1 + Integer.numberOfTrailingZeros(LANES)) * ROW_WORDS];
 
     /** Measures those messages that it can do faster than one by one, and leaves each result at its message's place. */
-    void measure(MemorySegment memory, List<? extends Blake3.Message> batch, Measurement[] found) {
+    void measure(MemorySegment memory, long origin, List<? extends Blake3.Message> batch, Measurement[] found) {
         // Each entry is a length and then a place, so that sorting brings equal lengths together.
         long[] order = new long[batch.size()];
         int count = 0;
@@ -44,19 +44,19 @@ final class WideBatch {
                 places[taken] = (int) order[first + taken];
             }
             if (taken >= MIN_MESSAGES) {
-                measurePlaces(memory, batch, taken, found);
+                measurePlaces(memory, origin, batch, taken, found);
             }
         }
     }
 
     private void measurePlaces(
-            MemorySegment memory, List<? extends Blake3.Message> batch, int count, Measurement[] found) {
+            MemorySegment memory, long origin, List<? extends Blake3.Message> batch, int count, Measurement[] found) {
         try {
             for (int lane = 0; lane < LANES; lane++) {
                 // Spare lanes get the same messages again.
                 Blake3.Message message = batch.get(places[lane % count]);
                 lanes.key(lane, message.key());
-                starts[lane] = message.address() - memory.address();
+                starts[lane] = message.address() - origin;
             }
             subtree(memory, 0, (int) batch.get(places[0]).sizeBytes(), 0, ROOT);
             for (int lane = 0; lane < count; lane++) {

@@ -14,12 +14,15 @@ final class WideTree {
     /** A row of chaining values for each level. */
     private final int[] stack;
 
+    private long firstChunk;
+
     /** Makes room for subtrees of up to this size. */
     WideTree(long maxBytes) {
         this.stack = new int[(1 + Long.numberOfTrailingZeros(maxBytes / CHUNK_BYTES / LANES)) * ROW_WORDS];
     }
 
-    void begin(DigestKey key) {
+    void begin(DigestKey key, long firstChunk) {
+        this.firstChunk = firstChunk;
         for (int lane = 0; lane < LANES; lane++) {
             lanes.key(lane, key);
         }
@@ -61,7 +64,7 @@ final class WideTree {
         for (int lane = 0; lane < LANES; lane++) {
             // Spare lanes get the same chunks again.
             long start = offset + (long) (lane & (chunks - 1)) * CHUNK_BYTES;
-            lanes.aim(lane, start, start / CHUNK_BYTES);
+            lanes.aim(lane, start, firstChunk + start / CHUNK_BYTES);
         }
         lanes.chunks(bytes, CHUNK_BYTES, stack, at, 0);
     }

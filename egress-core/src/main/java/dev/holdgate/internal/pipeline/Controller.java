@@ -9,6 +9,7 @@ import dev.holdgate.Egress;
 import dev.holdgate.Held;
 import dev.holdgate.Intent;
 import dev.holdgate.Ped;
+import dev.holdgate.Registration;
 import dev.holdgate.Reservation;
 import dev.holdgate.Rows;
 import dev.holdgate.Status;
@@ -25,6 +26,8 @@ import dev.holdgate.internal.stream.Receiver;
 import dev.holdgate.internal.stream.StreamLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -86,7 +89,7 @@ public final class Controller implements Egress {
 
     @Override
     public Held hold(Tensor tensor, Intent intent) {
-        return tensors.hold(tensor, intent);
+        return tensors.hold(tensor, requireNonNull(intent, "intent"));
     }
 
     @Override
@@ -96,6 +99,7 @@ public final class Controller implements Egress {
 
     @Override
     public Reservation reserve(long capacityBytes, Intent intent) {
+        requireNonNull(intent, "intent");
         if (capacityBytes < 0) {
             throw new IllegalArgumentException("a landing slot cannot have " + capacityBytes + " bytes");
         }
@@ -129,6 +133,14 @@ public final class Controller implements Egress {
     @Override
     public boolean isReady() {
         return pipeline.isReady();
+    }
+
+    @Override
+    public Registration register(ByteBuffer buffer) {
+        if (!buffer.isDirect() || buffer.isReadOnly()) {
+            throw new IllegalArgumentException("only a direct, writable buffer can be registered");
+        }
+        return regions.register(MemorySegment.ofBuffer(buffer.duplicate().clear()));
     }
 
     @Override

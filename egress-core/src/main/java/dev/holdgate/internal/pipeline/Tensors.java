@@ -124,6 +124,11 @@ final class Tensors {
             return held;
         }
 
+        @Override
+        public void reclaim() {
+            slot.reclaim();
+        }
+
         private void requireUnended() {
             if (ended) {
                 throw new IllegalStateException("the landing slot has already been held or cancelled");

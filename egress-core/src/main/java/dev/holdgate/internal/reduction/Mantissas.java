@@ -1,8 +1,6 @@
 package dev.holdgate.internal.reduction;
 
 import dev.holdgate.DType;
-import dev.holdgate.internal.digest.Blake3;
-import dev.holdgate.internal.digest.DigestKey;
 import dev.holdgate.internal.digest.Measurement;
 import dev.holdgate.internal.digest.Precision;
 import java.lang.foreign.MemorySegment;
@@ -18,16 +16,22 @@ public record Mantissas(DType dtype, long start, long end, int addedBits) {
         return new Mantissas(dtype, 0, sizeBytes, 0);
     }
 
-    /** Measures a region on the calling thread. The digest covers all of it. */
-    public Measurement measure(DigestKey key, MemorySegment region) {
-        if (start == 0 && end == region.byteSize() && addedBits == 0) {
-            return Blake3.measure(key, region, dtype);
+    /**
+     * Corrects the precision of a piece that was measured as if it held nothing but elements.
+     *
+     * @param offset where the piece starts in its region
+     */
+    public Measurement correct(Measurement found, MemorySegment piece, long offset) {
+        long from = Math.max(0, start - offset);
+        long to = Math.min(piece.byteSize(), end - offset);
+        if (from == 0 && to == piece.byteSize() && addedBits == 0) {
+            return found;
         }
         int width = dtype.bits() / Byte.SIZE;
         long union = 0;
-        for (long offset = start; offset < end; offset += width) {
-            union |= Elements.read(region, offset, width);
+        for (long at = from; at < to; at += width) {
+            union |= Elements.read(piece, at, width);
         }
-        return new Measurement(Blake3.keyed(key, region), Precision.mantissaBits(dtype, union) + addedBits);
+        return new Measurement(found.digest(), Precision.mantissaBits(dtype, union) + addedBits);
     }
 }

@@ -7,11 +7,10 @@ public interface Owner {
     /** Returns the CUDA device that the framework says the memory is on, if it names one. */
     OptionalInt gpu();
 
-    /**
-     * Keeps the memory until one {@link #release}.
-     *
-     * @throws IllegalArgumentException if the host has already given the tensor up
-     */
+    /** Throws {@link IllegalArgumentException} if the host has already given the tensor up. */
+    void requireOpen();
+
+    /** Keeps the memory until one {@link #release}, or throws as {@link #requireOpen} does. */
     void retain();
 
     /** May run the framework's deleter, which may block. */

@@ -7,6 +7,7 @@ import dev.holdgate.internal.sink.Permit;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** One act's bytes, where their producer cannot address them. */
 public interface Region extends AutoCloseable {
@@ -20,8 +21,9 @@ public interface Region extends AutoCloseable {
     CompletableFuture<Measurement> captured();
 
     /**
-     * Passes the bytes to the receiver in order, in pieces of a few mebibytes at most, after {@link Permit#spend}. What
-     * the receiver throws passes through, and stops the copy.
+     * Passes the bytes to the receiver in order, a few mebibytes at most at a time, after {@link Permit#spend}. They come
+     * from private staging, and were hashed on their way into it: by {@link Regions#measureAgain}, or else piece by
+     * piece for {@link Permit#requireUnchanged}. What the receiver throws passes through, and stops the copy.
      */
     void copyOut(Permit permit, Receiver receiver) throws IOException, Refusal;
 
@@ -42,5 +44,15 @@ public interface Region extends AutoCloseable {
     /** Takes bytes from host memory that is valid only during the call. */
     interface Receiver {
         void accept(MemorySegment bytes) throws IOException, Refusal;
+    }
+
+    /** A receiver that may stand for a buffer, which a device can then write itself in place of calling {@link #accept}. */
+    interface DirectReceiver extends Receiver {
+        /** Returns the whole of the destination's memory, if it is a buffer. */
+        @Nullable
+        MemorySegment buffer();
+
+        /** Lets this many more bytes through, and returns their place. The copy ends only once they are there. */
+        MemorySegment next(long bytes) throws IOException, Refusal;
     }
 }

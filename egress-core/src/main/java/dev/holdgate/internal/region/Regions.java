@@ -1,11 +1,13 @@
 package dev.holdgate.internal.region;
 
 import dev.holdgate.Custody;
+import dev.holdgate.Registration;
 import dev.holdgate.Tensor;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.digest.DigestKey;
 import dev.holdgate.internal.digest.Measurement;
 import dev.holdgate.internal.sink.Permit;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +22,7 @@ public interface Regions extends AutoCloseable {
     /** Acts up to this size are handled in batches on the ring thread. Each larger one gets a worker to itself. */
     long SMALL_BYTES = 64 * 1024;
 
-    /** Returns the custody that this backend gives a source, or throws if it cannot hold such a source. */
+    /** Returns the custody that this backend gives a source, or throws if it cannot hold it or wait for its producer. */
     Custody custodyOf(Tensor source);
 
     /** Takes a region, waiting for room as long as the pool's limits say, and starts the snapshot into it. */
@@ -39,15 +41,20 @@ public interface Regions extends AutoCloseable {
     Parked park(Region region) throws Refusal;
 
     /**
-     * Measures captured regions afresh, all in one launch, and returns the results in order. The batch is either small
-     * regions, large ones or a single parked one, which must not delay a batch on another thread.
+     * Measures captured regions again, and returns the results in order. The batch is either small regions, large ones or
+     * a single parked one, which must not delay a batch on another thread.
      *
-     * <p>A device may also copy a small region to private host memory now, but only the bytes that it hashed, and only
-     * if they match {@link Permit#expected} and the permit is not {@linkplain Permit#isSealed sealed}.
+     * <p>Small regions are hashed afresh, all in one launch. A GPU may also copy one to private host memory now, but only
+     * the bytes that it hashed, and only if they match {@link Permit#expected} and the permit is not {@linkplain
+     * Permit#isSealed sealed}. A large region is {@linkplain Permit#settle settled} from the nodes that its first
+     * measurement kept, and its pieces are hashed as they are copied out.
      *
      * @param permits one for each region
      */
     List<Measurement> measureAgain(List<Region> regions, List<Permit> permits);
+
+    /** Does {@link dev.holdgate.Egress#register} for writable native memory. */
+    Registration register(MemorySegment buffer);
 
     /** Returns the number of the GPU that the pool is on, if it is on one. */
     OptionalInt gpu();

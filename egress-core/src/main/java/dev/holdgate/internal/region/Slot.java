@@ -26,4 +26,7 @@ public interface Slot {
 
     /** Ends the slot. It is wiped and reused once the producer has finished. */
     void cancel(Producer producer);
+
+    /** Does {@link dev.holdgate.Landing#reclaim}. */
+    void reclaim();
 }

@@ -8,8 +8,10 @@ import dev.holdgate.internal.act.Descriptor;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.content.ContentRules;
 import dev.holdgate.internal.digest.Measurement;
+import dev.holdgate.internal.digest.Pieces;
 import dev.holdgate.internal.state.Durability;
 import dev.holdgate.internal.state.Epochs;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +50,9 @@ public final class Permit {
     private @Nullable Thread effecting;
     private boolean interrupted;
 
+    /** The node of each piece, once the sink has found that together they give the authorised measurement. */
+    private @Nullable List<Measurement> nodes;
+
     Permit(Sink sink, Act act, Descriptor descriptor, Verifier.Consumption consumption, long deadlineNanos) {
         this.sink = sink;
         this.act = act;
@@ -73,6 +78,28 @@ public final class Permit {
     public synchronized Measurement expected(long holder) {
         require(stage == Stage.COMMITTED && holder == act.operation().holder());
         return authorised();
+    }
+
+    /**
+     * Works out a large act's digest and precision from the nodes of its {@link Pieces}, and returns them. If they are
+     * what was authorised, each piece must later match its node. If not, the permit is stopped.
+     */
+    public synchronized Measurement settle(long holder, List<Measurement> found) {
+        Measurement authorised = expected(holder);
+        List<Measurement> kept = List.copyOf(found);
+        require(kept.size() == Pieces.count(descriptor.subject().bytes()));
+        Measurement whole = Pieces.merge(act.operation().key(), kept);
+        if (matches(whole, authorised)) {
+            nodes = kept;
+        }
+        return whole;
+    }
+
+    /** Refuses, and stops the permit, unless a piece that has just been staged is the one that was authorised. */
+    public synchronized void requireUnchanged(int piece, Measurement found) throws Refusal {
+        require(stage == Stage.EFFECTING && copySpent);
+        var _ = matches(found, nodes == null ? authorised() : nodes.get(piece));
+        requireNotStopped();
     }
 
     /** Spends the one entry to the target that was authorised. */
@@ -146,11 +173,20 @@ public final class Permit {
 
     synchronized void measured(Measurement found) {
         advance(Stage.COMMITTED, Stage.MEASURED);
+        var _ = matches(found, authorised());
+    }
+
+    /** Stops the permit unless they match. */
+    private boolean matches(Measurement found, Measurement expected) {
         if (!Verifier.isWithin(found, consumption.maxMantissaBits())) {
             stop(Check.PRECISION.denial);
-        } else if (!found.equals(authorised())) {
-            stop(Check.UNCHANGED.denial);
+            return false;
         }
+        if (!found.equals(expected)) {
+            stop(Check.UNCHANGED.denial);
+            return false;
+        }
+        return true;
     }
 
     synchronized void begin() throws Refusal {

@@ -11,7 +11,6 @@ import dev.holdgate.internal.seal.Sealer;
 import dev.holdgate.internal.sink.Arrival;
 import dev.holdgate.internal.sink.Permit;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.util.HexFormat;
 
 /** Delivers what an outlet would otherwise get as an age file. Its keys are drawn here, and so under a permit. */
@@ -21,15 +20,14 @@ record SealedDelivery(Sealer sealer, Outlet outlet, Permit permit) {
 
     Arrival deliver(byte[] header, Region region, long sizeBytes, String suffix) throws IOException, Refusal {
         try (AgeFile file = sealer.newFile()) {
-            byte[] preamble = file.preamble();
-            long fileBytes = preamble.length + new Chunks(header.length + sizeBytes).sealedBytes();
-            try (Outlet.Delivery delivery = outlet.open(permit, fileBytes, suffix + SUFFIX)) {
-                delivery.write(MemorySegment.ofArray(preamble));
-                region.sealOut(permit, header, file.key(), delivery::write);
-                if (delivery instanceof Outlet.FileDelivery files) {
+            long sealedBytes = new Chunks(header.length + sizeBytes).sealedBytes();
+            try (TensorDelivery delivery =
+                    new TensorDelivery(outlet, permit, file.preamble(), sealedBytes, suffix + SUFFIX)) {
+                region.sealOut(permit, header, file.key(), delivery);
+                if (delivery.opened() instanceof Outlet.FileDelivery files) {
                     files.putBeside(KEY_SUFFIX, sealedDigestKey());
                 }
-                return delivery.finish();
+                return delivery.opened().finish();
             }
         }
     }

@@ -22,7 +22,6 @@ import dev.holdgate.internal.sink.Arrival;
 import dev.holdgate.internal.sink.Operation;
 import dev.holdgate.internal.sink.Permit;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -157,12 +156,9 @@ public final class TensorOperation implements Operation {
         if (sealer != null) {
             return new SealedDelivery(sealer, outlet, permit).deliver(header, region, form.sizeBytes(), suffix);
         }
-        try (Outlet.Delivery delivery = outlet.open(permit, header.length + form.sizeBytes(), suffix)) {
-            if (header.length > 0) {
-                delivery.write(MemorySegment.ofArray(header));
-            }
-            region.copyOut(permit, delivery::write);
-            return delivery.finish();
+        try (TensorDelivery delivery = new TensorDelivery(outlet, permit, header, form.sizeBytes(), suffix)) {
+            region.copyOut(permit, delivery);
+            return delivery.opened().finish();
         }
     }
 

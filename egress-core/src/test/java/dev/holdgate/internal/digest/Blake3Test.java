@@ -96,7 +96,7 @@ class Blake3Test {
             }
             Collections.shuffle(batch, random);
 
-            assertThat(Blake3.measure(memory, batch))
+            assertThat(Blake3.measure(memory, memory.address(), batch))
                     .containsExactlyElementsOf(batch.stream()
                             .map(item -> new Tree(false)
                                     .measure(
@@ -130,7 +130,7 @@ class Blake3Test {
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment target = arena.allocate(length);
 
-                Measurement found = Blake3.snapshot(key, MemorySegment.ofArray(bytes), target, DType.U8);
+                Measurement found = Blake3.measurePiece(key, MemorySegment.ofArray(bytes), target, 0, true, DType.U8);
 
                 assertThat(target.toArray(JAVA_BYTE)).isEqualTo(bytes);
                 assertThat(found).isEqualTo(new Measurement(reference(bytes), Measurement.NO_PRECISION));
@@ -142,7 +142,8 @@ class Blake3Test {
     void aSnapshotRefusesATargetOfAnotherSize() {
         MemorySegment source = MemorySegment.ofArray(new byte[8]);
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> Blake3.snapshot(key, source, MemorySegment.ofArray(new byte[7]), DType.U8));
+                .isThrownBy(
+                        () -> Blake3.measurePiece(key, source, MemorySegment.ofArray(new byte[7]), 0, true, DType.U8));
     }
 
     @ParameterizedTest

@@ -21,6 +21,7 @@ import dev.holdgate.Part;
 import dev.holdgate.Part.Role;
 import dev.holdgate.Reduction;
 import dev.holdgate.internal.act.Refusal;
+import dev.holdgate.internal.digest.Blake3;
 import dev.holdgate.internal.digest.DigestKey;
 import dev.holdgate.testing.ExactReduction;
 import java.lang.foreign.MemorySegment;
@@ -183,7 +184,13 @@ class ReducerTest {
 
     private static int bits(Mantissas mantissas, byte[] region) {
         return mantissas
-                .measure(new DigestKey(new byte[DigestKey.BYTES]), MemorySegment.ofArray(region))
+                .correct(
+                        Blake3.measure(
+                                new DigestKey(new byte[DigestKey.BYTES]),
+                                MemorySegment.ofArray(region),
+                                mantissas.dtype()),
+                        MemorySegment.ofArray(region),
+                        0)
                 .mantissaBits();
     }
 

@@ -1,5 +1,6 @@
 package dev.holdgate.region.suite;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdgate.Backend;
@@ -21,6 +22,9 @@ import dev.holdgate.internal.authority.Issuer;
 import dev.holdgate.internal.destination.Declaration;
 import dev.holdgate.internal.seal.AgeRecipient;
 import dev.holdgate.region.PoolLimits;
+import dev.holdgate.region.internal.device.Device;
+import dev.holdgate.region.internal.host.HostDevice;
+import dev.holdgate.region.internal.host.HostMemory;
 import dev.holdgate.testing.Age;
 import dev.holdgate.testing.AllowingPed;
 import dev.holdgate.testing.MemoryState;
@@ -232,13 +236,17 @@ public final class Harness implements AutoCloseable {
     /** Returns where the pool starts, and so where the next region goes. The pool must be empty. */
     public long poolBase() {
         egress();
-        Landing all = reserve(limits.capacityBytes(), CHANNEL);
-        all.cancel(Producer.FINISHED);
+        Landing any = reserve(1, CHANNEL);
+        any.cancel(Producer.FINISHED);
         assertPoolIsWhole();
-        return all.address();
+        return deviceOf(any).base();
     }
 
-    /** Takes the whole pool as landing slots, as soon as it is free, and checks that they hold only zeros. */
+    private static Device deviceOf(Landing slot) {
+        return (Device) Parcels.field(slot, "slot", "leases", "device");
+    }
+
+    /** Takes the whole pool as landing slots, as soon as it is free, and checks that all its memory is zero. */
     public void assertPoolIsWhole() {
         await(this::isPoolWhole);
     }
@@ -253,8 +261,16 @@ public final class Harness implements AutoCloseable {
                 break;
             }
         }
+        boolean whole = slots.size() * share == limits.capacityBytes();
+        if (whole) {
+            Device device = deviceOf(slots.getFirst());
+            assertZero(rig.read(device.base(), Math.toIntExact(limits.capacityBytes())));
+            if (device instanceof HostDevice host) {
+                assertZero(((HostMemory) Parcels.field(host, "staging")).all().toArray(JAVA_BYTE));
+            }
+        }
         slots.forEach(slot -> slot.cancel(Producer.FINISHED));
-        return slots.size() * share == limits.capacityBytes();
+        return whole;
     }
 
     public static void await(BooleanSupplier condition) {

@@ -29,7 +29,8 @@ public interface LandingCases extends Cases {
         Harness h = harness();
         byte[] written = h.randomBytes(size + 24);
         Landing slot = h.reserve(MIB / 2, CHANNEL);
-        Landing neighbour = h.reserve(1, CHANNEL); // Now only the slot's own place can take another like it.
+        Landing neighbour =
+                h.reserve(1, CHANNEL); // Now there is room for another like it only once the slot has ended.
         h.rig().write(slot.address(), written);
 
         Held held = slot.hold(h.rig().tensorAt(slot.address() + 16, Producer.FINISHED, DType.U8, size));

@@ -1,6 +1,7 @@
 package dev.holdgate.region.suite;
 
 import dev.holdgate.Custody;
+import dev.holdgate.Registration;
 import dev.holdgate.Tensor;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.digest.DigestKey;
@@ -14,6 +15,7 @@ import dev.holdgate.internal.region.Slot;
 import dev.holdgate.internal.seal.ChunkKey;
 import dev.holdgate.internal.sink.Permit;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
@@ -63,6 +65,11 @@ final class Misrouting implements Regions {
     public List<Measurement> measureAgain(List<Region> regions, List<Permit> permits) {
         return pool.measureAgain(
                 regions.stream().map(region -> ((Misrouted) region).own()).toList(), permits);
+    }
+
+    @Override
+    public Registration register(MemorySegment buffer) {
+        return pool.register(buffer);
     }
 
     @Override

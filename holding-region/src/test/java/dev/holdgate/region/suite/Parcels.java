@@ -8,6 +8,7 @@ import dev.holdgate.internal.region.Regions;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import org.junit.platform.commons.support.HierarchyTraversalMode;
 import org.junit.platform.commons.support.ReflectionSupport;
 
 /** Reaches the latest parked act's ciphertext and key, as a stray write or a heap dump would. */
@@ -47,11 +48,17 @@ public final class Parcels {
         ciphertext().set(JAVA_BYTE, at, (byte) (ciphertext().get(JAVA_BYTE, at) ^ 1));
     }
 
-    private static Object field(Object root, String... path) {
+    static Object field(Object root, String... path) {
         Object object = root;
         for (String name : path) {
             try {
-                object = ReflectionSupport.tryToReadFieldValue(object.getClass().getDeclaredField(name), object)
+                object = ReflectionSupport.tryToReadFieldValue(
+                                ReflectionSupport.findFields(
+                                                object.getClass(),
+                                                field -> field.getName().equals(name),
+                                                HierarchyTraversalMode.TOP_DOWN)
+                                        .getFirst(),
+                                object)
                         .get();
             } catch (Exception e) {
                 throw new IllegalStateException(name, e);

@@ -5,6 +5,7 @@ import static dev.holdgate.region.suite.Expected.assertRefused;
 import static dev.holdgate.region.suite.Harness.CHANNEL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdgate.Code;
@@ -87,7 +88,7 @@ public interface ProducerCases extends Cases {
         Harness h = harness();
         Egress egress = h.egress();
         long address = h.upload(new byte[size]);
-        Rig.SlowProducer slow = h.rig().writeLater(address, h.randomBytes(size));
+        Rig.SlowProducer slow = h.rig().taskWriting(address, h.randomBytes(size));
         Held held = egress.hold(h.rig().tensorAt(address, slow.producer(), DType.U8, size), CHANNEL);
 
         held.cancel();
@@ -97,6 +98,16 @@ public interface ProducerCases extends Cases {
         h.assertPoolIsWhole();
         slow.finish();
         h.assertNothingLeft();
+    }
+
+    @Test
+    default void aMissingIntentIsMisuseAndHarmsNothing() {
+        Harness h = harness();
+
+        assertThatNullPointerException().isThrownBy(() -> h.hold(new byte[8], null));
+        assertThatNullPointerException().isThrownBy(() -> h.egress().reserve(8, null));
+
+        h.assertArrives(h.hold(new byte[8], CHANNEL), new byte[8]);
     }
 
     @Test

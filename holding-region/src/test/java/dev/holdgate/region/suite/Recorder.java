@@ -14,6 +14,10 @@ public final class Recorder implements WritableByteChannel {
         return received.toByteArray();
     }
 
+    public int size() {
+        return received.size();
+    }
+
     /** Runs a step in the middle of each copy-out, before the channel reads the piece that it is given. */
     public void beforeWrite(Step step) {
         beforeWrite = step;

@@ -5,6 +5,7 @@ import dev.holdgate.Custody;
 import dev.holdgate.DType;
 import dev.holdgate.Producer;
 import dev.holdgate.Tensor;
+import dev.holdgate.region.ManagedTensor;
 import dev.holdgate.region.PoolLimits;
 import java.util.concurrent.CompletableFuture;
 
@@ -29,6 +30,15 @@ public interface Rig extends AutoCloseable {
 
     default Tensor tensorAt(long address, Producer producer, DType dtype, long... shape) {
         return Tensor.onDevice(address, dtype, shape).after(producer);
+    }
+
+    default Tensor viewAt(long address, DType dtype, long[] shape, long[] strides) {
+        return Tensor.onDevice(address, dtype, shape, strides).after(Producer.FINISHED);
+    }
+
+    /** Lends bytes as a framework on this device would. */
+    default ManagedTensor lend(long address, long sizeBytes, Runnable deleter) {
+        return ManagedTensor.onCpu(address, DType.U8, new long[] {1, sizeBytes}, new long[] {sizeBytes, 1}, deleter);
     }
 
     /** Starts a producer that writes only once it is told to finish. On CUDA it should be a stream of its own. */

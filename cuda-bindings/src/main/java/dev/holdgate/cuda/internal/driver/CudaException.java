@@ -1,11 +1,13 @@
 package dev.holdgate.cuda.internal.driver;
 
 import static dev.holdgate.cuda.internal.ffm.ContextApi.CUDA_ERROR_CAPTURED_EVENT;
+import static dev.holdgate.cuda.internal.ffm.ContextApi.CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
 import static dev.holdgate.cuda.internal.ffm.ContextApi.CUDA_ERROR_INVALID_CONTEXT;
 import static dev.holdgate.cuda.internal.ffm.ContextApi.CUDA_ERROR_INVALID_HANDLE;
 import static dev.holdgate.cuda.internal.ffm.ContextApi.CUDA_ERROR_INVALID_VALUE;
 import static dev.holdgate.cuda.internal.ffm.ContextApi.CUDA_ERROR_NOT_FOUND;
 import static dev.holdgate.cuda.internal.ffm.ContextApi.CUDA_ERROR_NOT_READY;
+import static dev.holdgate.cuda.internal.ffm.ContextApi.CUDA_ERROR_OUT_OF_MEMORY;
 import static dev.holdgate.cuda.internal.ffm.ContextApi.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
 import static dev.holdgate.cuda.internal.ffm.ContextApi.CUDA_SUCCESS;
 import static dev.holdgate.cuda.internal.ffm.ContextApi.cuGetErrorName;
@@ -41,7 +43,12 @@ public final class CudaException extends IllegalStateException {
                 || code == CUDA_ERROR_INVALID_CONTEXT()
                 || code == CUDA_ERROR_INVALID_HANDLE()
                 || code == CUDA_ERROR_NOT_FOUND()
+                || code == CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED()
                 || (code >= CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED() && code <= CUDA_ERROR_CAPTURED_EVENT());
+    }
+
+    public boolean isOutOfMemory() {
+        return code == CUDA_ERROR_OUT_OF_MEMORY();
     }
 
     static void check(String function, int status) {

@@ -11,10 +11,17 @@ import java.lang.foreign.MemorySegment;
 public final class Kernel {
     private final MemorySegment handle;
     private final int threads;
+    private final int localBytes;
 
-    Kernel(MemorySegment handle, int threads) {
+    Kernel(MemorySegment handle, int threads, int localBytes) {
+        this.localBytes = localBytes;
         this.handle = handle;
         this.threads = threads;
+    }
+
+    /** Returns how much device memory each thread uses for what does not fit its registers. */
+    public int localBytes() {
+        return localBytes;
     }
 
     /** Queues a kernel whose parameters are all 64-bit words. */
@@ -22,17 +29,28 @@ public final class Kernel {
         launch(stream, columns, rows, NULL, words);
     }
 
-    /** Queues a kernel whose parameters are a struct, given here in native memory, and then 64-bit words. */
+    /** Queues a kernel whose parameters are a struct, given here on the heap or in native memory, and then 64-bit words. */
     public void launch(Stream stream, int columns, int rows, MemorySegment struct, long... words) {
-        stream.context.run("cuLaunchKernel", arena -> {
+        launch(stream.context, stream.handle(), columns, rows, struct, words);
+    }
+
+    /** Does the same on somebody's stream in this context. */
+    public void launch(Context context, long stream, int columns, int rows, MemorySegment struct, long... words) {
+        context.run("cuLaunchKernel", arena -> {
             int first = struct.equals(NULL) ? 0 : 1;
             MemorySegment values = arena.allocateFrom(C_LONG_LONG, words);
             MemorySegment arguments = arena.allocate(C_POINTER, words.length + 1L);
-            arguments.set(C_POINTER, 0, struct);
+            arguments.set(
+                    C_POINTER,
+                    0,
+                    struct.isNative()
+                            ? struct
+                            : arena.allocate(struct.byteSize(), Long.BYTES).copyFrom(struct));
             for (int i = 0; i < words.length; i++) {
                 arguments.setAtIndex(C_POINTER, (long) first + i, values.asSlice(i * C_LONG_LONG.byteSize()));
             }
-            return cuLaunchKernel(handle, columns, rows, 1, threads, 1, 1, 0, stream.handle, arguments, NULL);
+            return cuLaunchKernel(
+                    handle, columns, rows, 1, threads, 1, 1, 0, MemorySegment.ofAddress(stream), arguments, NULL);
         });
     }
 }

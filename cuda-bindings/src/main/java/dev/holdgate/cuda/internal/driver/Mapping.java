@@ -7,11 +7,17 @@ import static dev.holdgate.cuda.internal.ffm.Library.C_LONG_LONG;
 import static dev.holdgate.cuda.internal.ffm.Library.C_POINTER;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_MEMORYTYPE_DEVICE;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_MEMORYTYPE_HOST;
+import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_MEM_ACCESS_FLAGS_PROT_READ;
+import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_MEM_LOCATION_TYPE_DEVICE;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_POINTER_ATTRIBUTE_CONTEXT;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_POINTER_ATTRIBUTE_DEVICE_POINTER;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_POINTER_ATTRIBUTE_IS_MANAGED;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE;
+import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_POINTER_ATTRIBUTE_RANGE_SIZE;
+import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_POINTER_ATTRIBUTE_RANGE_START_ADDR;
+import static dev.holdgate.cuda.internal.ffm.MemoryApi.cuMemGetAccess;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.cuMemGetAddressRange_v2;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.cuPointerGetAttributes;
 
@@ -22,14 +28,16 @@ import java.lang.foreign.MemorySegment;
  * What lies at an address, as a context sees it.
  *
  * @param deviceAddress where its kernels find it
- * @param bytesToEnd from there to the end of the allocation; 0 if its kernels cannot reach it
+ * @param bytesToEnd from there to the end of the allocation, or of one chunk of virtual memory; 0 if its kernels
+ *     cannot reach it
+ * @param continues whether the same range of virtual memory goes on past that end, mapped or not
  */
-public record Mapping(Kind kind, long deviceAddress, long bytesToEnd) {
+public record Mapping(Kind kind, long deviceAddress, long bytesToEnd, boolean continues) {
     public enum Kind {
         DEVICE,
         MANAGED,
         PINNED,
-        /** GPU memory of another device or context. */
+        /** GPU memory of another device or context, or virtual memory that this device has no access to. */
         FOREIGN,
         /** Nothing that the driver knows. */
         UNKNOWN
@@ -46,7 +54,10 @@ public record Mapping(Kind kind, long deviceAddress, long bytesToEnd) {
             CU_POINTER_ATTRIBUTE_IS_MANAGED(),
             CU_POINTER_ATTRIBUTE_CONTEXT(),
             CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL(),
-            CU_POINTER_ATTRIBUTE_DEVICE_POINTER()
+            CU_POINTER_ATTRIBUTE_DEVICE_POINTER(),
+            CU_POINTER_ATTRIBUTE_RANGE_START_ADDR(),
+            CU_POINTER_ATTRIBUTE_RANGE_SIZE(),
+            CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE()
         };
         MemorySegment values = arena.allocate(C_LONG, attributes.length);
         MemorySegment targets = arena.allocate(C_POINTER, attributes.length);
@@ -65,15 +76,27 @@ public record Mapping(Kind kind, long deviceAddress, long bytesToEnd) {
         long deviceAddress = values.getAtIndex(C_LONG, 4);
 
         if (type != CU_MEMORYTYPE_DEVICE() && type != CU_MEMORYTYPE_HOST()) {
-            return new Mapping(Kind.UNKNOWN, 0, 0);
+            return new Mapping(Kind.UNKNOWN, 0, 0, false);
         }
         Kind kind = managed ? Kind.MANAGED : type == CU_MEMORYTYPE_HOST() ? Kind.PINNED : Kind.DEVICE;
-        if (deviceAddress == 0 || (kind == Kind.DEVICE && foreign)) {
-            return new Mapping(Kind.FOREIGN, 0, 0);
+        boolean virtual = kind == Kind.DEVICE && values.getAtIndex(C_LONG, 2) == 0 && values.getAtIndex(C_LONG, 7) == 0;
+        if (deviceAddress == 0
+                || (kind == Kind.DEVICE && foreign)
+                || (virtual && !isReadable(context, address, arena))) {
+            return new Mapping(Kind.FOREIGN, 0, 0, false);
         }
         MemorySegment base = arena.allocate(C_LONG_LONG);
         MemorySegment size = arena.allocate(C_LONG);
         check("cuMemGetAddressRange_v2", cuMemGetAddressRange_v2(base, size, deviceAddress));
-        return new Mapping(kind, deviceAddress, base.get(C_LONG_LONG, 0) + size.get(C_LONG, 0) - deviceAddress);
+        long end = base.get(C_LONG_LONG, 0) + size.get(C_LONG, 0);
+        long rangeEnd = values.getAtIndex(C_LONG, 5) + values.getAtIndex(C_LONG, 6);
+        return new Mapping(kind, deviceAddress, end - deviceAddress, kind == Kind.DEVICE && end < rangeEnd);
+    }
+
+    private static boolean isReadable(Context context, long address, Arena arena) {
+        MemorySegment flags = arena.allocate(C_LONG_LONG);
+        MemorySegment location = arena.allocateFrom(C_INT, CU_MEM_LOCATION_TYPE_DEVICE(), context.ordinal());
+        check("cuMemGetAccess", cuMemGetAccess(flags, location, address));
+        return (flags.get(C_LONG_LONG, 0) & CU_MEM_ACCESS_FLAGS_PROT_READ()) != 0;
     }
 }

@@ -1,7 +1,10 @@
 package dev.holdgate.cuda.internal.driver;
 
 import static dev.holdgate.cuda.internal.driver.CudaException.check;
+import static dev.holdgate.cuda.internal.ffm.Library.C_INT;
 import static dev.holdgate.cuda.internal.ffm.Library.C_POINTER;
+import static dev.holdgate.cuda.internal.ffm.ModuleApi.CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES;
+import static dev.holdgate.cuda.internal.ffm.ModuleApi.cuFuncGetAttribute;
 import static dev.holdgate.cuda.internal.ffm.ModuleApi.cuModuleGetFunction;
 import static dev.holdgate.cuda.internal.ffm.ModuleApi.cuModuleLoadData;
 import static dev.holdgate.cuda.internal.ffm.ModuleApi.cuModuleUnload;
@@ -26,7 +29,10 @@ public final class Program extends Resource {
         return context.call(arena -> {
             MemorySegment out = arena.allocate(C_POINTER);
             check("cuModuleGetFunction", cuModuleGetFunction(out, handle, arena.allocateFrom(name)));
-            return new Kernel(out.get(C_POINTER, 0), threads);
+            MemorySegment function = out.get(C_POINTER, 0);
+            MemorySegment localBytes = arena.allocate(C_INT);
+            check("cuFuncGetAttribute", cuFuncGetAttribute(localBytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES(), function));
+            return new Kernel(function, threads, localBytes.get(C_INT, 0));
         });
     }
 

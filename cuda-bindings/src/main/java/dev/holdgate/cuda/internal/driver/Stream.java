@@ -10,6 +10,7 @@ import static dev.holdgate.cuda.internal.ffm.StreamApi.CU_STREAM_CAPTURE_STATUS_
 import static dev.holdgate.cuda.internal.ffm.StreamApi.CU_STREAM_NON_BLOCKING;
 import static dev.holdgate.cuda.internal.ffm.StreamApi.cuStreamCreateWithPriority;
 import static dev.holdgate.cuda.internal.ffm.StreamApi.cuStreamDestroy_v2;
+import static dev.holdgate.cuda.internal.ffm.StreamApi.cuStreamGetCtx;
 import static dev.holdgate.cuda.internal.ffm.StreamApi.cuStreamIsCapturing;
 import static dev.holdgate.cuda.internal.ffm.StreamApi.cuStreamQuery;
 import static dev.holdgate.cuda.internal.ffm.StreamApi.cuStreamWaitEvent;
@@ -39,6 +40,12 @@ public final class Stream extends Resource {
             check("cuStreamIsCapturing", cuStreamIsCapturing(MemorySegment.ofAddress(stream), status));
             return status.get(C_INT, 0) != CU_STREAM_CAPTURE_STATUS_NONE();
         });
+    }
+
+    /** Returns whether somebody's stream belongs to another context. */
+    public static boolean isForeign(Context context, long stream) {
+        long owner = context.create("cuStreamGetCtx", out -> cuStreamGetCtx(MemorySegment.ofAddress(stream), out));
+        return context.isAnother(MemorySegment.ofAddress(owner));
     }
 
     public long handle() {

@@ -48,6 +48,14 @@ public final class ContextApi {
         return 2;
     }
 
+    public static int CUDA_ERROR_OUT_OF_MEMORY() {
+        return 2;
+    }
+
+    public static int CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED() {
+        return 712;
+    }
+
     private static final class cuInit {
         static final FunctionDescriptor DESC = FunctionDescriptor.of(C_INT, C_INT);
         static final MethodHandle HANDLE = Library.link("cuInit", DESC);

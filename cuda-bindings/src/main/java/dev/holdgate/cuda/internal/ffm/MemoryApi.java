@@ -51,6 +51,26 @@ public final class MemoryApi {
         return 9;
     }
 
+    public static int CU_POINTER_ATTRIBUTE_RANGE_START_ADDR() {
+        return 11;
+    }
+
+    public static int CU_POINTER_ATTRIBUTE_RANGE_SIZE() {
+        return 12;
+    }
+
+    public static int CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE() {
+        return 17;
+    }
+
+    public static int CU_MEM_LOCATION_TYPE_DEVICE() {
+        return 1;
+    }
+
+    public static int CU_MEM_ACCESS_FLAGS_PROT_READ() {
+        return 1;
+    }
+
     private static final class cuMemAlloc_v2 {
         static final FunctionDescriptor DESC = FunctionDescriptor.of(C_INT, C_POINTER, C_LONG);
         static final MethodHandle HANDLE = Library.link("cuMemAlloc_v2", DESC);
@@ -192,6 +212,45 @@ public final class MemoryApi {
     public static int cuIpcGetMemHandle(MemorySegment pHandle, long dptr) {
         try {
             return (int) cuIpcGetMemHandle.HANDLE.invokeExact(pHandle, dptr);
+        } catch (Throwable failure) {
+            throw Library.unchecked(failure);
+        }
+    }
+
+    private static final class cuMemGetAccess {
+        static final FunctionDescriptor DESC = FunctionDescriptor.of(C_INT, C_POINTER, C_POINTER, C_LONG_LONG);
+        static final MethodHandle HANDLE = Library.link("cuMemGetAccess", DESC);
+    }
+
+    public static int cuMemGetAccess(MemorySegment flags, MemorySegment location, long ptr) {
+        try {
+            return (int) cuMemGetAccess.HANDLE.invokeExact(flags, location, ptr);
+        } catch (Throwable failure) {
+            throw Library.unchecked(failure);
+        }
+    }
+
+    private static final class cuMemHostRegister_v2 {
+        static final FunctionDescriptor DESC = FunctionDescriptor.of(C_INT, C_POINTER, C_LONG, C_INT);
+        static final MethodHandle HANDLE = Library.link("cuMemHostRegister_v2", DESC);
+    }
+
+    public static int cuMemHostRegister_v2(MemorySegment p, long bytesize, int Flags) {
+        try {
+            return (int) cuMemHostRegister_v2.HANDLE.invokeExact(p, bytesize, Flags);
+        } catch (Throwable failure) {
+            throw Library.unchecked(failure);
+        }
+    }
+
+    private static final class cuMemHostUnregister {
+        static final FunctionDescriptor DESC = FunctionDescriptor.of(C_INT, C_POINTER);
+        static final MethodHandle HANDLE = Library.link("cuMemHostUnregister", DESC);
+    }
+
+    public static int cuMemHostUnregister(MemorySegment p) {
+        try {
+            return (int) cuMemHostUnregister.HANDLE.invokeExact(p);
         } catch (Throwable failure) {
             throw Library.unchecked(failure);
         }

@@ -12,6 +12,10 @@ import java.lang.invoke.MethodHandle;
 public final class ModuleApi {
     private ModuleApi() {}
 
+    public static int CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES() {
+        return 3;
+    }
+
     private static final class cuModuleLoadData {
         static final FunctionDescriptor DESC = FunctionDescriptor.of(C_INT, C_POINTER, C_POINTER);
         static final MethodHandle HANDLE = Library.link("cuModuleLoadData", DESC);
@@ -82,6 +86,19 @@ public final class ModuleApi {
                     hStream,
                     kernelParams,
                     extra);
+        } catch (Throwable failure) {
+            throw Library.unchecked(failure);
+        }
+    }
+
+    private static final class cuFuncGetAttribute {
+        static final FunctionDescriptor DESC = FunctionDescriptor.of(C_INT, C_POINTER, C_INT, C_POINTER);
+        static final MethodHandle HANDLE = Library.link("cuFuncGetAttribute", DESC);
+    }
+
+    public static int cuFuncGetAttribute(MemorySegment pi, int attrib, MemorySegment hfunc) {
+        try {
+            return (int) cuFuncGetAttribute.HANDLE.invokeExact(pi, attrib, hfunc);
         } catch (Throwable failure) {
             throw Library.unchecked(failure);
         }

@@ -140,4 +140,17 @@ public final class StreamApi {
             throw Library.unchecked(failure);
         }
     }
+
+    private static final class cuStreamGetCtx {
+        static final FunctionDescriptor DESC = FunctionDescriptor.of(C_INT, C_POINTER, C_POINTER);
+        static final MethodHandle HANDLE = Library.link("cuStreamGetCtx", DESC);
+    }
+
+    public static int cuStreamGetCtx(MemorySegment hStream, MemorySegment pctx) {
+        try {
+            return (int) cuStreamGetCtx.HANDLE.invokeExact(hStream, pctx);
+        } catch (Throwable failure) {
+            throw Library.unchecked(failure);
+        }
+    }
 }

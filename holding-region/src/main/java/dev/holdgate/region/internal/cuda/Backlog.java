@@ -42,7 +42,7 @@ final class Backlog<T, R> implements Duty {
         }
         try {
             // Part of a launch that failed may be running, and so is waited for too.
-            if (!gpu.hasFinished(launcher.stream(), startNanos)) {
+            if (!launcher.fence().isReached(startNanos)) {
                 return Polling.pauseNanos(gpu.nanos() - startNanos);
             }
             if (launchFailure == null) {
@@ -66,7 +66,7 @@ final class Backlog<T, R> implements Duty {
         startNanos = gpu.nanos();
         launchFailure = null;
         try {
-            launcher.launch(batch);
+            launcher.fence().queue(() -> launcher.launch(batch));
         } catch (RuntimeException | Error fault) {
             health.fail(fault);
             launchFailure = fault;

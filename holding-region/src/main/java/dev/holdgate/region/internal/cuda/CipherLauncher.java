@@ -9,12 +9,10 @@ import dev.holdgate.internal.seal.ChunkKey;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
-/** Runs the cipher's kernel on a stream of its own. One thread at a time uses it, for one batch at a time. */
+/** Runs the cipher's kernel. One thread at a time uses it, for one batch at a time. */
 final class CipherLauncher {
     private static final long STAMP_STEP = 2;
 
-    private final Gpu gpu;
-    private final Stream stream;
     private final Kernel kernel;
     private final PinnedMemory records;
     private final MemorySegment messages;
@@ -22,21 +20,15 @@ final class CipherLauncher {
     private long stamp;
     private int launched;
 
-    CipherLauncher(Gpu gpu, Size size, int maxMessages) {
-        this.gpu = gpu;
-        this.stream = gpu.stream(size);
+    CipherLauncher(Gpu gpu, int maxMessages) {
         this.kernel = gpu.kernel("chacha20_poly1305");
         this.records = gpu.pinnedMemory(maxMessages * (Message.LAYOUT.byteSize() + Long.BYTES));
         this.messages = records.host().fill((byte) 0).asSlice(0, maxMessages * Message.LAYOUT.byteSize());
         this.stamps = records.host().asSlice(messages.byteSize());
     }
 
-    Stream stream() {
-        return stream;
-    }
-
-    /** Queues a batch. Even if this throws, {@link #settle} or {@link #finish} must follow. */
-    void launch(List<Message> batch, ChunkKey key) {
+    /** Queues a batch. Even if this throws, {@link #wipe} must follow once the stream has passed it. */
+    void launch(Stream stream, List<Message> batch, ChunkKey key) {
         stamp += STAMP_STEP;
         launched = batch.size();
         for (int i = 0; i < launched; i++) {
@@ -45,10 +37,10 @@ final class CipherLauncher {
         kernel.launch(stream, launched, 1, records.deviceAddressOf(messages), records.deviceAddressOf(stamps));
     }
 
-    /** Waits for all that is on the stream, and returns whether every tag that the batch checked was right. */
-    boolean finish() {
+    /** Returns whether every tag that the batch checked was right. The kernel must have finished. */
+    boolean collect() {
         int count = launched;
-        settle();
+        wipe();
         boolean authentic = true;
         for (int i = 0; i < count; i++) {
             long found = stamps.getAtIndex(JAVA_LONG, i);
@@ -60,12 +52,9 @@ final class CipherLauncher {
         return authentic;
     }
 
-    /** Waits for a batch if there is one, and wipes its copies of the key. */
-    void settle() {
-        if (launched > 0) {
-            gpu.await(stream);
-            messages.fill((byte) 0);
-            launched = 0;
-        }
+    /** Wipes the batch's copies of the key. */
+    void wipe() {
+        messages.asSlice(0, launched * Message.LAYOUT.byteSize()).fill((byte) 0);
+        launched = 0;
     }
 }

@@ -19,67 +19,44 @@ import java.util.stream.IntStream;
 final class CudaBulk implements Bulk {
     private static final int LAUNCHERS = 2;
 
-    private final Gpu gpu;
     private final Health health;
-    private final Copies copies;
+    private final Snapshots snapshots;
     private final Outboxes outboxes;
     private final Size.Both<Stock<Meter>> meters;
     private final Size.Both<Stock<Reducing>> reducers;
     private final Size.Both<Stock<Wiper>> wipers;
 
-    CudaBulk(Gpu gpu, Health health, Copies copies, Outboxes outboxes, Size.Both<Stock<Meter>> meters) {
-        this.gpu = gpu;
+    CudaBulk(Gpu gpu, Health health, Snapshots snapshots, Outboxes outboxes, Size.Both<Stock<Meter>> meters) {
+
         this.health = health;
-        this.copies = copies;
+        this.snapshots = snapshots;
         this.outboxes = outboxes;
         this.meters = meters;
         this.reducers = Size.Both.of(size -> new Stock<>(LAUNCHERS, _ -> new Reducing(gpu, health, size)));
-        this.wipers = Size.Both.of(size -> new Stock<>(LAUNCHERS, _ -> new Wiper(gpu, size)));
+        this.wipers = Size.Both.of(_ -> new Stock<>(LAUNCHERS, _ -> new Wiper(gpu)));
     }
 
     @Override
     public List<Measurement> capture(Tensor batch, List<Tensor> rows, List<Contents> targets) throws Refusal {
-        List<Job> jobs =
-                health.guard(() -> batch.isOnDevice() ? snapshots(batch, rows, targets) : upload(rows, targets));
+        List<Job> jobs = health.guard(() -> snapshots.prepare(batch, rows, targets));
         if (jobs.size() < rows.size()) {
             throw Device.unreadableSource();
         }
-        return measure(jobs);
+        return run(jobs);
     }
 
-    /** Returns no jobs if the batch was freed while its producer ran. */
-    private List<Job> snapshots(Tensor batch, List<Tensor> rows, List<Contents> targets) {
-        long shift;
-        try {
-            shift = Source.of(gpu.context(), batch).deviceAddress()
-                    - batch.memory().address();
-        } catch (IllegalArgumentException _) {
-            return List.of();
-        }
-        return IntStream.range(0, rows.size())
-                .mapToObj(i -> Job.snapshot(rows.get(i).memory().address() + shift, targets.get(i)))
-                .toList();
-    }
-
-    /** Returns no jobs if the memory goes away. */
-    private List<Job> upload(List<Tensor> rows, List<Contents> targets) {
-        for (int i = 0; i < rows.size(); i++) {
-            if (!copies.upload(rows.get(i).memory(), targets.get(i).span())) {
-                return List.of();
-            }
-        }
-        return targets.stream().map(Job::measure).toList();
+    @Override
+    public List<Measurement> measure(List<Contents> batch) {
+        return run(batch.stream().map(Job::measure).toList());
     }
 
     @Override
     public List<Measurement> reduce(List<Derivation> derivations) {
         var _ = inLaunches(derivations, Derivation::source, reducers);
-        return measure(derivations.stream()
-                .map(derivation -> Job.measure(derivation.target()))
-                .toList());
+        return measure(derivations.stream().map(Derivation::target).toList());
     }
 
-    private List<Measurement> measure(List<Job> jobs) {
+    private List<Measurement> run(List<Job> jobs) {
         return inLaunches(jobs, job -> job.contents().span(), meters).stream()
                 .map(Result::measurement)
                 .toList();
@@ -117,9 +94,7 @@ final class CudaBulk implements Bulk {
     /** Each launcher looks at the device's health for itself, since wipes are still tried after a fault. */
     private <T, R> List<R> launchSome(Launcher<T, R> launcher, List<T> work) {
         try {
-            launcher.launch(work.subList(0, launcher.roomFor(work)));
-            gpu.await(launcher.stream());
-            return launcher.collect();
+            return launcher.run(work.subList(0, launcher.roomFor(work)));
         } catch (RuntimeException | Error fault) {
             health.fail(fault);
             throw fault;

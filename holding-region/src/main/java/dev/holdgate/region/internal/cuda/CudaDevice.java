@@ -2,6 +2,7 @@ package dev.holdgate.region.internal.cuda;
 
 import dev.holdgate.Custody;
 import dev.holdgate.Producer;
+import dev.holdgate.Registration;
 import dev.holdgate.Tensor;
 import dev.holdgate.cuda.internal.driver.CudaException;
 import dev.holdgate.cuda.internal.driver.Driver;
@@ -15,6 +16,8 @@ import dev.holdgate.region.internal.device.Bulk;
 import dev.holdgate.region.internal.device.Contents;
 import dev.holdgate.region.internal.device.Device;
 import dev.holdgate.region.internal.device.DeviceCipher;
+import dev.holdgate.region.internal.device.PieceCheck;
+import dev.holdgate.region.internal.device.SlotMemory;
 import dev.holdgate.region.internal.device.Span;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -31,7 +34,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pool in a GPU's memory. Producers, snapshots and wipes, which nobody waits for, belong to one thread that never
+ * A pool in a GPU's memory. Producers, first measurements and wipes, which nobody waits for, belong to one thread that never
  * blocks. Second measurements and copies run on the thread that needs them.
  */
 public final class CudaDevice implements Device {
@@ -46,16 +49,18 @@ public final class CudaDevice implements Device {
     private final Span pool;
     private final Wiper poolWiper;
     private final Marks marks;
-    private final Size.Both<Backlog<Job, Result>> snapshots;
+    private final Snapshots snapshots;
+    private final NodeTable nodes;
+    private final Size.Both<Backlog<Job, Result>> measurements;
     private final Size.Both<Backlog<Span, Span>> wipes;
     private final Size.Both<Stock<Meter>> meters;
     private final Outboxes outboxes;
-    private final Copies copies;
-    private final CudaCipher cipher;
+    private final Registrations registrations;
+    private final Downloads downloads;
     private final Bulk bulk;
     private final Scheduler.Loop loop;
 
-    /** Keeps {@link #close} from the two calls that come before a lease is taken, and so may race it. */
+    /** Keeps {@link #close} from the calls that come before a lease is taken, and so may race it. */
     private final ReadWriteLock closing = new ReentrantReadWriteLock();
 
     private boolean closed;
@@ -65,19 +70,24 @@ public final class CudaDevice implements Device {
         this.health = health;
         this.scheduler = scheduler;
         this.pool = new Span(0, gpu.deviceMemory(capacityBytes), capacityBytes);
-        this.poolWiper = new Wiper(gpu, Size.LARGE);
+        this.poolWiper = new Wiper(gpu);
         this.marks = new Marks(gpu, health);
-        this.snapshots =
-                Size.Both.of(size -> new Backlog<>(gpu, health, size, new Meter(gpu, health, size, capacityBytes)));
-        this.wipes = Size.Both.of(size -> new Backlog<>(gpu, health, size, new Wiper(gpu, size)));
-        this.meters = Size.Both.of(size -> new Stock<>(METERS, _ -> new Meter(gpu, health, size, capacityBytes)));
+        this.snapshots = new Snapshots(gpu, marks);
+        NodeTable table = new NodeTable(gpu, pool);
+        this.nodes = table;
+        this.measurements = Size.Both.of(
+                size -> new Backlog<>(gpu, health, size, new Meter(gpu, health, size, capacityBytes, table)));
+        this.wipes = Size.Both.of(size -> new Backlog<>(gpu, health, size, new Wiper(gpu)));
+        this.meters =
+                Size.Both.of(size -> new Stock<>(METERS, _ -> new Meter(gpu, health, size, capacityBytes, table)));
         this.outboxes = new Outboxes(gpu);
-        this.copies = new Copies(gpu, health);
-        this.cipher = new CudaCipher(gpu, health);
-        this.bulk = new CudaBulk(gpu, health, copies, outboxes, meters);
-        var _ = run(poolWiper, List.of(pool));
+        this.registrations = new Registrations(gpu.context());
+        this.downloads = new Downloads(gpu, health, registrations);
+        this.bulk = new CudaBulk(gpu, health, snapshots, outboxes, meters);
+        var _ = poolWiper.run(List.of(pool));
         this.loop = scheduler.start(
-                "holdgate-cuda", inTurn(marks, snapshots.small(), snapshots.large(), wipes.small(), wipes.large()));
+                "holdgate-cuda",
+                inTurn(marks, measurements.small(), measurements.large(), wipes.small(), wipes.large()));
     }
 
     /** Opens the device with this number, as {@link Device.Opener} says. */
@@ -119,12 +129,15 @@ public final class CudaDevice implements Device {
 
     @Override
     public Custody custodyOf(Tensor source) {
-        if (!source.strides().isDense()) {
-            throw new IllegalArgumentException("the CUDA backend needs a contiguous tensor");
-        }
-        return source.isOnDevice()
-                ? ask(() -> Source.of(gpu.context(), source).custody()).orElse(Custody.HOST)
-                : Custody.HOST;
+        return ask(() -> {
+                    if (source.producer() instanceof Producer.Stream(long stream)) {
+                        marks.requireUsable(stream);
+                    }
+                    return source.isOnDevice()
+                            ? Source.of(gpu.context(), source).custody()
+                            : Custody.HOST;
+                })
+                .orElse(Custody.HOST);
     }
 
     @Override
@@ -148,27 +161,29 @@ public final class CudaDevice implements Device {
 
     @Override
     public CompletableFuture<Measurement> capture(Tensor source, Contents target) {
-        return health.guard(() -> source.isOnDevice() ? captureOnDevice(source, target) : upload(source, target));
+        return health.guard(() -> {
+            List<Job> jobs = snapshots.prepare(source, List.of(source), List.of(target));
+            if (jobs.isEmpty()) {
+                return CompletableFuture.failedFuture(Device.unreadableSource());
+            }
+            return source.isOnDevice()
+                    ? start(jobs.getFirst())
+                    : CompletableFuture.completedFuture(run(jobs).getFirst().measurement());
+        });
     }
 
-    private CompletableFuture<Measurement> captureOnDevice(Tensor source, Contents target) {
-        long address;
-        try {
-            // It may have been freed while its producer ran.
-            address = Source.of(gpu.context(), source).deviceAddress();
-        } catch (IllegalArgumentException _) {
-            return CompletableFuture.failedFuture(Device.unreadableSource());
-        }
-        return woken(snapshots.get(target.span()).add(Job.snapshot(address, target)))
-                .thenApply(Result::measurement);
+    @Override
+    public CompletableFuture<Void> copyInStreamOrder(Tensor source, List<Tensor> parts, List<Span> targets) {
+        return woken(health.guard(() -> snapshots.copyInStreamOrder(source, parts, targets)));
     }
 
-    private CompletableFuture<Measurement> upload(Tensor source, Contents target) {
-        if (!copies.upload(source.memory(), target.span())) {
-            return CompletableFuture.failedFuture(Device.unreadableSource());
-        }
-        return CompletableFuture.completedFuture(
-                measure(List.of(Job.measure(target))).getFirst().measurement());
+    @Override
+    public CompletableFuture<Measurement> measure(Contents contents) {
+        return start(Job.measure(contents));
+    }
+
+    private CompletableFuture<Measurement> start(Job job) {
+        return woken(measurements.get(job.contents().span()).add(job)).thenApply(Result::measurement);
     }
 
     @Override
@@ -180,7 +195,7 @@ public final class CudaDevice implements Device {
         List<Measurement> found = new ArrayList<>(batch.size());
         while (found.size() < jobs.size()) {
             List<Job> launch = jobs.subList(found.size(), Math.min(jobs.size(), found.size() + Size.SMALL.batchActs));
-            for (Result result : health.guard(() -> measure(launch))) {
+            for (Result result : health.guard(() -> run(launch))) {
                 if (!result.copied()) {
                     outboxes.wipe(batch.get(found.size()).span());
                 }
@@ -190,30 +205,35 @@ public final class CudaDevice implements Device {
         return found;
     }
 
-    private List<Result> measure(List<Job> jobs) {
-        return meters.get(jobs.getFirst().contents().span()).borrow(meter -> run(meter, jobs));
-    }
-
-    private <T, R> List<R> run(Launcher<T, R> launcher, List<T> batch) {
-        launcher.launch(batch);
-        gpu.await(launcher.stream());
-        return launcher.collect();
+    private List<Result> run(List<Job> jobs) {
+        return meters.get(jobs.getFirst().contents().span()).borrow(meter -> meter.run(jobs));
     }
 
     @Override
-    public void copyOut(Span span, Region.Receiver receiver) throws IOException, Refusal {
+    public List<Measurement> nodes(Contents contents) {
+        return downloads.measurements(nodes.addressFor(contents), contents.pieces());
+    }
+
+    @Override
+    public void copyOut(Contents contents, PieceCheck check, Region.Receiver receiver) throws IOException, Refusal {
         health.require();
-        MemorySegment staged = outboxes.bytesOf(span);
-        if (staged == null) {
-            copies.download(span, receiver);
-        } else if (span.sizeBytes() > 0) {
+        MemorySegment staged = outboxes.bytesOf(contents.span());
+        if (staged != null) {
             receiver.accept(staged);
+        } else if (contents.sizeBytes() > 0) {
+            downloads.run(Transfer.inTheClear(contents, check), receiver);
         }
     }
 
     @Override
+    public Registration register(MemorySegment buffer) {
+        return ask(() -> registrations.add(buffer))
+                .orElseThrow(() -> new IllegalStateException("the controller is closed"));
+    }
+
+    @Override
     public DeviceCipher cipher() {
-        return cipher;
+        return downloads;
     }
 
     @Override
@@ -238,8 +258,8 @@ public final class CudaDevice implements Device {
     }
 
     @Override
-    public MemorySegment hostView(Span span) {
-        throw new IllegalStateException("the landing slot is in GPU memory: use its address");
+    public SlotMemory allocateSlot(long sizeBytes) throws Refusal {
+        return CudaSlot.allocate(gpu.context().ordinal(), sizeBytes, this, scheduler);
     }
 
     @Override
@@ -261,7 +281,7 @@ public final class CudaDevice implements Device {
             if (!health.isSound()) {
                 wipeAfterFault();
             }
-            try {
+            try (registrations) {
                 marks.close();
             } finally {
                 gpu.free();
@@ -275,7 +295,7 @@ public final class CudaDevice implements Device {
     private void wipeAfterFault() {
         try {
             gpu.settle();
-            var _ = run(poolWiper, List.of(pool));
+            var _ = poolWiper.run(List.of(pool));
         } catch (CudaException _) {
             // The context is dead: nothing runs in it any more, and nothing can read its memory.
         } finally {

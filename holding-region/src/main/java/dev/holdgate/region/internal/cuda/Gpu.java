@@ -2,6 +2,7 @@ package dev.holdgate.region.internal.cuda;
 
 import dev.holdgate.cuda.internal.driver.Context;
 import dev.holdgate.cuda.internal.driver.DeviceMemory;
+import dev.holdgate.cuda.internal.driver.Event;
 import dev.holdgate.cuda.internal.driver.Kernel;
 import dev.holdgate.cuda.internal.driver.PinnedMemory;
 import dev.holdgate.cuda.internal.driver.Program;
@@ -9,15 +10,17 @@ import dev.holdgate.cuda.internal.driver.Resource;
 import dev.holdgate.cuda.internal.driver.Stream;
 import dev.holdgate.internal.platform.Clock;
 import dev.holdgate.kernels.internal.Ptx;
+import dev.holdgate.region.internal.host.HostMemory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Owns what the device takes from the driver. All of it is taken while the device opens, by one thread, because
- * allocating may wait for everything else on the GPU. Any thread may then wait for a stream.
+ * allocating may wait for everything else on the GPU. Any thread may then wait for work.
  */
 final class Gpu {
     /** How long Holdgate's own work may stay unfinished. It takes milliseconds, but may queue behind a model's. */
@@ -27,6 +30,7 @@ final class Gpu {
     private final Clock clock;
     private final List<Resource> resources = new ArrayList<>();
     private @Nullable Program program;
+    private @Nullable Streams streams;
 
     Gpu(Context context, Clock clock) {
         this.context = context;
@@ -45,12 +49,27 @@ final class Gpu {
         if (program == null) {
             program = own(new Program(context, Ptx.text()));
         }
-        return program.kernel(name, Layouts.THREADS);
+        Kernel kernel = program.kernel(name, Layouts.THREADS);
+        if (kernel.localBytes() > 0) {
+            throw new IllegalStateException("this driver compiles the kernel " + name + " to use " + kernel.localBytes()
+                    + " bytes of local memory, where outputs and keys would stay unwiped");
+        }
+        return kernel;
     }
 
-    /** Makes a stream. One for small acts is urgent, so that a large act cannot keep it from the GPU. */
-    Stream stream(Size size) {
-        return own(new Stream(context, size == Size.SMALL));
+    Streams streams() {
+        if (streams == null) {
+            streams = new Streams(
+                    own(new Stream(context, true)),
+                    own(new Stream(context, false)),
+                    own(new Stream(context, false)),
+                    own(new Stream(context, false)));
+        }
+        return streams;
+    }
+
+    Fence fence(Stream stream) {
+        return new Fence(this, stream, own(new Event(context)));
     }
 
     long deviceMemory(long sizeBytes) {
@@ -58,7 +77,10 @@ final class Gpu {
     }
 
     PinnedMemory pinnedMemory(long sizeBytes) {
-        return own(new PinnedMemory(context, sizeBytes));
+        PinnedMemory memory = own(new PinnedMemory(context, sizeBytes));
+        // The kernel refuses only for a device's own mapping, which it never dumps.
+        var _ = HostMemory.keepOutOfCoreDumps(memory.host());
+        return memory;
     }
 
     private <T extends Resource> T own(T resource) {
@@ -66,10 +88,10 @@ final class Gpu {
         return resource;
     }
 
-    /** Returns whether a stream has finished the work that it was given at this time, or throws if that is overdue. */
-    boolean hasFinished(Stream stream, long startNanos) {
+    /** Returns whether work that was queued at this time has finished, or throws if that is overdue. */
+    boolean hasFinished(BooleanSupplier finished, long startNanos) {
         boolean overdue = nanos() - startNanos > DEADLINE.toNanos();
-        if (stream.isIdle()) {
+        if (finished.getAsBoolean()) {
             return true;
         }
         if (overdue) {
@@ -78,9 +100,9 @@ final class Gpu {
         return false;
     }
 
-    /** Waits for a stream. An interrupt does not end the wait, since the work would go on using its memory. */
-    void await(Stream stream) {
-        for (long startNanos = nanos(); !hasFinished(stream, startNanos); ) {
+    /** Waits for work. An interrupt does not end the wait, since the work would go on using its memory. */
+    void await(BooleanSupplier finished) {
+        for (long startNanos = nanos(); !hasFinished(finished, startNanos); ) {
             LockSupport.parkNanos(Polling.pauseNanos(nanos() - startNanos));
         }
     }
@@ -98,7 +120,7 @@ final class Gpu {
     void settle() {
         for (Resource resource : resources) {
             if (resource instanceof Stream stream) {
-                await(stream);
+                await(stream::isIdle);
             }
         }
     }

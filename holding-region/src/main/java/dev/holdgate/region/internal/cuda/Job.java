@@ -9,6 +9,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.holdgate.internal.digest.Digest;
 import dev.holdgate.internal.digest.DigestKey;
 import dev.holdgate.internal.digest.Measurement;
+import dev.holdgate.internal.digest.Pieces;
 import dev.holdgate.internal.reduction.Mantissas;
 import dev.holdgate.region.internal.device.Contents;
 import java.lang.foreign.MemorySegment;
@@ -27,6 +28,7 @@ record Job(
     private static final long SNAPSHOT = offset(JOB, "snapshot");
     private static final long OUTBOX = offset(JOB, "outbox");
     private static final long NODES = offset(JOB, "nodes");
+    private static final long PIECES = offset(JOB, "pieces");
     private static final long MANTISSAS_START = offset(JOB, "mantissas_start");
     private static final long MANTISSAS_END = offset(JOB, "mantissas_end");
     private static final long ADDED_BITS = offset(JOB, "added_bits");
@@ -44,6 +46,11 @@ record Job(
         return new Job(region, region.span().address(), 0, 0, null);
     }
 
+    /** Copies pieces to staging, at whose start the piece {@code first} goes. */
+    static Job stage(Contents region, int first, long staging) {
+        return new Job(region, region.span().address(), staging - Pieces.offset(first), 0, null);
+    }
+
     static Job copyOnMatch(Contents smallRegion, Measurement expected, long outbox) {
         return new Job(smallRegion, smallRegion.span().address(), 0, outbox, expected);
     }
@@ -52,13 +59,14 @@ record Job(
         return contents.span().sizeBytes();
     }
 
-    void write(MemorySegment record, long sequence, long nodes) {
+    void write(MemorySegment record, long sequence, long nodes, long pieces) {
         record.set(JAVA_LONG, SEQUENCE, sequence);
         record.set(JAVA_LONG, SOURCE, source);
         record.set(JAVA_LONG, LENGTH, length());
         record.set(JAVA_LONG, SNAPSHOT, snapshot);
         record.set(JAVA_LONG, OUTBOX, outbox);
         record.set(JAVA_LONG, NODES, nodes);
+        record.set(JAVA_LONG, PIECES, pieces);
         Mantissas mantissas = contents.mantissas();
         record.set(JAVA_LONG, MANTISSAS_START, mantissas == null ? 0 : mantissas.start());
         record.set(JAVA_LONG, MANTISSAS_END, mantissas == null ? length() : mantissas.end());

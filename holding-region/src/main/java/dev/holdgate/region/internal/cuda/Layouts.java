@@ -7,12 +7,14 @@ import static java.lang.foreign.MemoryLayout.structLayout;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.holdgate.internal.region.Strides;
 import java.lang.foreign.StructLayout;
 
 /** The records and limits of {@code layout.cuh}, which says what they mean. */
 final class Layouts {
     static final int THREADS = 256;
-    static final long PIECE_BYTES = 256 * 1024;
+    static final long GATHER_BYTES = 16 * 1024;
+    static final int GATHER_COPIES = 160;
     static final long NODE_BYTES = 40;
     static final int TILE_ELEMENTS = 8 * THREADS;
 
@@ -26,6 +28,7 @@ final class Layouts {
                     JAVA_LONG.withName("snapshot"),
                     JAVA_LONG.withName("outbox"),
                     JAVA_LONG.withName("nodes"),
+                    JAVA_LONG.withName("pieces"),
                     JAVA_LONG.withName("mantissas_start"),
                     JAVA_LONG.withName("mantissas_end"),
                     sequenceLayout(8, JAVA_INT).withName("key"),
@@ -45,6 +48,20 @@ final class Layouts {
 
     static final StructLayout SPAN = structLayout(JAVA_LONG.withName("address"), JAVA_LONG.withName("length"))
             .withName("Span");
+
+    static final StructLayout DIMENSION = structLayout(JAVA_LONG.withName("extent"), JAVA_LONG.withName("stride"))
+            .withName("Dimension");
+
+    static final StructLayout COPY = structLayout(
+                    JAVA_LONG.withName("source"), JAVA_LONG.withName("target"), JAVA_LONG.withName("length"))
+            .withName("Copy");
+
+    static final StructLayout GATHER = structLayout(
+                    JAVA_LONG.withName("run"),
+                    JAVA_LONG.withName("rank"),
+                    sequenceLayout(Strides.MAX_DIMENSIONS, DIMENSION).withName("dimensions"),
+                    sequenceLayout(GATHER_COPIES, COPY).withName("copies"))
+            .withName("Gather");
 
     static final StructLayout FORMAT = structLayout(
                     JAVA_LONG.withName("largest"),
@@ -82,10 +99,5 @@ final class Layouts {
 
     static long offset(StructLayout struct, String field) {
         return struct.byteOffset(groupElement(field));
-    }
-
-    /** Returns how many blocks of a large measurement or a wipe cover this much. */
-    static int pieces(long bytes) {
-        return Math.toIntExact(Math.max(1, Math.ceilDiv(bytes, PIECE_BYTES)));
     }
 }

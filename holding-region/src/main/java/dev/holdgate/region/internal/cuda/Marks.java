@@ -7,16 +7,25 @@ import dev.holdgate.cuda.internal.driver.Event;
 import dev.holdgate.cuda.internal.driver.Stream;
 import dev.holdgate.internal.platform.Scheduler.Duty;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.Queue;
+import java.util.SequencedSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Marks producers' work with events of our own, which the device's thread polls. No stream that serves acts ever waits
  * for a producer, so a slow one holds up nothing else, and the host's handles are not needed once a mark is made.
  */
 final class Marks implements Duty {
+    /** With the device's four {@link Streams}, that leaves a hardware queue for the model. */
+    static final int MAX_RELAYS = 3;
+
+    /** The streams that wait for producers' events. */
+    private final SequencedSet<Stream> relays = new LinkedHashSet<>();
+
     private final Queue<Mark> pending = new ConcurrentLinkedQueue<>();
     private final Queue<Event> spare = new ConcurrentLinkedQueue<>();
     private final Gpu gpu;
@@ -29,14 +38,40 @@ final class Marks implements Duty {
         this.health = health;
     }
 
+    /** Throws {@link IllegalArgumentException} for a stream that no snapshot can be queued on. Any thread may call. */
+    void requireUsable(long stream) {
+        boolean virtual = Thread.currentThread().isVirtual();
+        if (stream == Stream.PER_THREAD && virtual) {
+            throw new IllegalArgumentException("a virtual thread has no per-thread CUDA stream: name a created stream");
+        }
+        if (stream >= 0 && stream <= Stream.PER_THREAD && !virtual && context.isAnotherCurrent()) {
+            throw new IllegalArgumentException("this thread's default stream belongs to another CUDA context than the"
+                    + " primary one of device " + context.ordinal());
+        }
+        if (asking(() -> Stream.isCapturing(context, stream))) {
+            throw new IllegalArgumentException("the producer's stream is capturing a graph, so its work will not run");
+        }
+        if (asking(() -> Stream.isForeign(context, stream))) {
+            throw new IllegalArgumentException(
+                    "the producer's stream is not in the primary context of CUDA device " + context.ordinal());
+        }
+    }
+
     /** Any thread may call. It throws {@link IllegalArgumentException} for a producer that cannot be waited for. */
     CompletableFuture<Void> whenFinished(Producer producer) {
+        return switch (producer) {
+            case Producer.Stream(long stream) -> {
+                requireUsable(stream);
+                yield asking(() -> afterStream(stream));
+            }
+            case Producer.Event(long event) -> asking(() -> afterEvent(event));
+            default -> throw new IllegalArgumentException("the producer is not on a GPU");
+        };
+    }
+
+    private <T> T asking(Supplier<T> call) {
         try {
-            return switch (producer) {
-                case Producer.Stream(long stream) -> afterStream(stream);
-                case Producer.Event(long event) -> afterEvent(event);
-                default -> throw new IllegalArgumentException("the producer is not on a GPU");
-            };
+            return call.get();
         } catch (CudaException e) {
             if (e.isBadArgument()) {
                 throw new IllegalArgumentException(
@@ -48,18 +83,8 @@ final class Marks implements Duty {
         }
     }
 
-    private CompletableFuture<Void> afterStream(long stream) {
-        boolean virtual = Thread.currentThread().isVirtual();
-        if (stream == Stream.PER_THREAD && virtual) {
-            throw new IllegalArgumentException("a virtual thread has no per-thread CUDA stream: name a created stream");
-        }
-        if (stream >= 0 && stream <= Stream.PER_THREAD && !virtual && context.isAnotherCurrent()) {
-            throw new IllegalArgumentException("this thread's default stream belongs to another CUDA context than the"
-                    + " primary one of device " + context.ordinal());
-        }
-        if (Stream.isCapturing(context, stream)) {
-            throw new IllegalArgumentException("the producer's stream is capturing a graph, so its work will not run");
-        }
+    /** Marks the work that is on a usable stream now. */
+    CompletableFuture<Void> afterStream(long stream) {
         return mark(event -> event.recordOn(stream));
     }
 
@@ -68,12 +93,21 @@ final class Marks implements Duty {
             return CompletableFuture.completedFuture(null);
         }
         // The host may record its event again, or destroy it. A stream's wait keeps what it means now.
-        return mark(event -> {
-            try (Stream relay = new Stream(context, false)) {
-                relay.waitFor(theirs);
-                event.recordOn(relay.handle());
-            }
-        });
+        synchronized (relays) {
+            Stream relay = nextRelay();
+            relay.waitFor(theirs);
+            return afterStream(relay.handle());
+        }
+    }
+
+    /** Returns an idle relay if it can, and otherwise the one whose latest wait began first. */
+    private Stream nextRelay() {
+        Stream relay = relays.stream()
+                .filter(Stream::isIdle)
+                .findFirst()
+                .orElseGet(() -> relays.size() < MAX_RELAYS ? new Stream(context, false) : relays.getFirst());
+        relays.addLast(relay);
+        return relay;
     }
 
     private CompletableFuture<Void> mark(Consumer<Event> recording) {
@@ -128,6 +162,7 @@ final class Marks implements Duty {
             spare.add(mark.event);
         }
         spare.forEach(Event::close);
+        relays.forEach(Stream::close);
     }
 
     private static final class Mark {

@@ -8,7 +8,7 @@ import static dev.holdgate.region.internal.cuda.Layouts.THREADS;
 
 import dev.holdgate.cuda.internal.driver.Kernel;
 import dev.holdgate.cuda.internal.driver.PinnedMemory;
-import dev.holdgate.cuda.internal.driver.Stream;
+import dev.holdgate.internal.digest.Pieces;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +17,8 @@ import java.util.List;
 final class Meter implements Launcher<Job, Result> {
     private final Health health;
     private final Size size;
-    private final Stream stream;
+    private final NodeTable table;
+    private final Fence fence;
     private final Kernel measure;
     private final Kernel merge;
     private final Kernel measureRows;
@@ -32,10 +33,11 @@ final class Meter implements Launcher<Job, Result> {
     private long firstSequence = 1;
     private int launched;
 
-    Meter(Gpu gpu, Health health, Size size, long capacityBytes) {
+    Meter(Gpu gpu, Health health, Size size, long capacityBytes, NodeTable table) {
+        this.table = table;
         this.health = health;
         this.size = size;
-        this.stream = gpu.stream(size);
+        this.fence = gpu.fence(gpu.streams().forKernels(size));
         this.measure = gpu.kernel(size == Size.SMALL ? "measure_small" : "measure_large");
         this.merge = gpu.kernel("merge_nodes");
         this.measureRows = gpu.kernel("measure_rows");
@@ -43,12 +45,12 @@ final class Meter implements Launcher<Job, Result> {
         this.records = gpu.pinnedMemory(LAUNCH_ACTS * (JOB.byteSize() + RESULT.byteSize()));
         this.jobs = records.host().fill((byte) 0).asSlice(0, LAUNCH_ACTS * JOB.byteSize());
         this.results = records.host().asSlice(jobs.byteSize());
-        this.nodes = size == Size.SMALL ? 0 : gpu.deviceMemory(treeBytes(Layouts.pieces(capacityBytes) + LAUNCH_ACTS));
+        this.nodes = size == Size.SMALL ? 0 : gpu.deviceMemory(treeBytes(Pieces.count(capacityBytes) + LAUNCH_ACTS));
     }
 
     @Override
-    public Stream stream() {
-        return stream;
+    public Fence fence() {
+        return fence;
     }
 
     @Override
@@ -59,14 +61,19 @@ final class Meter implements Launcher<Job, Result> {
         long tree = nodes;
         int mostPieces = 1;
         for (int i = 0; i < launched; i++) {
-            batch.get(i).write(jobs.asSlice(i * JOB.byteSize(), JOB), firstSequence + i, tree);
-            int pieces = Layouts.pieces(batch.get(i).length());
+            batch.get(i)
+                    .write(
+                            jobs.asSlice(i * JOB.byteSize(), JOB),
+                            firstSequence + i,
+                            tree,
+                            table.addressFor(batch.get(i).contents()));
+            int pieces = Pieces.count(batch.get(i).length());
             tree += treeBytes(pieces);
             mostPieces = Math.max(mostPieces, pieces);
         }
         long result = records.deviceAddressOf(results);
         if (size == Size.SMALL) {
-            measure.launch(stream, launched, 1, records.deviceAddressOf(jobs), result);
+            measure.launch(fence.stream(), launched, 1, records.deviceAddressOf(jobs), result);
         } else if (launched == 1) {
             launchLarge(mostPieces, result);
         } else {
@@ -80,19 +87,19 @@ final class Meter implements Launcher<Job, Result> {
 
     private void launchRows(int mostPieces, long result) {
         long address = records.deviceAddressOf(jobs);
-        measureRows.launch(stream, mostPieces, launched, address, result);
+        measureRows.launch(fence.stream(), mostPieces, launched, address, result);
         for (int level = 0, count = mostPieces; count > 1; level++, count = Math.ceilDiv(count, THREADS)) {
-            mergeRows.launch(stream, Math.ceilDiv(count, THREADS), launched, address, level, result);
+            mergeRows.launch(fence.stream(), Math.ceilDiv(count, THREADS), launched, address, level, result);
         }
     }
 
     /** A lone act's job is a parameter, which spares each of its many blocks a read across the bus. */
     private void launchLarge(int pieces, long result) {
         int count = pieces;
-        measure.launch(stream, count, 1, jobs, nodes, result);
+        measure.launch(fence.stream(), count, 1, jobs, nodes, result);
         for (long level = nodes; count > 1; count = Math.ceilDiv(count, THREADS)) {
             long above = level + count * NODE_BYTES;
-            merge.launch(stream, Math.ceilDiv(count, THREADS), 1, jobs, level, count, above, result);
+            merge.launch(fence.stream(), Math.ceilDiv(count, THREADS), 1, jobs, level, count, above, result);
             level = above;
         }
     }

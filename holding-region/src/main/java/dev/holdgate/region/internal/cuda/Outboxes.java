@@ -1,58 +1,54 @@
 package dev.holdgate.region.internal.cuda;
 
-import static dev.holdgate.internal.region.Regions.SMALL_BYTES;
-
 import dev.holdgate.cuda.internal.driver.PinnedMemory;
 import dev.holdgate.internal.digest.Measurement;
 import dev.holdgate.region.internal.device.Contents;
+import dev.holdgate.region.internal.device.FreeList;
 import dev.holdgate.region.internal.device.Span;
 import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Private pinned memory that the second measurement fills for a small act that matches. An act that finds none free is
+ * Private pinned memory that the second measurement fills for a small act that matches. An act that finds no room is
  * copied out as a large one is.
  */
 final class Outboxes {
-    private static final int COUNT = 256;
+    private static final long CAPACITY_BYTES = 16L << 20;
 
     private final PinnedMemory memory;
-    private final Stock<MemorySegment> free;
-    private final Map<Span, MemorySegment> taken = new ConcurrentHashMap<>();
+    private final FreeList free = new FreeList(CAPACITY_BYTES);
+    private final Map<Span, MemorySegment> taken = new HashMap<>();
 
     Outboxes(Gpu gpu) {
-        PinnedMemory pinned = gpu.pinnedMemory(COUNT * SMALL_BYTES);
-        this.memory = pinned;
-        this.free = new Stock<>(COUNT, i -> pinned.host().asSlice(i * SMALL_BYTES, SMALL_BYTES));
+        this.memory = gpu.pinnedMemory(CAPACITY_BYTES);
     }
 
     /** Returns the job that measures a region again, with an outbox if it can have one. */
-    Job jobFor(Contents region, @Nullable Measurement expected) {
-        if (expected == null) {
+    synchronized Job jobFor(Contents region, @Nullable Measurement expected) {
+        Span span = region.span();
+        if (expected == null || span.sizeBytes() == 0) {
             return Job.measure(region);
         }
-        MemorySegment outbox = region.isSmall() ? free.tryTake() : null;
-        if (outbox == null) {
+        long offset = free.takeLowest(span.paddedBytes());
+        if (offset == FreeList.NONE) {
             return Job.measure(region);
         }
-        taken.put(region.span(), outbox);
+        MemorySegment outbox = memory.host().asSlice(offset, span.sizeBytes());
+        taken.put(span, outbox);
         return Job.copyOnMatch(region, expected, memory.deviceAddressOf(outbox));
     }
 
-    @Nullable
-    MemorySegment bytesOf(Span span) {
-        MemorySegment outbox = taken.get(span);
-        return outbox == null ? null : outbox.asSlice(0, span.sizeBytes());
+    synchronized @Nullable MemorySegment bytesOf(Span span) {
+        return taken.get(span);
     }
 
     /** Wipes and frees a span's outbox, if it has one. */
-    void wipe(Span span) {
+    synchronized void wipe(Span span) {
         MemorySegment outbox = taken.remove(span);
         if (outbox != null) {
-            outbox.asSlice(0, span.sizeBytes()).fill((byte) 0);
-            free.giveBack(outbox);
+            free.giveBack(outbox.fill((byte) 0).address() - memory.host().address(), span.paddedBytes());
         }
     }
 }

@@ -6,7 +6,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.holdgate.cuda.internal.driver.Kernel;
 import dev.holdgate.cuda.internal.driver.PinnedMemory;
-import dev.holdgate.cuda.internal.driver.Stream;
 import dev.holdgate.internal.reduction.Plan;
 import dev.holdgate.region.internal.device.Derivation;
 import dev.holdgate.region.internal.device.Span;
@@ -19,7 +18,7 @@ final class Reducing implements Launcher<Derivation, Derivation> {
     private static final int LAUNCH_BLOCKS = 4096;
 
     private final Health health;
-    private final Stream stream;
+    private final Fence fence;
     private final Kernel reduce;
     private final PinnedMemory records;
     private final MemorySegment jobs;
@@ -33,7 +32,7 @@ final class Reducing implements Launcher<Derivation, Derivation> {
 
     Reducing(Gpu gpu, Health health, Size size) {
         this.health = health;
-        this.stream = gpu.stream(size);
+        this.fence = gpu.fence(gpu.streams().forKernels(size));
         this.reduce = gpu.kernel("reduce");
         this.records = gpu.pinnedMemory(LAUNCH_ACTS * (REDUCTION.byteSize() + Long.BYTES));
         this.jobs = records.host().fill((byte) 0).asSlice(0, LAUNCH_ACTS * REDUCTION.byteSize());
@@ -42,8 +41,8 @@ final class Reducing implements Launcher<Derivation, Derivation> {
     }
 
     @Override
-    public Stream stream() {
-        return stream;
+    public Fence fence() {
+        return fence;
     }
 
     @Override
@@ -76,7 +75,8 @@ final class Reducing implements Launcher<Derivation, Derivation> {
             blocks = Math.max(blocks, job.blocks());
             free += asideBytes(batch.get(i));
         }
-        reduce.launch(stream, blocks, batch.size(), records.deviceAddressOf(jobs), records.deviceAddressOf(results));
+        reduce.launch(
+                fence.stream(), blocks, batch.size(), records.deviceAddressOf(jobs), records.deviceAddressOf(results));
     }
 
     @Override

@@ -22,8 +22,11 @@ record Result(Measurement measurement, boolean copied) {
         if (record.get(JAVA_LONG, SEQUENCE) != sequence) {
             throw new IllegalStateException("a kernel ended, but its result is stale");
         }
+        return new Result(measurementIn(record), record.get(JAVA_INT, COPIED) != 0);
+    }
+
+    static Measurement measurementIn(MemorySegment record) {
         Digest digest = Digest.of(record.asSlice(DIGEST, Digest.BYTES).toArray(JAVA_BYTE));
-        return new Result(
-                new Measurement(digest, record.get(JAVA_INT, MANTISSA_BITS)), record.get(JAVA_INT, COPIED) != 0);
+        return new Measurement(digest, record.get(JAVA_INT, MANTISSA_BITS));
     }
 }

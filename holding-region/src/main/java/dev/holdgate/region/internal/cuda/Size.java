@@ -1,13 +1,14 @@
 package dev.holdgate.region.internal.cuda;
 
+import dev.holdgate.internal.digest.Pieces;
 import dev.holdgate.internal.region.Regions;
 import dev.holdgate.region.internal.device.Span;
 import java.util.function.Function;
 
-/** Small and large acts share no stream, buffer or queue, so a large one never stands in a small one's way. */
+/** Small and large acts share no buffer or queue, and no stream but the one for wipes, so that a large one never stands in a small one's way. */
 enum Size {
     SMALL(Layouts.LAUNCH_ACTS, Regions.SMALL_BYTES),
-    LARGE(1, 1024 * 1024);
+    LARGE(1, 8L * Pieces.BYTES);
 
     /** The most acts that share a launch without having been held together. */
     final int batchActs;

@@ -1,11 +1,12 @@
 package dev.holdgate.region.internal.cuda;
 
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /** A fixed number of like things, each lent to one thread at a time. */
 final class Stock<T> {
@@ -21,8 +22,7 @@ final class Stock<T> {
 
     /** Waits its turn, so the work must wait for nothing but the GPU, which has a deadline. */
     <R> R borrow(Function<T, R> work) {
-        available.acquireUninterruptibly();
-        T item = idle.pop();
+        T item = take();
         try {
             return work.apply(item);
         } finally {
@@ -30,9 +30,19 @@ final class Stock<T> {
         }
     }
 
-    @Nullable
-    T tryTake() {
-        return available.tryAcquire() ? idle.pop() : null;
+    /** Waits its turn, as {@link #borrow} does. */
+    T take() {
+        available.acquireUninterruptibly();
+        return idle.pop();
+    }
+
+    /** Takes as many as are idle, up to a limit. */
+    List<T> tryTake(int most) {
+        List<T> taken = new ArrayList<>(most);
+        while (taken.size() < most && available.tryAcquire()) {
+            taken.add(idle.pop());
+        }
+        return taken;
     }
 
     void giveBack(T item) {

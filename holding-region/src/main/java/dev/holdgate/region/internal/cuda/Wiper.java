@@ -6,7 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.holdgate.cuda.internal.driver.Kernel;
 import dev.holdgate.cuda.internal.driver.PinnedMemory;
-import dev.holdgate.cuda.internal.driver.Stream;
+import dev.holdgate.internal.digest.Pieces;
 import dev.holdgate.region.internal.device.Span;
 import java.util.List;
 
@@ -15,20 +15,20 @@ final class Wiper implements Launcher<Span, Span> {
     private static final long ADDRESS = offset(SPAN, "address");
     private static final long LENGTH = offset(SPAN, "length");
 
-    private final Stream stream;
+    private final Fence fence;
     private final Kernel wipe;
     private final PinnedMemory records;
     private List<Span> launched = List.of();
 
-    Wiper(Gpu gpu, Size size) {
-        this.stream = gpu.stream(size);
+    Wiper(Gpu gpu) {
+        this.fence = gpu.fence(gpu.streams().wipes());
         this.wipe = gpu.kernel("wipe");
         this.records = gpu.pinnedMemory(Layouts.LAUNCH_ACTS * SPAN.byteSize());
     }
 
     @Override
-    public Stream stream() {
-        return stream;
+    public Fence fence() {
+        return fence;
     }
 
     @Override
@@ -41,7 +41,7 @@ final class Wiper implements Launcher<Span, Span> {
             records.host().set(JAVA_LONG, i * SPAN.byteSize() + LENGTH, span.paddedBytes());
             longest = Math.max(longest, span.paddedBytes());
         }
-        wipe.launch(stream, Layouts.pieces(longest), batch.size(), records.deviceAddressOf(records.host()));
+        wipe.launch(fence.stream(), Pieces.count(longest), batch.size(), records.deviceAddressOf(records.host()));
     }
 
     @Override

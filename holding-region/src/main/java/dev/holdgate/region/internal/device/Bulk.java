@@ -18,6 +18,9 @@ public interface Bulk {
      */
     List<Measurement> capture(Tensor batch, List<Tensor> rows, List<Contents> targets) throws Refusal;
 
+    /** Takes the first measurement of bytes that are already in their spans. */
+    List<Measurement> measure(List<Contents> batch);
+
     /** Makes each result, and measures it. Nothing of a source reaches the host. */
     List<Measurement> reduce(List<Derivation> derivations);
 

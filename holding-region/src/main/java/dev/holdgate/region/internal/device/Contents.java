@@ -3,6 +3,7 @@ package dev.holdgate.region.internal.device;
 import dev.holdgate.DType;
 import dev.holdgate.internal.digest.Blake3;
 import dev.holdgate.internal.digest.DigestKey;
+import dev.holdgate.internal.digest.Pieces;
 import dev.holdgate.internal.reduction.Mantissas;
 import dev.holdgate.internal.region.Regions;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,23 @@ public record Contents(
     /** Returns the same contents in another span of the same size. */
     public Contents at(Span other) {
         return new Contents(other, dtype, key, mantissas);
+    }
+
+    public int pieces() {
+        return Pieces.count(span.sizeBytes());
+    }
+
+    /**
+     * Returns where a large region's nodes start, in a table with a place for every {@link Regions#SMALL_BYTES} of the
+     * pool. Such a region covers at least as many places as it has pieces, so no two share one.
+     */
+    public int firstNode(long poolBase) {
+        return Math.toIntExact((span.address() - poolBase) / Regions.SMALL_BYTES);
+    }
+
+    /** Returns how many places that table has. */
+    public static int nodeCapacity(long poolBytes) {
+        return Math.toIntExact(poolBytes / Regions.SMALL_BYTES + 1);
     }
 
     public boolean isSmall() {

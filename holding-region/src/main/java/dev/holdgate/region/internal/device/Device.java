@@ -3,6 +3,7 @@ package dev.holdgate.region.internal.device;
 import dev.holdgate.Code;
 import dev.holdgate.Custody;
 import dev.holdgate.Producer;
+import dev.holdgate.Registration;
 import dev.holdgate.Tensor;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.digest.Measurement;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Any thread may call, virtual ones too, and several at once, but one span sees one operation at a time: capture,
  * measure again, copy out, wipe. Every future must complete, even after a fault. It may do so on the device's own
- * thread, and the pool may then call {@link #capture} for a device source, or {@link #wipe}, on that thread: neither may
+ * thread, and the pool may then call {@link #capture} for a device source, {@link #measure} or {@link #wipe} on that thread: none may
  * wait for it. A failure is a fault unless a method says otherwise.
  */
 public interface Device extends AutoCloseable {
@@ -30,9 +31,9 @@ public interface Device extends AutoCloseable {
     long base();
 
     /**
-     * Returns the custody of a source, having checked its whole range. It is asked before every capture.
+     * Returns the custody of a source, having checked its whole range and its producer. It is asked before every hold.
      *
-     * @throws IllegalArgumentException if this device cannot read the source
+     * @throws IllegalArgumentException if this device cannot read the source or wait for its producer
      */
     Custody custodyOf(Tensor source);
 
@@ -55,20 +56,41 @@ public interface Device extends AutoCloseable {
     CompletableFuture<Measurement> capture(Tensor source, Contents target);
 
     /**
-     * Measures regions afresh, in one launch, and waits for the results. The batch is either small regions or large
-     * ones, which must not delay other calls. A small region that matches what is expected of it may also be staged in
-     * private host memory for {@link #copyOut}, from the very bytes that were hashed.
+     * Queues copies into zeroed spans on the {@link Producer.Stream} of a source, so that they come before whatever the
+     * producer queues once this has returned.
      *
-     * @param expected null for a region that must not be staged
+     * @param parts the source itself, or rows of it
+     * @return completes when neither source nor spans will be touched again, however long the producer takes. It fails
+     *     with a {@link Refusal} or a fault.
+     */
+    CompletableFuture<Void> copyInStreamOrder(Tensor source, List<Tensor> parts, List<Span> targets);
+
+    /** Starts the first measurement of bytes that are already in their span. Like {@link #capture}, it keeps their {@link #nodes}. */
+    CompletableFuture<Measurement> measure(Contents contents);
+
+    /**
+     * Measures small regions afresh, in one launch, and waits for the results. A region may also be staged in private
+     * host memory for {@link #copyOut}, from the very bytes that were hashed.
+     *
+     * @param expected what a region on a GPU must measure to be staged, or null if it must stay there
      */
     List<Measurement> measureAgain(List<Contents> batch, List<@Nullable Measurement> expected);
 
+    /** Returns the node of each piece of a region that has several, as its first measurement found it. */
+    List<Measurement> nodes(Contents contents);
+
     /**
-     * Passes a span's bytes to the receiver in order, on the calling thread, a few mebibytes at most at a time, and
-     * never an empty piece. The receiver may stall, which must not stop other copies. What it throws passes through.
-     * Host memory that a piece went through is wiped before reuse.
+     * Passes a region's bytes to the receiver in order, on the calling thread, a few mebibytes at most at a time, and
+     * never none. They come from private staging. Unless {@link #measureAgain} staged them, each piece is measured on its
+     * way there and must pass the check. The receiver may stall, which must not stop other copies. What it or the check
+     * throws passes through. Staging is wiped before reuse.
      */
-    void copyOut(Span span, Region.Receiver receiver) throws IOException, Refusal;
+    void copyOut(Contents contents, PieceCheck check, Region.Receiver receiver) throws IOException, Refusal;
+
+    /** Does {@link dev.holdgate.Egress#register}. */
+    default Registration register(MemorySegment buffer) {
+        return () -> {};
+    }
 
     /** Returns what seals and opens its spans. */
     DeviceCipher cipher();
@@ -79,17 +101,17 @@ public interface Device extends AutoCloseable {
     /** Returns the way to work on many spans at once. */
     Bulk bulk();
 
-    /** Returns the number of the GPU that its spans are on, if they are on one and so have no {@link #hostView}. */
+    /** Returns the number of the GPU that its spans are on, if they are on one. */
     default OptionalInt gpu() {
         return OptionalInt.empty();
     }
 
     /**
-     * Returns a landing slot's span as host memory.
+     * Takes zeroed memory for a landing slot, apart from the pool's.
      *
-     * @throws IllegalStateException if it is on a GPU
+     * @throws Refusal {@link #noMemoryForSlot}
      */
-    MemorySegment hostView(Span span);
+    SlotMemory allocateSlot(long sizeBytes) throws Refusal;
 
     /**
      * Frees everything. It is called once, when every span has been wiped, and never on the device's own thread. A hold
@@ -105,6 +127,14 @@ public interface Device extends AutoCloseable {
                 "region:source",
                 "the source's memory went away before its snapshot was taken",
                 "Keep the source allocated until Held.sourceReusable() completes.");
+    }
+
+    static Refusal noMemoryForSlot(long sizeBytes) {
+        return new Refusal(
+                Code.FAIL_CLOSED,
+                "pool:capacity",
+                "there is no memory for a landing slot of " + sizeBytes + " bytes",
+                "Leave room for landing slots beside the pool, or hold outputs from the model's own memory.");
     }
 
     /** Opens a device. */

@@ -6,6 +6,7 @@ import dev.holdgate.internal.seal.ChunkKey;
 import dev.holdgate.internal.seal.Chunks;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a span into {@link Chunks} and back, where the span is: its plaintext never leaves the {@link Device}. Every
@@ -17,8 +18,10 @@ public interface DeviceCipher {
      * spends the key.
      *
      * @param head at most one chunk
+     * @param check null for parking, whose bytes are measured when they are restored
      */
-    void seal(byte[] head, Span span, ChunkKey key, Region.Receiver receiver) throws IOException, Refusal;
+    void seal(byte[] head, Contents contents, @Nullable PieceCheck check, ChunkKey key, Region.Receiver receiver)
+            throws IOException, Refusal;
 
     /**
      * Fills a span from what a span of its size, with no head, was sealed to.

@@ -30,19 +30,26 @@ record HostBulk(HostDevice device) implements Bulk {
     }
 
     @Override
+    public List<Measurement> measure(List<Contents> batch) {
+        return batch.stream()
+                .map(contents -> device.measureFirst(null, contents))
+                .toList();
+    }
+
+    @Override
     public List<Measurement> reduce(List<Derivation> derivations) {
         return derivations.stream().map(this::reduce).toList();
     }
 
     private Measurement reduce(Derivation derivation) {
-        MemorySegment source = device.hostView(derivation.source());
-        MemorySegment target = device.hostView(derivation.target().span());
+        MemorySegment source = device.view(derivation.source());
+        MemorySegment target = device.view(derivation.target().span());
         if (derivation.isInPlace()) {
             Reducer.reduceInPlace(derivation.plan(), source);
         } else {
             Reducer.reduce(derivation.plan(), source, target);
         }
-        return device.measure(derivation.target());
+        return device.measureFirst(null, derivation.target());
     }
 
     @Override

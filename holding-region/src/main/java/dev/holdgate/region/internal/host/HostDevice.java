@@ -4,37 +4,62 @@ import dev.holdgate.Tensor;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.digest.Blake3;
 import dev.holdgate.internal.digest.Measurement;
+import dev.holdgate.internal.digest.Pieces;
 import dev.holdgate.internal.reduction.Mantissas;
 import dev.holdgate.internal.region.Region;
+import dev.holdgate.internal.region.Regions;
+import dev.holdgate.internal.region.Strides;
 import dev.holdgate.region.internal.device.Bulk;
 import dev.holdgate.region.internal.device.Contents;
 import dev.holdgate.region.internal.device.Device;
 import dev.holdgate.region.internal.device.DeviceCipher;
+import dev.holdgate.region.internal.device.PieceCheck;
+import dev.holdgate.region.internal.device.SlotMemory;
 import dev.holdgate.region.internal.device.Span;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A device whose memory is the host's. It does all its work on the calling thread, before the call returns. */
-abstract sealed class HostDevice implements Device permits CpuDevice, EmulatedDevice {
-    /** A delivery looks at its deadline and the epochs between pieces of this size. */
-    static final long PIECE_BYTES = 1024 * 1024;
-
-    private static final CompletableFuture<Void> WIPED = CompletableFuture.completedFuture(null);
+/**
+ * A device whose memory is the host's. It does all its work on the calling thread, before the call returns.
+ *
+ * <p>No destination reads a region. Each span has private staging at the same offset of a second mapping, of which it uses
+ * one piece at most. Bytes are hashed once they are there, and leave from there.
+ */
+public abstract sealed class HostDevice implements Device permits CpuDevice, EmulatedDevice {
+    static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
 
     private final HostMemory pool;
+    private final HostMemory staging;
+
+    /** See {@link Contents#firstNode}. A region's future publishes its entries. */
+    private final Measurement[] nodes;
 
     HostDevice(long capacityBytes) {
         this.pool = new HostMemory(capacityBytes);
+        try {
+            this.staging = new HostMemory(capacityBytes);
+        } catch (IllegalStateException noRoom) {
+            pool.close();
+            throw noRoom;
+        }
+        this.nodes = new Measurement[Contents.nodeCapacity(capacityBytes)];
     }
 
     /** Returns the bytes of a source that {@link #custodyOf} has accepted. */
     abstract MemorySegment bytesOf(Tensor source);
 
-    /** Hands the receiver one piece of a region. */
-    abstract void deliver(MemorySegment piece, Region.Receiver receiver) throws IOException, Refusal;
+    /** Returns a span's bytes. */
+    public MemorySegment view(Span span) {
+        return pool.at(offsetOf(span), span.sizeBytes());
+    }
+
+    private long offsetOf(Span span) {
+        return span.address() - pool.address();
+    }
 
     @Override
     public long base() {
@@ -43,14 +68,13 @@ abstract sealed class HostDevice implements Device permits CpuDevice, EmulatedDe
 
     @Override
     public CompletableFuture<Measurement> capture(Tensor source, Contents target) {
-        MemorySegment region = hostView(target.span());
         try {
-            if (!source.strides().isDense()) {
-                source.strides().gather(bytesOf(source), 0, region);
-                return CompletableFuture.completedFuture(measure(target));
+            Strides strides = source.strides();
+            if (strides.isDense()) {
+                return CompletableFuture.completedFuture(measureFirst(bytesOf(source), target));
             }
-            return CompletableFuture.completedFuture(
-                    Blake3.snapshot(target.key(), bytesOf(source), region, target.dtype()));
+            strides.gather(bytesOf(source), 0, view(target.span()));
+            return measure(target);
         } catch (IllegalStateException | InternalError _) {
             // The JVM's words for an arena that was closed, and for a mapped file that was cut short.
             return CompletableFuture.failedFuture(Device.unreadableSource());
@@ -58,24 +82,95 @@ abstract sealed class HostDevice implements Device permits CpuDevice, EmulatedDe
     }
 
     @Override
+    public CompletableFuture<Void> copyInStreamOrder(Tensor source, List<Tensor> parts, List<Span> targets) {
+        try {
+            for (int i = 0; i < parts.size(); i++) {
+                parts.get(i).strides().gather(bytesOf(parts.get(i)), 0, view(targets.get(i)));
+            }
+            return DONE;
+        } catch (IllegalStateException | InternalError _) {
+            return CompletableFuture.failedFuture(Device.unreadableSource());
+        }
+    }
+
+    @Override
+    public CompletableFuture<Measurement> measure(Contents contents) {
+        return CompletableFuture.completedFuture(measureFirst(null, contents));
+    }
+
+    /** With a source, it fills the region from that as it goes. */
+    Measurement measureFirst(@Nullable MemorySegment source, Contents contents) {
+        MemorySegment region = view(contents.span());
+        if (contents.pieces() == 1) {
+            return measurePiece(contents, 0, source, region);
+        }
+        int first = contents.firstNode(base());
+        for (int piece = 0; piece < contents.pieces(); piece++) {
+            nodes[first + piece] = measurePiece(
+                    contents, piece, source == null ? null : pieceOf(source, piece), pieceOf(region, piece));
+        }
+        return Pieces.merge(contents.key(), nodes(contents));
+    }
+
+    private static Measurement measurePiece(
+            Contents contents, int piece, @Nullable MemorySegment source, MemorySegment bytes) {
+        Measurement found =
+                Blake3.measurePiece(contents.key(), source, bytes, piece, contents.pieces() == 1, contents.dtype());
+        Mantissas mantissas = contents.mantissas();
+        return mantissas == null ? found : mantissas.correct(found, bytes, Pieces.offset(piece));
+    }
+
+    private static MemorySegment pieceOf(MemorySegment whole, int piece) {
+        return whole.asSlice(Pieces.offset(piece), Pieces.sizeBytes(piece, whole.byteSize()));
+    }
+
+    @Override
+    public List<Measurement> nodes(Contents contents) {
+        int first = contents.firstNode(base());
+        return List.of(Arrays.copyOfRange(nodes, first, first + contents.pieces()));
+    }
+
+    @Override
     public List<Measurement> measureAgain(List<Contents> batch, List<@Nullable Measurement> expected) {
         if (batch.size() == 1) {
-            return List.of(measure(batch.getFirst()));
+            return List.of(stageSmall(batch.getFirst()));
         }
         for (int i = 0; i < batch.size(); i++) {
             if (batch.get(i).mantissas() != null) {
-                return batch.stream().map(this::measure).toList();
+                return batch.stream().map(this::stageSmall).toList();
             }
         }
-        return Blake3.measure(pool.all(), batch);
+        for (int i = 0; i < batch.size(); i++) {
+            Span span = batch.get(i).span();
+            MemorySegment.copy(pool.all(), offsetOf(span), staging.all(), offsetOf(span), span.sizeBytes());
+        }
+        return Blake3.measure(staging.all(), base(), batch);
     }
 
-    Measurement measure(Contents contents) {
-        MemorySegment region = hostView(contents.span());
-        Mantissas mantissas = contents.mantissas();
-        return mantissas == null
-                ? Blake3.measure(contents.key(), region, contents.dtype())
-                : mantissas.measure(contents.key(), region);
+    private Measurement stageSmall(Contents contents) {
+        Span span = contents.span();
+        return measurePiece(contents, 0, view(span), staging.at(offsetOf(span), span.sizeBytes()));
+    }
+
+    @Override
+    public void copyOut(Contents contents, PieceCheck check, Region.Receiver receiver) throws IOException, Refusal {
+        Span span = contents.span();
+        if (contents.isSmall()) {
+            if (span.sizeBytes() > 0) {
+                receiver.accept(staging.at(offsetOf(span), span.sizeBytes()));
+            }
+            return;
+        }
+        MemorySegment region = view(span);
+        try {
+            for (int piece = 0; piece < contents.pieces(); piece++) {
+                MemorySegment staged = staging.at(offsetOf(span), Pieces.sizeBytes(piece, span.sizeBytes()));
+                check.require(piece, measurePiece(contents, piece, pieceOf(region, piece), staged));
+                receiver.accept(staged);
+            }
+        } finally {
+            staging.zero(offsetOf(span), Pieces.sizeBytes(0, span.sizeBytes()));
+        }
     }
 
     @Override
@@ -84,33 +179,32 @@ abstract sealed class HostDevice implements Device permits CpuDevice, EmulatedDe
     }
 
     @Override
-    public void copyOut(Span span, Region.Receiver receiver) throws IOException, Refusal {
-        for (long done = 0; done < span.sizeBytes(); done += PIECE_BYTES) {
-            deliver(pool.at(span.address() + done, Math.min(PIECE_BYTES, span.sizeBytes() - done)), receiver);
-        }
-    }
-
-    @Override
     public DeviceCipher cipher() {
-        return new HostCipher(pool);
+        return new HostCipher(this);
     }
 
     @Override
     public CompletableFuture<Void> wipe(Span span) {
-        // In pieces, since one long fill would keep the JVM from its safepoints.
-        for (long done = 0; done < span.paddedBytes(); done += PIECE_BYTES) {
-            pool.zero(span.address() + done, Math.min(PIECE_BYTES, span.paddedBytes() - done));
+        pool.zero(offsetOf(span), span.paddedBytes());
+        if (span.sizeBytes() <= Regions.SMALL_BYTES) {
+            staging.zero(offsetOf(span), span.sizeBytes());
         }
-        return WIPED;
+        return DONE;
     }
 
     @Override
-    public MemorySegment hostView(Span span) {
-        return pool.at(span.address(), span.sizeBytes());
+    public SlotMemory allocateSlot(long sizeBytes) throws Refusal {
+        try {
+            return new HostSlot(new HostMemory(sizeBytes));
+        } catch (IllegalStateException _) {
+            throw Device.noMemoryForSlot(sizeBytes);
+        }
     }
 
     @Override
     public void close() {
-        pool.close();
+        try (pool) {
+            staging.close();
+        }
     }
 }

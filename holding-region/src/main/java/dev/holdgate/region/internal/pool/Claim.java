@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 record Claim(Kind kind, long sizeBytes, @Nullable String tenant) {
     enum Kind {
         REGION,
-        /** Slots come from the far end of the pool, so that a producer's stray write seldom lands in a region. */
+        /** A slot has memory of its own, and takes room only to count against the limits: at the end that regions use last. */
         SLOT,
         /**
          * The region that a slot is copied to. It takes over the slot's place among the regions, and goes ahead of the

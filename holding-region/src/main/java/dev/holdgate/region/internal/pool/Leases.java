@@ -1,12 +1,15 @@
 package dev.holdgate.region.internal.pool;
 
 import dev.holdgate.internal.act.Refusal;
+import dev.holdgate.internal.region.Owner;
 import dev.holdgate.region.PoolLimits;
 import dev.holdgate.region.internal.device.Device;
+import dev.holdgate.region.internal.device.Span;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class Leases {
     private final Device device;
     private final Room room;
+    private final Slots slots;
+    private final Function<Span, CompletableFuture<Void>> wipeSpan;
     private final long maxWaitNanos;
     private final Executor workers;
     private final Consumer<Throwable> onFault;
@@ -24,7 +29,9 @@ final class Leases {
     Leases(Device device, PoolLimits limits, Executor workers, Consumer<Throwable> onFault) {
         this.device = device;
         this.room = new Room(limits, device.base(), this::sweep);
+        this.slots = new Slots(device, limits.capacityBytes());
         this.maxWaitNanos = limits.maxWait().toNanos();
+        this.wipeSpan = device::wipe;
         this.workers = workers;
         this.onFault = onFault;
     }
@@ -35,6 +42,10 @@ final class Leases {
 
     Lease take(Claim claim, long waitNanos) throws Refusal {
         return room.take(claim, waitNanos);
+    }
+
+    Slots slots() {
+        return slots;
     }
 
     long leasedBytes() {
@@ -51,27 +62,49 @@ final class Leases {
 
     /** Ends a lease that nothing touches any more. */
     void end(Lease lease) {
-        CompletableFuture<Void> wipe;
-        try {
-            wipe = device.wipe(lease.span());
-        } catch (RuntimeException | Error fault) {
-            wipe = CompletableFuture.failedFuture(fault);
-        }
+        end(lease, wipeSpan);
+    }
+
+    /** Ends a lease whose bytes are wiped in some other way. */
+    void end(Lease lease, Function<Span, CompletableFuture<Void>> wiper) {
+        CompletableFuture<Void> wipe = start(wiper, lease);
+
         if (wipe.state() == CompletableFuture.State.SUCCESS) {
             wiped(lease, null);
         } else {
             room.expectBack(lease);
-            var _ = wipe.whenComplete((_, fault) -> wiped(lease, fault));
+            var _ = wipe.whenComplete((_, fault) -> wiped(lease, fault == null ? null : wipe.exceptionNow()));
+        }
+    }
+
+    private static CompletableFuture<Void> start(Function<Span, CompletableFuture<Void>> wiper, Lease lease) {
+        try {
+            return wiper.apply(lease.span());
+        } catch (RuntimeException | Error fault) {
+            return CompletableFuture.failedFuture(fault);
         }
     }
 
     /** Ends a lease once the device has finished a capture that reads or writes it. */
     void endAfter(CompletableFuture<?> capture, Lease lease) {
+        endAfter(capture, lease, wipeSpan);
+    }
+
+    void endAfter(CompletableFuture<?> capture, Lease lease, Function<Span, CompletableFuture<Void>> wiper) {
         if (capture.isDone()) {
-            end(lease);
+            end(lease, wiper);
         } else {
             room.expectBack(lease);
-            var _ = capture.whenComplete((_, _) -> end(lease));
+            var _ = capture.whenComplete((_, _) -> end(lease, wiper));
+        }
+    }
+
+    /** Lets the framework of a source have its memory back once it is read. Its deleter may block, so no device thread runs it. */
+    void releaseAfter(CompletableFuture<?> read, Owner owner) {
+        if (read.isDone()) {
+            owner.release();
+        } else {
+            var _ = read.whenComplete((_, _) -> onWorker(owner::release));
         }
     }
 
@@ -140,8 +173,8 @@ final class Leases {
     private synchronized void closeDevice() {
         if (!deviceClosed) {
             deviceClosed = true;
-            try {
-                device.close();
+            try (device) {
+                slots.close();
             } catch (RuntimeException fault) {
                 onFault.accept(fault);
             }

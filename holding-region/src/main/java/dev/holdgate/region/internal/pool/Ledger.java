@@ -3,6 +3,7 @@ package dev.holdgate.region.internal.pool;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.region.PoolLimits;
+import dev.holdgate.region.internal.device.FreeList;
 import dev.holdgate.region.internal.device.Span;
 import java.util.HashMap;
 import java.util.Map;

@@ -5,6 +5,7 @@ import dev.holdgate.internal.platform.Platform;
 import dev.holdgate.internal.seal.ChunkKey;
 import dev.holdgate.internal.seal.Chunks;
 import dev.holdgate.internal.sink.Permit;
+import dev.holdgate.region.internal.device.Contents;
 import dev.holdgate.region.internal.device.DeviceCipher;
 import dev.holdgate.region.internal.device.Span;
 import java.io.IOException;
@@ -29,12 +30,13 @@ final class Parcel implements AutoCloseable {
     }
 
     /** Seals a span under a fresh key, bound to its lease. */
-    static Parcel of(Span span, DeviceCipher cipher, Lot lot, Platform platform) throws Refusal {
+    static Parcel of(Contents contents, DeviceCipher cipher, Lot lot, Platform platform) throws Refusal {
+        Span span = contents.span();
         lot.take(span.sizeBytes());
         byte[] lease = ByteBuffer.allocate(Long.BYTES).putLong(span.lease()).array();
         Parcel parcel = new Parcel(lot, span, new ChunkKey(platform.randomBytes(ChunkKey.BYTES), lease));
         try {
-            parcel.fill(cipher);
+            parcel.fill(contents, cipher);
             return parcel;
         } catch (Refusal | RuntimeException | Error failure) {
             parcel.close();
@@ -42,14 +44,14 @@ final class Parcel implements AutoCloseable {
         }
     }
 
-    private void fill(DeviceCipher cipher) throws Refusal {
+    private void fill(Contents contents, DeviceCipher cipher) throws Refusal {
         try {
             ciphertext = arena.allocate(new Chunks(origin.sizeBytes()).sealedBytes());
         } catch (OutOfMemoryError _) {
             throw Lot.full("the host has no memory to park " + origin.sizeBytes() + " bytes in", "");
         }
         try {
-            cipher.seal(new byte[0], origin, key, piece -> {
+            cipher.seal(new byte[0], contents, null, key, piece -> {
                 ciphertext.asSlice(filled).copyFrom(piece);
                 filled += piece.byteSize();
             });

@@ -72,6 +72,13 @@ final class ParkedRegion implements Parked {
         if (!authentic) {
             permit.stop(TAMPERED);
         }
+        if (!before.isSmall()) {
+            Contents restored = before.at(span);
+            Measurement found = device.bulk().measure(List.of(restored)).getFirst();
+            return authentic && found.equals(permit.expected(lease()))
+                    ? Pool.settle(device, restored, this, permit)
+                    : found;
+        }
         Measurement staged = authentic && !permit.isSealed() ? permit.expected(lease()) : null;
         return device.measureAgain(List.of(before.at(span)), Collections.singletonList(staged))
                 .getFirst();
@@ -80,13 +87,13 @@ final class ParkedRegion implements Parked {
     @Override
     public void copyOut(Permit permit, Receiver receiver) throws IOException, Refusal {
         permit.spend(lease());
-        device.copyOut(span(), receiver);
+        device.copyOut(before.at(span()), permit::requireUnchanged, receiver);
     }
 
     @Override
     public void sealOut(Permit permit, byte[] head, ChunkKey key, Receiver receiver) throws IOException, Refusal {
         permit.spendSealed(lease());
-        device.cipher().seal(head, span(), key, receiver);
+        device.cipher().seal(head, before.at(span()), permit::requireUnchanged, key, receiver);
     }
 
     private synchronized Span span() {

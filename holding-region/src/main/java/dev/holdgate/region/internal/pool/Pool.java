@@ -2,12 +2,12 @@ package dev.holdgate.region.internal.pool;
 
 import dev.holdgate.Custody;
 import dev.holdgate.Producer;
+import dev.holdgate.Registration;
 import dev.holdgate.Tensor;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.digest.DigestKey;
 import dev.holdgate.internal.digest.Measurement;
 import dev.holdgate.internal.platform.Platform;
-import dev.holdgate.internal.region.Owner;
 import dev.holdgate.internal.region.Parked;
 import dev.holdgate.internal.region.ReductionGroup;
 import dev.holdgate.internal.region.Region;
@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The regions and landing slots of one device. */
@@ -42,7 +43,7 @@ public final class Pool implements Regions {
         this.device = device;
         this.limits = limits;
         this.leases = new Leases(device, limits, platform.scheduler(), onFault);
-        this.producers = new Producers(device, platform.scheduler());
+        this.producers = new Producers(device, leases, platform.scheduler());
         this.lot = new Lot(limits.parkedBytes());
         this.results = new Results(device, leases);
         this.platform = platform;
@@ -60,62 +61,43 @@ public final class Pool implements Regions {
 
     @Override
     public Region hold(Tensor source, @Nullable String tenant, DigestKey key) throws Refusal {
-        Owner owner = source.owner();
-        if (owner == null) {
-            return holdKept(source, tenant, key);
-        }
-        owner.retain();
-        Region region = null;
-        try {
-            region = holdKept(source, tenant, key);
-            return region;
-        } finally {
-            if (region == null || region.captured().isDone()) {
-                owner.release();
-            } else {
-                var _ = region.captured().whenComplete((_, _) -> leases.onWorker(owner::release));
-            }
-        }
+        return hold(source, new Claim(Claim.Kind.REGION, source.sizeBytes(), tenant), null, key);
     }
 
-    private Region holdKept(Tensor source, @Nullable String tenant, DigestKey key) throws Refusal {
-        long sizeBytes = source.sizeBytes();
-        CompletableFuture<Void> finished = producers.whenFinished(source.producer());
+    /** Holds a source, which lies in the slot if there is one. */
+    Region hold(Tensor source, Claim claim, @Nullable PooledSlot slot, DigestKey key) throws Refusal {
+        Producers.Source marked = producers.mark(source, slot);
         PooledRegion region;
         try {
-            Shortage.requireCanEverFit(sizeBytes, "the output", limits);
-            region = snapshot(new Claim(Claim.Kind.REGION, sizeBytes, tenant), finished, source, key);
+            if (slot == null) {
+                Shortage.requireCanEverFit(claim.sizeBytes(), "the output", limits);
+            } else {
+                Shortage.requireCanEverFit(
+                        slot.sizeBytes() + claim.sizeBytes(), "the landing slot and its snapshot", limits);
+            }
+            Lease lease = leases.take(claim);
+            region = new PooledRegion(device, leases, lease, new Contents(lease.span(), source.dtype(), key), null);
         } catch (Refusal refusal) {
-            finished.cancel(false);
+            producers.letGoAfter(CompletableFuture.completedFuture(null), marked);
             throw refusal;
         }
-        if (!finished.isDone()) {
-            var _ = region.captured().whenComplete((_, _) -> finished.cancel(false));
-        }
+        producers.capture(marked, region);
+        producers.letGoAfter(region.captured(), marked);
         return region;
     }
 
-    private PooledRegion snapshot(Claim claim, CompletableFuture<Void> finished, Tensor source, DigestKey key)
-            throws Refusal {
-        Lease lease = leases.take(claim);
-        PooledRegion region =
-                new PooledRegion(device, leases, lease, new Contents(lease.span(), source.dtype(), key), null);
-        producers.captureAfter(finished, source, region);
-        return region;
+    CompletableFuture<Void> whenFinished(Producer producer) {
+        return producers.whenFinished(producer);
     }
 
     @Override
     public RowGroup rows(Tensor batch) {
-        return rowsOf(batch, null);
+        return rows(batch, null);
     }
 
-    private RowGroup rowsOf(Tensor batch, @Nullable Lease slot) {
-        PooledRows.Source source = new PooledRows.Source(batch, producers.whenFinished(batch.producer()), slot);
-        Owner owner = batch.owner();
-        if (owner != null) {
-            owner.retain();
-        }
-        return new PooledRows(device, leases, limits, platform, source);
+    /** Starts a batch, which lies in the slot if there is one. */
+    RowGroup rows(Tensor batch, @Nullable PooledSlot slot) {
+        return new PooledRows(device, leases, limits, platform, producers, producers.mark(batch, slot));
     }
 
     @Override
@@ -126,20 +108,30 @@ public final class Pool implements Regions {
     @Override
     public Slot reserve(long capacityBytes, @Nullable String tenant) throws Refusal {
         Shortage.requireCanEverFit(capacityBytes, "the landing slot", limits);
-        return new PooledSlot(leases.take(new Claim(Claim.Kind.SLOT, capacityBytes, tenant)));
+        Lease lease = leases.take(new Claim(Claim.Kind.SLOT, capacityBytes, tenant));
+        try {
+            return new PooledSlot(this, leases, lease, leases.slots().take(capacityBytes));
+        } catch (Refusal | RuntimeException | Error failure) {
+            leases.end(lease);
+            throw failure;
+        }
     }
 
     @Override
     public Parked park(Region region) throws Refusal {
         PooledRegion held = (PooledRegion) region;
-        return new ParkedRegion(
-                device, leases, Parcel.of(held.contents().span(), device.cipher(), lot, platform), held);
+        return new ParkedRegion(device, leases, Parcel.of(held.contents(), device.cipher(), lot, platform), held);
     }
 
     @Override
     public List<Measurement> measureAgain(List<Region> regions, List<Permit> permits) {
         if (regions.size() == 1) {
             return measureAlone(regions.getFirst(), permits.getFirst());
+        }
+        if (!((PooledRegion) regions.getFirst()).contents().isSmall()) {
+            return IntStream.range(0, regions.size())
+                    .mapToObj(i -> measureAlone(regions.get(i), permits.get(i)).getFirst())
+                    .toList();
         }
         List<Contents> batch = new ArrayList<>(regions.size());
         List<@Nullable Measurement> expected = new ArrayList<>(regions.size());
@@ -152,16 +144,31 @@ public final class Pool implements Regions {
     }
 
     private List<Measurement> measureAlone(Region region, Permit permit) {
-        return region instanceof ParkedRegion parked
-                ? List.of(parked.measureAgain(permit))
-                : device.measureAgain(
-                        List.of(((PooledRegion) region).contents()),
-                        Collections.singletonList(toStage(region, permit)));
+        if (region instanceof ParkedRegion parked) {
+            return List.of(parked.measureAgain(permit));
+        }
+        Contents contents = ((PooledRegion) region).contents();
+        return contents.isSmall()
+                ? device.measureAgain(List.of(contents), Collections.singletonList(toStage(region, permit)))
+                : List.of(settle(device, contents, region, permit));
+    }
+
+    /** Has the sink settle a large region from its nodes. They leave the device only under a consumed authority. */
+    static Measurement settle(Device device, Contents contents, Region region, Permit permit) {
+        var _ = permit.expected(region.lease());
+        return permit.settle(
+                region.lease(),
+                contents.pieces() == 1 ? List.of(region.captured().resultNow()) : device.nodes(contents));
     }
 
     private static @Nullable Measurement toStage(Region region, Permit permit) {
         Measurement authorised = permit.expected(region.lease());
         return permit.isSealed() ? null : authorised;
+    }
+
+    @Override
+    public Registration register(MemorySegment buffer) {
+        return device.register(buffer);
     }
 
     @Override
@@ -177,65 +184,5 @@ public final class Pool implements Regions {
     @Override
     public void close() {
         leases.close();
-    }
-
-    private final class PooledSlot implements Slot {
-        private final Lease lease;
-
-        PooledSlot(Lease lease) {
-            this.lease = lease;
-        }
-
-        @Override
-        public long address() {
-            return lease.span().address();
-        }
-
-        @Override
-        public boolean isOnDevice() {
-            return device.gpu().isPresent();
-        }
-
-        @Override
-        public MemorySegment memory() {
-            return device.hostView(lease.span());
-        }
-
-        @Override
-        public Region hold(Tensor source, DigestKey key) throws Refusal {
-            long sizeBytes = source.sizeBytes();
-            requireInside(source.memory(), source.extentBytes());
-            CompletableFuture<Void> finished = producers.whenFinished(source.producer());
-            PooledRegion region;
-            try {
-                Shortage.requireCanEverFit(
-                        lease.span().sizeBytes() + sizeBytes, "the landing slot and its snapshot", limits);
-                region =
-                        snapshot(new Claim(Claim.Kind.SLOT_SNAPSHOT, sizeBytes, lease.tenant()), finished, source, key);
-            } catch (Refusal refusal) {
-                var _ = finished.whenComplete((_, _) -> leases.end(lease));
-                throw refusal;
-            }
-            var _ = finished.whenComplete((_, _) -> leases.endAfter(region.captured(), lease));
-            return region;
-        }
-
-        @Override
-        public RowGroup rows(Tensor batch) {
-            requireInside(batch.memory(), batch.extentBytes());
-            return rowsOf(batch, lease);
-        }
-
-        @Override
-        public void cancel(Producer producer) {
-            var _ = producers.whenFinished(producer).whenComplete((_, _) -> leases.end(lease));
-        }
-
-        private void requireInside(MemorySegment source, long sizeBytes) {
-            long offset = source.address() - address();
-            if (!source.isNative() || offset < 0 || offset > lease.span().sizeBytes() - sizeBytes) {
-                throw new IllegalArgumentException("the tensor does not lie within this landing slot");
-            }
-        }
     }
 }

@@ -10,6 +10,7 @@ import dev.holdgate.internal.sink.Permit;
 import dev.holdgate.region.internal.device.Contents;
 import dev.holdgate.region.internal.device.Device;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,9 @@ final class PooledRegion implements Region {
     private final Contents contents;
     private final @Nullable Company company;
     private final CompletableFuture<Measurement> captured = new CompletableFuture<>();
+    /** A copy into the region that waits on its producer's stream, and that nothing can call back. */
+    private @Nullable CompletableFuture<Void> queued;
+
     private boolean begun;
     private boolean closed;
 
@@ -39,22 +43,39 @@ final class PooledRegion implements Region {
             return;
         }
         try {
-            CompletableFuture<Measurement> capture = device.capture(source, contents);
-            if (capture.state() == CompletableFuture.State.SUCCESS) {
-                captured.complete(capture.resultNow());
-                return;
-            }
-            var _ = capture.whenComplete((measurement, failure) -> {
-                if (failure == null) {
-                    captured.complete(measurement);
-                } else {
-                    Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
-                    captured.completeExceptionally(cause == null ? failure : cause);
-                }
-            });
+            follow(device.capture(source, contents));
         } catch (RuntimeException | Error fault) {
             captured.completeExceptionally(fault);
         }
+    }
+
+    /** Queues the snapshot of a new region on its producer's stream, and measures it once that has run. */
+    void captureInStreamOrder(Tensor source) {
+        var _ = begin();
+        try {
+            CompletableFuture<Void> copied = device.copyInStreamOrder(source, List.of(source), List.of(lease.span()));
+            synchronized (this) {
+                queued = copied;
+            }
+            follow(copied.thenCompose(_ -> device.measure(contents)));
+        } catch (RuntimeException | Error fault) {
+            captured.completeExceptionally(fault);
+        }
+    }
+
+    private void follow(CompletableFuture<Measurement> capture) {
+        if (capture.state() == CompletableFuture.State.SUCCESS) {
+            captured.complete(capture.resultNow());
+            return;
+        }
+        var _ = capture.whenComplete((measurement, failure) -> {
+            if (failure == null) {
+                captured.complete(measurement);
+            } else {
+                Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
+                captured.completeExceptionally(cause == null ? failure : cause);
+            }
+        });
     }
 
     /** Gives up a snapshot that has not begun. */
@@ -111,22 +132,24 @@ final class PooledRegion implements Region {
     @Override
     public void copyOut(Permit permit, Receiver receiver) throws IOException, Refusal {
         permit.spend(lease());
-        device.copyOut(contents().span(), receiver);
+        device.copyOut(contents(), permit::requireUnchanged, receiver);
     }
 
     @Override
     public void sealOut(Permit permit, byte[] head, ChunkKey key, Receiver receiver) throws IOException, Refusal {
         permit.spendSealed(lease());
-        device.cipher().seal(head, contents().span(), key, receiver);
+        device.cipher().seal(head, contents(), permit::requireUnchanged, key, receiver);
     }
 
     @Override
     public void close() {
+        CompletableFuture<Void> copy;
         synchronized (this) {
             if (closed) {
                 return;
             }
             closed = true;
+            copy = queued;
         }
         if (begin()) {
             captured.completeExceptionally(new Refusal(
@@ -136,10 +159,13 @@ final class PooledRegion implements Region {
                     "Hold the output again."));
         }
         Company others = company;
-        if (others == null) {
-            leases.endAfter(captured, lease);
-        } else {
+        if (others != null) {
             var _ = captured.whenComplete((_, _) -> others.end(lease));
+        } else if (copy != null) {
+            // The producer may take any time, so no claim is made to wait for this lease until the copy has run.
+            var _ = copy.whenComplete((_, _) -> leases.endAfter(captured, lease));
+        } else {
+            leases.endAfter(captured, lease);
         }
     }
 }

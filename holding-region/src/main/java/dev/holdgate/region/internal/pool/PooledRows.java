@@ -5,7 +5,6 @@ import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.digest.DigestKey;
 import dev.holdgate.internal.digest.Measurement;
 import dev.holdgate.internal.platform.Platform;
-import dev.holdgate.internal.region.Owner;
 import dev.holdgate.internal.region.Region;
 import dev.holdgate.internal.region.RowGroup;
 import dev.holdgate.region.PoolLimits;
@@ -14,6 +13,8 @@ import dev.holdgate.region.internal.device.Device;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each row of a batch a region, and fills them all in one pass. Nothing else of the batch is read. */
@@ -22,25 +23,23 @@ final class PooledRows implements RowGroup {
     private final Leases leases;
     private final PoolLimits limits;
     private final Platform platform;
-    private final Source source;
+    private final Producers producers;
+    private final Producers.Source source;
+
     private final Company company;
     private final long deadlineNanos;
     private final List<Row> rows = new ArrayList<>();
 
-    /**
-     * Where the rows come from.
-     *
-     * @param finished the mark of the batch's producer
-     * @param slot the landing slot that the batch lies in, if it does
-     */
-    record Source(
-            Tensor batch,
-            CompletableFuture<Void> finished,
-            @Nullable Lease slot) {}
-
     private record Row(Tensor tensor, Contents contents, PooledRegion region) {}
 
-    PooledRows(Device device, Leases leases, PoolLimits limits, Platform platform, Source source) {
+    PooledRows(
+            Device device,
+            Leases leases,
+            PoolLimits limits,
+            Platform platform,
+            Producers producers,
+            Producers.Source source) {
+        this.producers = producers;
         this.device = device;
         this.leases = leases;
         this.limits = limits;
@@ -66,58 +65,93 @@ final class PooledRows implements RowGroup {
     @Override
     public void start() {
         company.leave();
-        CompletableFuture<Void> finished = source.finished();
-        CompletableFuture<?> unread = CompletableFuture.allOf(
+        CompletableFuture<?> read = CompletableFuture.allOf(
                 rows.stream().map(row -> row.region().captured()).toArray(CompletableFuture<?>[]::new));
-        if (finished.state() == CompletableFuture.State.SUCCESS
-                && !source.batch().isOnDevice()) {
+        if (source.isInStreamOrder()) {
+            captureInStreamOrder();
+        } else if (source.finished().state() == CompletableFuture.State.SUCCESS
+                && !source.tensor().isOnDevice()) {
             // The memory may be confined, and the caller is promised that it is reusable on return.
             capture();
         } else {
-            var _ = finished.whenComplete((_, failure) -> captureOnWorker(failure));
+            var _ = source.finished().whenComplete((_, failure) -> {
+                if (failure == null) {
+                    onWorker(this::capture, this::giveUp);
+                } else {
+                    giveUp(failure);
+                }
+            });
         }
-        Owner owner = source.batch().owner();
-        if (owner != null && unread.isDone()) {
-            owner.release();
-        } else if (owner != null) {
-            var _ = unread.whenComplete((_, _) -> leases.onWorker(owner::release));
-        }
-        Lease slot = source.slot();
-        if (slot == null) {
-            var _ = unread.whenComplete((_, _) -> finished.cancel(false));
-        } else {
-            var _ = finished.whenComplete((_, _) -> leases.endAfter(unread, slot));
-        }
-    }
-
-    private void captureOnWorker(@Nullable Throwable producerFailure) {
-        if (producerFailure != null) {
-            rows.forEach(row -> row.region().fail(producerFailure));
-            return;
-        }
-        try {
-            platform.scheduler().execute(this::capture);
-        } catch (RuntimeException | Error noThread) {
-            rows.forEach(row -> row.region().fail(noThread));
-        }
+        producers.letGoAfter(read, source);
     }
 
     private void capture() {
-        List<Row> open = rows.stream().filter(row -> row.region().begin()).toList();
-        if (open.isEmpty()) {
-            return;
-        }
+        List<Row> open = begin();
+        complete(
+                open, () -> device.bulk().capture(source.tensor(), each(open, Row::tensor), each(open, Row::contents)));
+    }
+
+    private void captureInStreamOrder() {
+        List<Row> open = begin();
+        CompletableFuture<Void> copied;
         try {
-            List<Measurement> found = device.bulk()
-                    .capture(
-                            source.batch(),
-                            open.stream().map(Row::tensor).toList(),
-                            open.stream().map(Row::contents).toList());
+            copied = open.isEmpty()
+                    ? CompletableFuture.completedFuture(null)
+                    : device.copyInStreamOrder(
+                            source.tensor(),
+                            each(open, Row::tensor),
+                            each(open, row -> row.contents().span()));
+        } catch (RuntimeException | Error fault) {
+            copied = CompletableFuture.failedFuture(fault);
+        }
+        var _ = copied.whenComplete((_, failure) -> {
+            if (failure == null) {
+                onWorker(
+                        () -> complete(open, () -> device.bulk().measure(each(open, Row::contents))),
+                        noThread -> fail(open, noThread));
+            } else {
+                fail(open, failure);
+            }
+        });
+    }
+
+    private void giveUp(Throwable why) {
+        fail(begin(), why);
+    }
+
+    /** Returns the rows that have not been closed. The caller must complete them or fail them. */
+    private List<Row> begin() {
+        return rows.stream().filter(row -> row.region().begin()).toList();
+    }
+
+    private void onWorker(Runnable work, Consumer<Throwable> otherwise) {
+        try {
+            platform.scheduler().execute(work);
+        } catch (RuntimeException | Error noThread) {
+            otherwise.accept(noThread);
+        }
+    }
+
+    private static void complete(List<Row> open, Measuring measuring) {
+        try {
+            List<Measurement> found = open.isEmpty() ? List.of() : measuring.measure();
             for (int i = 0; i < open.size(); i++) {
                 open.get(i).region().captured().complete(found.get(i));
             }
         } catch (Refusal | RuntimeException | Error failure) {
-            open.forEach(row -> row.region().captured().completeExceptionally(failure));
+            fail(open, failure);
         }
+    }
+
+    private static void fail(List<Row> open, Throwable why) {
+        open.forEach(row -> row.region().captured().completeExceptionally(why));
+    }
+
+    private static <T> List<T> each(List<Row> open, Function<Row, T> part) {
+        return open.stream().map(part).toList();
+    }
+
+    private interface Measuring {
+        List<Measurement> measure() throws Refusal;
     }
 }

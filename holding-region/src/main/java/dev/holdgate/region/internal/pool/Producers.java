@@ -4,11 +4,13 @@ import dev.holdgate.Code;
 import dev.holdgate.Producer;
 import dev.holdgate.Tensor;
 import dev.holdgate.internal.act.Refusal;
+import dev.holdgate.internal.region.Owner;
 import dev.holdgate.internal.region.Regions;
 import dev.holdgate.region.internal.device.Device;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** Waits for producers of every kind, with no thread, and starts each snapshot when its producer has finished. */
 final class Producers {
@@ -18,11 +20,53 @@ final class Producers {
 
     private final CompletableFuture<Void> alreadyFinished = CompletableFuture.completedFuture(null);
     private final Device device;
+    private final Leases leases;
     private final Executor workers;
 
-    Producers(Device device, Executor workers) {
+    /**
+     * A source during its hold.
+     *
+     * @param finished the mark of its producer. Outside a slot a stream needs none, since the snapshot is queued on it.
+     * @param slot the landing slot that it lies in, if it does
+     */
+    record Source(
+            Tensor tensor,
+            CompletableFuture<Void> finished,
+            @Nullable PooledSlot slot) {
+        boolean isInStreamOrder() {
+            return tensor.producer() instanceof Producer.Stream;
+        }
+    }
+
+    Producers(Device device, Leases leases, Executor workers) {
+        this.leases = leases;
         this.device = device;
         this.workers = workers;
+    }
+
+    /** Marks a source's producer, and has its framework keep its memory. {@link #letGoAfter} must follow. */
+    Source mark(Tensor tensor, @Nullable PooledSlot slot) {
+        boolean needsNoMark = slot == null && tensor.producer() instanceof Producer.Stream;
+        Source source = new Source(tensor, needsNoMark ? alreadyFinished : whenFinished(tensor.producer()), slot);
+
+        Owner owner = tensor.owner();
+        if (owner != null) {
+            owner.retain();
+        }
+        return source;
+    }
+
+    /** Gives a source's memory back, to its slot or its framework, once it will not be read again. */
+    void letGoAfter(CompletableFuture<?> read, Source source) {
+        if (source.slot != null) {
+            source.slot.endAfter(source.finished, read);
+        } else if (!source.finished.isDone()) {
+            var _ = read.whenComplete((_, _) -> source.finished.cancel(false));
+        }
+        Owner owner = source.tensor.owner();
+        if (owner != null) {
+            leases.releaseAfter(read, owner);
+        }
     }
 
     /**
@@ -54,8 +98,12 @@ final class Producers {
         return finished;
     }
 
-    /** Throws for a host source that the thread which takes its snapshot might be unable to read. */
+    /** Throws for a source that has been given up, or that the thread which takes its snapshot might be unable to read. */
     static void requireReadable(Tensor source) {
+        Owner owner = source.owner();
+        if (owner != null) {
+            owner.requireOpen();
+        }
         MemorySegment memory = source.memory();
         if (!memory.scope().isAlive()) {
             throw new IllegalArgumentException("the memory of " + source + " has been freed: its arena is closed");
@@ -70,7 +118,13 @@ final class Producers {
     }
 
     /** Captures a source into its region when the producer has finished, which for a host source may mean at once. */
-    void captureAfter(CompletableFuture<Void> finished, Tensor source, PooledRegion region) {
+    void capture(Source marked, PooledRegion region) {
+        Tensor source = marked.tensor;
+        CompletableFuture<Void> finished = marked.finished;
+        if (marked.isInStreamOrder()) {
+            region.captureInStreamOrder(source);
+            return;
+        }
         if (finished.state() == CompletableFuture.State.SUCCESS) {
             region.capture(source);
             if (!source.isOnDevice() && !region.captured().isDone()) {

@@ -27,25 +27,47 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The launches of a batch of exact, reduced and denied rows do not depend on how many rows it has. */
 @Tag("double")
 class BatchLaunchesTest extends OnCuda {
-    private static final List<String> KERNELS =
-            List.of("measure_small", "measure_large", "merge_nodes", "measure_rows", "merge_rows", "reduce", "wipe");
+    private static final List<String> KERNELS = List.of(
+            "measure_small",
+            "measure_large",
+            "merge_nodes",
+            "measure_rows",
+            "merge_rows",
+            "check_pieces",
+            "reduce",
+            "wipe");
 
     /** A snapshot, the exact rows again, the results twice, the reduction, and wipes of the parents and of the rest. */
     @ParameterizedTest
     @CsvSource({"buffer, 6", "buffer, 256", "channel, 6", "channel, 256"})
-    void smallRowsTakeSevenLaunches(String destination, int count) {
+    void smallRowsTakeSevenLaunchesAtMost(String destination, int count) {
+        // If the channel's worker is late, the exact rows and the results share their second measurement.
         assertThat(launches(Intent.to(destination), count, 384))
-                .isEqualTo(Map.of("measure_small", 4L, "reduce", 1L, "wipe", 2L));
+                .isIn(
+                        Map.of("measure_small", 4L, "reduce", 1L, "wipe", 2L),
+                        Map.of("measure_small", 3L, "reduce", 1L, "wipe", 2L));
     }
 
-    /** Each measurement of the rows has a level to merge, and the small results are wiped apart from them. */
+    /** The rows have a level to merge, and the small results are wiped apart from them. Each exact row is checked as it leaves. */
     @ParameterizedTest
     @ValueSource(ints = {6, 24})
-    void largeRowsTakeTen(int count) {
+    void largeRowsTakeEightAndOneForEachThatLeavesWhole(int count) {
         h.start(LIMITS.capacityBytes(8 * MIB));
 
         assertThat(launches(Harness.CHANNEL, count, 70_000))
-                .isEqualTo(Map.of("measure_rows", 2L, "merge_rows", 2L, "measure_small", 2L, "reduce", 1L, "wipe", 3L));
+                .isEqualTo(Map.of(
+                        "measure_rows",
+                        1L,
+                        "merge_rows",
+                        1L,
+                        "check_pieces",
+                        count / 3L,
+                        "measure_small",
+                        2L,
+                        "reduce",
+                        1L,
+                        "wipe",
+                        3L));
     }
 
     @Test

@@ -61,7 +61,7 @@ class BatchingTest extends OnCuda {
         Held held = h.hold(large, CHANNEL);
         if (inSecondMeasurement) {
             held.sourceReusable().join();
-            var _ = behindOneLaunch("measure_large", held::release);
+            var _ = behindOneLaunch("check_pieces", held::release);
         }
 
         h.assertArrivesInBuffer(h.hold(small, BUFFER), small);

@@ -6,16 +6,21 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
+import dev.holdgate.DType;
+import dev.holdgate.internal.digest.DigestKey;
 import dev.holdgate.internal.platform.Platform;
 import dev.holdgate.internal.region.Region.Receiver;
 import dev.holdgate.internal.seal.ChunkKey;
+import dev.holdgate.region.internal.device.Contents;
 import dev.holdgate.region.internal.device.Device;
+import dev.holdgate.region.internal.device.PieceCheck;
 import dev.holdgate.region.internal.device.Span;
 import dev.holdgate.region.internal.host.CpuDevice;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
@@ -30,7 +35,9 @@ class CipherTest extends OnCuda {
     private static final byte[] NO_HEAD = {};
 
     private final List<Throwable> faults = new CopyOnWriteArrayList<>();
-    private final Device cpu = new CpuDevice(CAPACITY);
+    private static final PieceCheck ANY = (_, _) -> {};
+
+    private final CpuDevice cpu = new CpuDevice(CAPACITY);
     private Device gpu;
 
     @BeforeEach
@@ -69,6 +76,8 @@ class CipherTest extends OnCuda {
             }
         }
         check(72, 6 * MIB);
+        check(72, 4 * MIB - 71);
+        check(64 * KIB, 4 * MIB);
     }
 
     @Test
@@ -80,15 +89,16 @@ class CipherTest extends OnCuda {
                 throw new IOException("full");
             };
 
-            assertThatIOException().isThrownBy(() -> device.cipher().seal(NO_HEAD, span, key, failing));
-            assertThatIllegalStateException().isThrownBy(() -> device.cipher().seal(NO_HEAD, span, key, failing));
+            assertThatIOException().isThrownBy(() -> device.cipher().seal(NO_HEAD, contents(span), ANY, key, failing));
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> device.cipher().seal(NO_HEAD, contents(span), ANY, key, failing));
         }
     }
 
     /** Each receiver starts another sealing before it returns, so the innermost find no delivery bay free. */
     @Test
     void stalledReceiversHoldUpNoOtherSealing() throws Exception {
-        stallThenCheck(3);
+        stallThenCheck(6);
     }
 
     private void stallThenCheck(int stalled) throws Exception {
@@ -97,7 +107,7 @@ class CipherTest extends OnCuda {
             return;
         }
         Span elsewhere = new Span(2, gpu.base() + 6 * MIB, LARGE);
-        gpu.cipher().seal(NO_HEAD, elsewhere, new ChunkKey(h.randomBytes(32), NO_HEAD), piece -> {
+        gpu.cipher().seal(NO_HEAD, contents(elsewhere), ANY, new ChunkKey(h.randomBytes(32), NO_HEAD), piece -> {
             byte[] before = piece.toArray(JAVA_BYTE);
             assertThatNoException().isThrownBy(() -> stallThenCheck(stalled - 1));
             assertThat(piece.mismatch(MemorySegment.ofArray(before))).isEqualTo(-1);
@@ -111,7 +121,7 @@ class CipherTest extends OnCuda {
         byte[] associated = h.randomBytes(length % 17);
         Span onCpu = new Span(1, cpu.base(), length);
         Span onGpu = new Span(1, gpu.base(), length);
-        cpu.hostView(onCpu).copyFrom(MemorySegment.ofArray(bytes));
+        cpu.view(onCpu).copyFrom(MemorySegment.ofArray(bytes));
         rig.write(gpu.base(), bytes);
 
         byte[] sealed = seal(gpu, head, onGpu, new ChunkKey(secret, associated));
@@ -131,7 +141,17 @@ class CipherTest extends OnCuda {
 
     private static byte[] seal(Device device, byte[] head, Span span, ChunkKey key) throws Exception {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        device.cipher().seal(head, span, key, piece -> out.writeBytes(piece.toArray(JAVA_BYTE)));
+        Contents contents = contents(span);
+        if (contents.isSmall()) {
+            device.measureAgain(List.of(contents), Collections.singletonList(null));
+        }
+        // Parking, which has no head, does not stage its bytes.
+        PieceCheck check = head.length == 0 && span.sizeBytes() % 2 == 0 ? null : ANY;
+        device.cipher().seal(head, contents, check, key, piece -> out.writeBytes(piece.toArray(JAVA_BYTE)));
         return out.toByteArray();
+    }
+
+    private static Contents contents(Span span) {
+        return new Contents(span, DType.U8, new DigestKey(new byte[32]));
     }
 }

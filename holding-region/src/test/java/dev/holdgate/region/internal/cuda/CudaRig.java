@@ -2,11 +2,13 @@ package dev.holdgate.region.internal.cuda;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.holdgate.Backend;
 import dev.holdgate.Custody;
+import dev.holdgate.DType;
 import dev.holdgate.Producer;
 import dev.holdgate.cuda.CudaDriver;
 import dev.holdgate.cuda.internal.driver.Context;
@@ -16,6 +18,7 @@ import dev.holdgate.cuda.internal.driver.PinnedMemory;
 import dev.holdgate.cuda.internal.driver.Resource;
 import dev.holdgate.cuda.internal.driver.Stream;
 import dev.holdgate.region.Backends;
+import dev.holdgate.region.ManagedTensor;
 import dev.holdgate.region.PoolLimits;
 import dev.holdgate.region.suite.Rig;
 import dev.holdgate.testing.DriverDouble;
@@ -104,6 +107,12 @@ final class CudaRig implements Rig {
     }
 
     @Override
+    public ManagedTensor lend(long address, long sizeBytes, Runnable deleter) {
+        return ManagedTensor.onCuda(
+                0, address, DType.U8, new long[] {1, sizeBytes}, new long[] {sizeBytes, 1}, Producer.FINISHED, deleter);
+    }
+
+    @Override
     public SlowProducer writeLater(long address, byte[] bytes) {
         return writeLater(own(new Stream(context, false)).handle(), address, bytes);
     }
@@ -122,11 +131,14 @@ final class CudaRig implements Rig {
     @Override
     public synchronized void close() {
         producers.forEach(SlowProducer::finish);
+        long residue = 0;
         if (DriverDouble.isInUse()) {
+            residue = DriverDouble.sharedResidue();
             DriverDouble.reset();
         }
         try (context) {
             resources.reversed().forEach(Resource::close);
         }
+        assertThat(residue).as("bytes that a kernel left in shared memory").isZero();
     }
 }

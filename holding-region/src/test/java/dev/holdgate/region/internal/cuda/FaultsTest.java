@@ -39,7 +39,7 @@ class FaultsTest extends OnCuda {
                 "cuEventRecord",
                 "cuEventQuery",
                 "cuLaunchKernel",
-                "cuStreamQuery"
+                "cuStreamGetCtx"
             })
     void aStickyErrorWhileHoldingLatchesShut(String function) {
         Tensor tensor = h.source(h.randomBytes(SMALL)).after(new Producer.Stream(0));
@@ -58,9 +58,9 @@ class FaultsTest extends OnCuda {
     @CsvSource({
         "1536, cuLaunchKernel, 719",
         "1536, cuLaunchKernel, 2",
-        "1536, cuStreamQuery, 700",
+        "1536, cuEventQuery, 700",
         "204800, cuLaunchKernel, 719",
-        "204800, cuStreamQuery, 2",
+        "204800, cuEventQuery, 2",
         "204800, cuMemcpyDtoHAsync_v2, 700"
     })
     void anErrorAfterAuthorisationLatchesShut(int size, String function, int code) {

@@ -8,6 +8,7 @@ import dev.holdgate.Producer;
 import dev.holdgate.internal.digest.Blake3;
 import dev.holdgate.internal.digest.DigestKey;
 import dev.holdgate.internal.digest.Measurement;
+import dev.holdgate.internal.digest.Pieces;
 import dev.holdgate.internal.platform.Platform;
 import dev.holdgate.region.internal.device.Contents;
 import dev.holdgate.region.internal.device.Device;
@@ -102,13 +103,14 @@ class KernelsTest extends OnCuda {
 
     @Test
     void aBatchWithMoreActsThanALaunchOrTheOutboxesTakeIsCopiedExactly() throws Exception {
-        open(MIB);
-        List<byte[]> outputs =
-                IntStream.range(0, 600).mapToObj(i -> h.randomBytes(i % 200)).toList();
+        open(40 * MIB);
+        List<byte[]> outputs = IntStream.range(0, 600)
+                .mapToObj(i -> h.randomBytes(i < 260 ? 64 * KIB : i % 200))
+                .toList();
         List<Contents> batch = new ArrayList<>();
         List<Measurement> expected = new ArrayList<>();
         for (byte[] bytes : outputs) {
-            batch.add(region(batch.size() * Span.ALIGNMENT, bytes.length, DType.U8));
+            batch.add(region(batch.size() * 64L * KIB, bytes.length, DType.U8));
             rig.write(batch.getLast().span().address(), bytes);
             expected.add(Blake3.measure(batch.getLast().key(), MemorySegment.ofArray(bytes), DType.U8));
         }
@@ -116,10 +118,11 @@ class KernelsTest extends OnCuda {
         assertThat(device.measureAgain(batch, expected)).isEqualTo(expected);
 
         for (int i = 0; i < batch.size(); i++) {
-            assertThat(copyOut(batch.get(i).span())).isEqualTo(outputs.get(i));
+            assertThat(copyOut(batch.get(i), expected.get(i))).isEqualTo(outputs.get(i));
         }
     }
 
+    @Tag("sanitizer")
     @ParameterizedTest
     @ValueSource(ints = {1, 256, 64 * KIB, 256 * KIB, 256 * KIB + 1})
     void aWipeClearsItsPaddingAndSparesItsNeighbours(int length) {
@@ -192,16 +195,24 @@ class KernelsTest extends OnCuda {
                 .as("the digest of %d bytes at offset %d", bytes.length, offset)
                 .isEqualTo(Expected.digest(region.key().toBytes(), bytes));
         assertThat(found).isEqualTo(Blake3.measure(region.key(), MemorySegment.ofArray(bytes), dtype));
-        assertThat(device.measureAgain(List.of(region), List.of(found))).containsExactly(found);
-        assertThat(Arrays.mismatch(copyOut(region.span()), bytes)).isEqualTo(-1);
+        if (region.isSmall()) {
+            assertThat(device.measureAgain(List.of(region), List.of(found))).containsExactly(found);
+        }
+        assertThat(Arrays.mismatch(copyOut(region, found), bytes)).isEqualTo(-1);
         Harness.assertZero(rig.read(device.base() + bytes.length, 32));
         device.wipe(region.span()).join();
         return found;
     }
 
-    private byte[] copyOut(Span span) throws Exception {
+    /** Each piece must measure on its way out as it did at first, and the nodes must give the whole. */
+    private byte[] copyOut(Contents region, Measurement whole) throws Exception {
+        List<Measurement> nodes = region.pieces() == 1 ? List.of(whole) : device.nodes(region);
+        assertThat(Pieces.merge(region.key(), nodes)).isEqualTo(whole);
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        device.copyOut(span, piece -> out.writeBytes(piece.toArray(JAVA_BYTE)));
+        device.copyOut(
+                region,
+                (piece, found) -> assertThat(found).isEqualTo(nodes.get(piece)),
+                bytes -> out.writeBytes(bytes.toArray(JAVA_BYTE)));
         return out.toByteArray();
     }
 }

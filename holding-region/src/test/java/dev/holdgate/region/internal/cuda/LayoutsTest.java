@@ -3,6 +3,7 @@ package dev.holdgate.region.internal.cuda;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdgate.Reduction;
+import dev.holdgate.internal.digest.Pieces;
 import dev.holdgate.internal.region.Regions;
 import dev.holdgate.internal.seal.Chunks;
 import dev.holdgate.kernels.internal.Ptx;
@@ -22,8 +23,16 @@ class LayoutsTest {
 
     @Test
     void javaAndTheKernelsAgreeOnEverySizeAndOffset() {
-        for (StructLayout struct :
-                List.of(Layouts.JOB, Layouts.RESULT, Layouts.SPAN, Message.LAYOUT, Layouts.FORMAT, Layouts.REDUCTION)) {
+        for (StructLayout struct : List.of(
+                Layouts.JOB,
+                Layouts.RESULT,
+                Layouts.SPAN,
+                Layouts.DIMENSION,
+                Layouts.COPY,
+                Layouts.GATHER,
+                Message.LAYOUT,
+                Layouts.FORMAT,
+                Layouts.REDUCTION)) {
             String name = struct.name().orElseThrow();
             assertThat(struct.byteSize()).as(name).isEqualTo(DriverDouble.layout(name));
             struct.memberLayouts().stream()
@@ -38,7 +47,8 @@ class LayoutsTest {
     void javaAndTheKernelsAgreeOnEveryLimit() {
         assertThat(DriverDouble.layout("Node")).isEqualTo(Layouts.NODE_BYTES);
         assertThat(DriverDouble.layout("THREADS")).isEqualTo(Layouts.THREADS);
-        assertThat(DriverDouble.layout("PIECE_BYTES")).isEqualTo(Layouts.PIECE_BYTES);
+        assertThat(DriverDouble.layout("PIECE_BYTES")).isEqualTo(Pieces.BYTES);
+        assertThat(DriverDouble.layout("GATHER_BYTES")).isEqualTo(Layouts.GATHER_BYTES);
         assertThat(DriverDouble.layout("SMALL_BYTES")).isEqualTo(Regions.SMALL_BYTES);
         assertThat(DriverDouble.layout("MESSAGE_BYTES")).isEqualTo(Chunks.PLAIN_BYTES);
         assertThat(DriverDouble.layout("TILE_ELEMENTS")).isEqualTo(Layouts.TILE_ELEMENTS);

@@ -29,11 +29,13 @@ class Rfc8439Test extends OnCuda {
 
     private Gpu gpu;
     private CipherLauncher launcher;
+    private Fence fence;
 
     @BeforeEach
     void load() {
         gpu = new Gpu(Driver.load().primaryContext(0), Platform.system().clock());
-        launcher = new CipherLauncher(gpu, Size.SMALL, 1);
+        launcher = new CipherLauncher(gpu, 1);
+        fence = gpu.fence(gpu.streams().small());
     }
 
     @AfterEach
@@ -138,9 +140,10 @@ class Rfc8439Test extends OnCuda {
     }
 
     private boolean run(boolean opening, ChunkKey key, String nonce, long input, int length, long output) {
-        launcher.launch(
+        fence.run(() -> launcher.launch(
+                fence.stream(),
                 List.of(new Message(opening, MemorySegment.ofArray(HEX.parseHex(nonce)), 0, 0, input, length, output)),
-                key);
-        return launcher.finish();
+                key));
+        return launcher.collect();
     }
 }

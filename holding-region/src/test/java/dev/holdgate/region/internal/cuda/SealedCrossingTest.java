@@ -24,12 +24,14 @@ class SealedCrossingTest extends OnCuda {
     @ValueSource(ints = {8, SMALL, 64 * KIB, LARGE})
     void onlyCiphertextCrossesForASealedRelease(int size) throws Exception {
         byte[] bytes = h.randomBytes(size);
+        // A small act is measured with its batch, and once more on its way to the cipher.
+        int measurements = size <= 64 * KIB ? 3 : 2;
         for (Intent intent : List.of(SEALED_CHANNEL, SEALED_BUFFER)) {
             DriverDouble.restartCounts();
 
             assertThat(h.hold(bytes, intent).release().join()).isInstanceOf(Outcome.Released.class);
 
-            assertThat(DriverDouble.bytesToHost()).isEqualTo(2 * RESULT_BYTES + ciphertextAndStamps(size));
+            assertThat(DriverDouble.bytesToHost()).isEqualTo(measurements * RESULT_BYTES + ciphertextAndStamps(size));
             assertThat(DriverDouble.launches("chacha20_poly1305")).isOne();
             assertNoneCrossed(bytes);
         }
@@ -43,9 +45,8 @@ class SealedCrossingTest extends OnCuda {
         DriverDouble.drop("chacha20_poly1305");
         h.expectFault();
 
-        assertThat(h.hold(h.randomBytes(size), SEALED_CHANNEL).release().join()).isInstanceOf(Outcome.InDoubt.class);
-
-        assertThat(h.channel().bytes()).as("the header and its nonce").hasSize(184);
+        assertThat(h.hold(h.randomBytes(size), SEALED_CHANNEL).release().join()).isInstanceOf(Outcome.Denied.class);
+        assertThat(h.channel().bytes()).isEmpty();
     }
 
     private static long ciphertextAndStamps(int size) {

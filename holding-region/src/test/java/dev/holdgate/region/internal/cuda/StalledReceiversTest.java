@@ -3,8 +3,11 @@ package dev.holdgate.region.internal.cuda;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdgate.DType;
 import dev.holdgate.internal.act.Refusal;
+import dev.holdgate.internal.digest.DigestKey;
 import dev.holdgate.internal.platform.Platform;
+import dev.holdgate.region.internal.device.Contents;
 import dev.holdgate.region.internal.device.Device;
 import dev.holdgate.region.internal.device.Span;
 import java.io.ByteArrayOutputStream;
@@ -33,12 +36,15 @@ class StalledReceiversTest extends OnCuda {
     /** Each receiver stalls on its first piece for as long as all the later ones take. */
     private static void copyWhileStalled(Device device, byte[] bytes, int receivers) throws IOException, Refusal {
         ByteArrayOutputStream arrived = new ByteArrayOutputStream();
-        device.copyOut(new Span(receivers, device.base(), bytes.length), piece -> {
-            if (arrived.size() == 0 && receivers > 1) {
-                copyWhileStalled(device, bytes, receivers - 1);
-            }
-            arrived.writeBytes(piece.toArray(JAVA_BYTE));
-        });
+        device.copyOut(
+                new Contents(new Span(receivers, device.base(), bytes.length), DType.U8, new DigestKey(new byte[32])),
+                (_, _) -> {},
+                piece -> {
+                    if (arrived.size() == 0 && receivers > 1) {
+                        copyWhileStalled(device, bytes, receivers - 1);
+                    }
+                    arrived.writeBytes(piece.toArray(JAVA_BYTE));
+                });
         assertThat(Arrays.mismatch(arrived.toByteArray(), bytes)).isEqualTo(-1);
     }
 }

@@ -48,6 +48,20 @@ class PoolTest {
     }
 
     @Test
+    void aRegionClosedWhileItsSnapshotIsQueuedIsNeitherWipedNorWaitedFor() throws Refusal {
+        Region region = pool.hold(WHOLE.after(7), null, KEY);
+
+        region.close();
+
+        assertThat(device.wipes).isEmpty();
+        assertThatThrownBy(() -> pool.reserve(1, null)).isInstanceOf(Refusal.class);
+        device.queued.getFirst().complete(null);
+        assertThat(device.wipes).isEmpty();
+        device.captures.getFirst().complete(MEASURED);
+        assertThat(device.wipes).hasSize(1);
+    }
+
+    @Test
     void aClaimWaitsForAWipeUnderWayEvenWithNoWaitSet() throws Refusal {
         pool.reserve(CAPACITY, null).cancel(Producer.FINISHED);
 
@@ -88,8 +102,9 @@ class PoolTest {
 
     @Test
     void theDeviceStopsWatchingTheProducerOfAnActThatIsRefusedOrClosed() throws Refusal {
-        Region region = pool.hold(WHOLE.after(7), null, KEY);
-        assertThatThrownBy(() -> pool.hold(WHOLE.after(7), null, KEY)).isInstanceOf(Refusal.class);
+        Region region = pool.hold(WHOLE.after(new Producer.Event(7)), null, KEY);
+        assertThatThrownBy(() -> pool.hold(WHOLE.after(new Producer.Event(7)), null, KEY))
+                .isInstanceOf(Refusal.class);
 
         region.close();
 
@@ -100,7 +115,7 @@ class PoolTest {
     @Test
     void aSlotOutlastsTheCaptureThatReadsIt() throws Refusal {
         Slot slot = pool.reserve(CAPACITY / 2, null);
-        Region region = slot.hold(Tensor.onDevice(slot.address(), DType.U8, 8).after(7), KEY);
+        Region region = slot.hold(Tensor.onDevice(slot.address(), DType.U8, 8).after(new Producer.Event(7)), KEY);
 
         device.watched.getFirst().complete(null);
 

@@ -9,6 +9,8 @@ import dev.holdgate.region.internal.device.Bulk;
 import dev.holdgate.region.internal.device.Contents;
 import dev.holdgate.region.internal.device.Device;
 import dev.holdgate.region.internal.device.DeviceCipher;
+import dev.holdgate.region.internal.device.PieceCheck;
+import dev.holdgate.region.internal.device.SlotMemory;
 import dev.holdgate.region.internal.device.Span;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -21,6 +23,7 @@ final class SlowDevice implements Device {
     final List<CompletableFuture<Measurement>> captures = new CopyOnWriteArrayList<>();
     final List<CompletableFuture<Void>> wipes = new CopyOnWriteArrayList<>();
     final List<CompletableFuture<Void>> watched = new CopyOnWriteArrayList<>();
+    final List<CompletableFuture<Void>> queued = new CopyOnWriteArrayList<>();
     final AtomicInteger closes = new AtomicInteger();
 
     @Override
@@ -54,7 +57,7 @@ final class SlowDevice implements Device {
     }
 
     @Override
-    public void copyOut(Span span, Region.Receiver receiver) {
+    public void copyOut(Contents contents, PieceCheck check, Region.Receiver receiver) {
         throw new AssertionError("no act gets this far");
     }
 
@@ -69,8 +72,46 @@ final class SlowDevice implements Device {
     }
 
     @Override
-    public MemorySegment hostView(Span span) {
-        throw new IllegalStateException("the slot is on a GPU");
+    public CompletableFuture<Void> copyInStreamOrder(Tensor source, List<Tensor> parts, List<Span> targets) {
+        return start(queued);
+    }
+
+    @Override
+    public CompletableFuture<Measurement> measure(Contents contents) {
+        return start(captures);
+    }
+
+    @Override
+    public List<Measurement> nodes(Contents contents) {
+        throw new AssertionError("no act gets this far");
+    }
+
+    @Override
+    public SlotMemory allocateSlot(long sizeBytes) {
+        return new SlotMemory() {
+            @Override
+            public long address() {
+                return 1 << 30;
+            }
+
+            @Override
+            public long sizeBytes() {
+                return sizeBytes;
+            }
+
+            @Override
+            public MemorySegment hostView() {
+                throw new IllegalStateException("the slot is on a GPU");
+            }
+
+            @Override
+            public CompletableFuture<Void> wipe() {
+                return start(wipes);
+            }
+
+            @Override
+            public void free() {}
+        };
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.holdgate.region.internal.pool;
+package dev.holdgate.region.internal.device;
 
 import java.util.Arrays;
 
@@ -6,19 +6,19 @@ import java.util.Arrays;
  * The gaps of a range of memory, in order of address, with neighbours always joined. It allocates nothing once it has
  * grown. Its owner locks it.
  */
-final class FreeList {
-    static final long NONE = -1;
+public final class FreeList {
+    public static final long NONE = -1;
 
     private long[] starts = new long[16];
     private long[] ends = new long[16];
     private int count = 1;
 
-    FreeList(long capacityBytes) {
+    public FreeList(long capacityBytes) {
         ends[0] = capacityBytes;
     }
 
     /** Takes the lowest range that fits, so that the same few pages stay warm. Returns its offset, or {@link #NONE}. */
-    long takeLowest(long bytes) {
+    public long takeLowest(long bytes) {
         for (int gap = 0; gap < count; gap++) {
             if (ends[gap] - starts[gap] >= bytes) {
                 long offset = starts[gap];
@@ -31,7 +31,7 @@ final class FreeList {
     }
 
     /** Takes the highest range that fits. Returns its offset, or {@link #NONE}. */
-    long takeHighest(long bytes) {
+    public long takeHighest(long bytes) {
         for (int gap = count - 1; gap >= 0; gap--) {
             if (ends[gap] - starts[gap] >= bytes) {
                 ends[gap] -= bytes;
@@ -43,7 +43,7 @@ final class FreeList {
         return NONE;
     }
 
-    void giveBack(long offset, long bytes) {
+    public void giveBack(long offset, long bytes) {
         long end = offset + bytes;
         int next = -Arrays.binarySearch(starts, 0, count, offset) - 1;
         if (next < 0 || (next > 0 && ends[next - 1] > offset) || (next < count && starts[next] < end)) {

@@ -1,4 +1,4 @@
-package dev.holdgate.region.internal.pool;
+package dev.holdgate.region.internal.device;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;

@@ -1,0 +1,160 @@
+package dev.holdgate.region.internal.cuda;
+
+import dev.holdgate.internal.act.Refusal;
+import dev.holdgate.internal.digest.Measurement;
+import dev.holdgate.internal.region.Region.DirectReceiver;
+import dev.holdgate.internal.region.Region.Receiver;
+import dev.holdgate.internal.seal.ChunkKey;
+import dev.holdgate.internal.seal.Chunks;
+import dev.holdgate.region.internal.device.Contents;
+import dev.holdgate.region.internal.device.DeviceCipher;
+import dev.holdgate.region.internal.device.PieceCheck;
+import dev.holdgate.region.internal.device.Span;
+import dev.holdgate.region.internal.host.HostMemory;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Brings regions to the host on the calling thread, in the clear or sealed, through a fixed set of staging buffers. */
+final class Downloads implements DeviceCipher {
+    /** While the receiver reads one window, the next crosses the bus and the one after is hashed. */
+    private static final int WINDOWS_IN_FLIGHT = 3;
+
+    private static final int BUFFERS = 6;
+
+    private final Registrations registrations;
+
+    /** Receivers read these in place, and may stall on them, so nobody waits for one. */
+    private final Size.Both<Stock<StagingBuffer>> lent;
+
+    /** No receiver sees these, so a thread may wait its turn. */
+    private final Size.Both<Stock<StagingBuffer>> spare;
+
+    Downloads(Gpu gpu, Health health, Registrations registrations) {
+        this.registrations = registrations;
+        this.lent = Size.Both.of(size -> new Stock<>(BUFFERS, _ -> new StagingBuffer(gpu, health, size)));
+        this.spare = Size.Both.of(size -> new Stock<>(1, _ -> new StagingBuffer(gpu, health, size)));
+    }
+
+    @Override
+    public void seal(byte[] head, Contents contents, @Nullable PieceCheck check, ChunkKey key, Receiver receiver)
+            throws IOException, Refusal {
+        key.beginSealing();
+        run(new Transfer(contents, check, head, key), receiver);
+    }
+
+    void run(Transfer transfer, Receiver receiver) throws IOException, Refusal {
+        Stock<StagingBuffer> stock = lent.get(transfer.contents().span());
+        List<StagingBuffer> buffers = stock.tryTake(Math.min(WINDOWS_IN_FLIGHT, transfer.windows()));
+        if (buffers.isEmpty()) {
+            relay(transfer, receiver);
+            return;
+        }
+        // The buffers are wiped, and so every copy has landed, before the registration is given back.
+        try (Registrations.Use direct = registrations.use(receiver)) {
+            try {
+                pipeline(transfer, buffers, receiver, direct == null ? null : direct.receiver());
+            } finally {
+                buffers.forEach(StagingBuffer::wipe);
+            }
+        } finally {
+            buffers.forEach(stock::giveBack);
+        }
+    }
+
+    private static void pipeline(
+            Transfer transfer, List<StagingBuffer> buffers, Receiver receiver, @Nullable DirectReceiver direct)
+            throws IOException, Refusal {
+        int depth = buffers.size();
+        for (int window = 0; window < depth; window++) {
+            buffers.get(window).stage(transfer, window);
+        }
+        int copying = 0;
+        for (int window = 0; window < transfer.windows(); window++) {
+            // The next copy is queued behind this one, so that the bus never idles.
+            for (; copying < Math.min(transfer.windows(), window + Math.min(2, depth)); copying++) {
+                StagingBuffer next = buffers.get(copying % depth);
+                long bytes = transfer.outputBytes(copying);
+                next.check(transfer);
+                next.startCopy(transfer, direct == null ? next.host(bytes) : direct.next(bytes));
+            }
+            StagingBuffer buffer = buffers.get(window % depth);
+            buffer.awaitCopy();
+            if (window + depth < transfer.windows()) {
+                buffer.stage(transfer, window + depth);
+            }
+            if (direct == null) {
+                receiver.accept(buffer.host(transfer.outputBytes(window)));
+            }
+        }
+    }
+
+    /** Delivers from ordinary memory, at the cost of one more copy, when other receivers have every buffer. */
+    private void relay(Transfer transfer, Receiver receiver) throws IOException, Refusal {
+        Stock<StagingBuffer> stock = spare.get(transfer.contents().span());
+        long mostBytes = Math.max(transfer.outputBytes(0), transfer.outputBytes(transfer.windows() - 1));
+        try (HostMemory relayed = new HostMemory(mostBytes)) {
+            try {
+                for (int window = 0; window < transfer.windows(); window++) {
+                    MemorySegment bytes = relayed.all().asSlice(0, transfer.outputBytes(window));
+                    StagingBuffer buffer = stock.take();
+                    try {
+                        buffer.stage(transfer, window);
+                        buffer.check(transfer);
+                        buffer.startCopy(transfer, buffer.host(bytes.byteSize()));
+                        buffer.awaitCopy();
+                        bytes.copyFrom(buffer.host(bytes.byteSize()));
+                    } finally {
+                        buffer.wipe();
+                        stock.giveBack(buffer);
+                    }
+                    receiver.accept(bytes);
+                }
+            } finally {
+                relayed.all().fill((byte) 0);
+            }
+        }
+    }
+
+    @Override
+    public boolean open(MemorySegment sealed, ChunkKey key, Span span) {
+        long count = new Chunks(span.sizeBytes()).count();
+        for (long chunk = 0; chunk < count; chunk += Size.of(span).copyBytes / Chunks.PLAIN_BYTES) {
+            long first = chunk;
+            if (!borrow(spare.get(span), buffer -> buffer.open(sealed, key, span, first))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Reads measurements that kernels have left in device memory. */
+    List<Measurement> measurements(long address, int count) {
+        long recordBytes = Layouts.RESULT.byteSize();
+        List<Measurement> found = new ArrayList<>(count);
+        while (found.size() < count) {
+            long bytes = Math.min(count - found.size(), Size.LARGE.copyBytes / recordBytes) * recordBytes;
+            long from = address + found.size() * recordBytes;
+            found.addAll(borrow(
+                    spare.large(),
+                    buffer -> buffer.read(from, bytes)
+                            .elements(Layouts.RESULT)
+                            .map(Result::measurementIn)
+                            .toList()));
+        }
+        return found;
+    }
+
+    private static <R> R borrow(Stock<StagingBuffer> stock, Function<StagingBuffer, R> work) {
+        return stock.borrow(buffer -> {
+            try {
+                return work.apply(buffer);
+            } finally {
+                buffer.wipe();
+            }
+        });
+    }
+}

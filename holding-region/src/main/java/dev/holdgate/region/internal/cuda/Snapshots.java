@@ -1,0 +1,115 @@
+package dev.holdgate.region.internal.cuda;
+
+import dev.holdgate.Code;
+import dev.holdgate.Producer;
+import dev.holdgate.Tensor;
+import dev.holdgate.cuda.internal.driver.Event;
+import dev.holdgate.internal.act.Refusal;
+import dev.holdgate.region.internal.device.Contents;
+import dev.holdgate.region.internal.device.Device;
+import dev.holdgate.region.internal.device.Span;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Gets sources into their spans: on the producer's stream, on the device's own, or through pinned memory. Any thread may call. */
+final class Snapshots {
+    private final Gpu gpu;
+    private final Marks marks;
+    private final Gatherer gatherer;
+    private final Uploads uploads;
+
+    Snapshots(Gpu gpu, Marks marks) {
+        this.gpu = gpu;
+        this.marks = marks;
+        this.gatherer = new Gatherer(gpu);
+        this.uploads = new Uploads(gpu);
+    }
+
+    /**
+     * Returns the jobs that finish the snapshots of a tensor's parts, once its producer has finished. They must run on the
+     * device's own stream for their size. There are none if the tensor's memory has gone away.
+     */
+    List<Job> prepare(Tensor whole, List<Tensor> parts, List<Contents> targets) {
+        if (!whole.isOnDevice()) {
+            return upload(parts, targets.stream().map(Contents::span).toList())
+                    ? targets.stream().map(Job::measure).toList()
+                    : List.of();
+        }
+        // A host that broke its word and freed the source would otherwise have its whole context killed.
+        Source source = readable(whole);
+        if (source == null) {
+            return List.of();
+        }
+        if (whole.strides().isDense()) {
+            return IntStream.range(0, parts.size())
+                    .mapToObj(i -> Job.snapshot(source.addressOf(parts.get(i), whole), targets.get(i)))
+                    .toList();
+        }
+        for (Size size : Size.values()) {
+            List<Integer> places = IntStream.range(0, parts.size())
+                    .filter(i -> Size.of(targets.get(i).span()) == size)
+                    .boxed()
+                    .toList();
+            gatherer.queue(
+                    gpu.streams().forKernels(size).handle(),
+                    source,
+                    whole,
+                    places.stream().map(parts::get).toList(),
+                    places.stream().map(i -> targets.get(i).span()).toList());
+        }
+        return targets.stream().map(Job::measure).toList();
+    }
+
+    /** Does {@link Device#copyInStreamOrder}. The device's thread must then be woken. */
+    CompletableFuture<Void> copyInStreamOrder(Tensor whole, List<Tensor> parts, List<Span> targets) {
+        long stream = ((Producer.Stream) whole.producer()).handle();
+        Source source = whole.memory().isNative() ? readable(whole) : null;
+        if (source != null) {
+            gatherer.queue(stream, source, whole, parts, targets);
+            return marks.afterStream(stream);
+        }
+        if (whole.isOnDevice()) {
+            return CompletableFuture.failedFuture(Device.unreadableSource());
+        }
+        // No kernel can read pageable memory, so it is copied here, before the producer can queue anything more.
+        if (!finishesInTime(stream)) {
+            return CompletableFuture.failedFuture(new Refusal(
+                    Code.FAIL_CLOSED,
+                    "region:producer",
+                    "the stream that writes the host memory did not finish within " + Gpu.DEADLINE.toSeconds() + " s",
+                    "Hold the output from GPU or pinned memory, or name an event as its producer."));
+        }
+        return upload(parts, targets)
+                ? CompletableFuture.completedFuture(null)
+                : CompletableFuture.failedFuture(Device.unreadableSource());
+    }
+
+    private boolean finishesInTime(long stream) {
+        try (Event event = new Event(gpu.context())) {
+            event.recordOn(stream);
+            long startNanos = gpu.nanos();
+            for (long waited = 0; !event.isReached(); waited = gpu.nanos() - startNanos) {
+                if (waited > Gpu.DEADLINE.toNanos()) {
+                    return false;
+                }
+                LockSupport.parkNanos(Polling.pauseNanos(waited));
+            }
+            return true;
+        }
+    }
+
+    private @Nullable Source readable(Tensor tensor) {
+        try {
+            return Source.of(gpu.context(), tensor);
+        } catch (IllegalArgumentException _) {
+            return null;
+        }
+    }
+
+    private boolean upload(List<Tensor> parts, List<Span> targets) {
+        return IntStream.range(0, parts.size()).allMatch(i -> uploads.copy(parts.get(i), targets.get(i)));
+    }
+}

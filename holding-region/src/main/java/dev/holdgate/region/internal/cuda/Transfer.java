@@ -1,0 +1,66 @@
+package dev.holdgate.region.internal.cuda;
+
+import dev.holdgate.internal.digest.Pieces;
+import dev.holdgate.internal.seal.ChunkKey;
+import dev.holdgate.internal.seal.Chunks;
+import dev.holdgate.region.internal.device.Contents;
+import dev.holdgate.region.internal.device.PieceCheck;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A region on its way to the host, a window of several pieces at a time.
+ *
+ * @param check null if the pieces go unchecked, which only ciphertext may
+ * @param head what is sealed before the region's bytes
+ * @param key null if they go in the clear
+ */
+@SuppressWarnings("ArrayRecordComponent") // It is never compared or printed.
+record Transfer(
+        Contents contents,
+        @Nullable PieceCheck check,
+        byte[] head,
+        @Nullable ChunkKey key) {
+    static Transfer inTheClear(Contents contents, PieceCheck check) {
+        return new Transfer(contents, check, new byte[0], null);
+    }
+
+    Size size() {
+        return Size.of(contents.span());
+    }
+
+    int windows() {
+        return Math.toIntExact(Math.max(1, Math.ceilDiv(contents.sizeBytes(), size().copyBytes)));
+    }
+
+    /** Returns where in the region a window starts, which for the one past the last is the region's end. */
+    long offset(int window) {
+        return Math.min(contents.sizeBytes(), window * size().copyBytes);
+    }
+
+    Chunks chunks() {
+        return new Chunks(head.length + contents.sizeBytes());
+    }
+
+    /** The head pushes the region's bytes back, so the last window may have one chunk more than the others. */
+    long firstChunk(int window) {
+        return window == windows() ? chunks().count() : offset(window) / Chunks.PLAIN_BYTES;
+    }
+
+    /** For the same reason, a window's first chunk starts in the last piece of the window before. */
+    int firstPiece(int window) {
+        return (int) (Math.max(0, offset(window) - head.length) / Pieces.BYTES);
+    }
+
+    int endPiece(int window) {
+        return Pieces.count(offset(window + 1));
+    }
+
+    /** Returns how many bytes cross to the host for a window. */
+    long outputBytes(int window) {
+        if (key == null) {
+            return offset(window + 1) - offset(window);
+        }
+        return Math.min(chunks().sealedBytes(), firstChunk(window + 1) * Chunks.SEALED_BYTES)
+                - firstChunk(window) * Chunks.SEALED_BYTES;
+    }
+}

@@ -1,0 +1,10 @@
+package dev.holdgate.region.internal.device;
+
+import dev.holdgate.internal.act.Refusal;
+import dev.holdgate.internal.digest.Measurement;
+
+/** The sink's check of each piece that a device has read into private staging. */
+public interface PieceCheck {
+    /** Returns only if the piece may go on. */
+    void require(int piece, Measurement found) throws Refusal;
+}
