@@ -5,7 +5,7 @@
 
   <groupId>dev.holdgate</groupId>
   <artifactId>holdgate-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Holdgate</name>

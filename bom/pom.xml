@@ -6,7 +6,7 @@
   <!-- It has no parent, so that it sets the versions of Holdgate's own artifacts and of nothing else. -->
   <groupId>dev.holdgate</groupId>
   <artifactId>holdgate-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>The versions of all Holdgate's artifacts.</description>
   <licenses>

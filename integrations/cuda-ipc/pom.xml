@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.holdgate</groupId>
     <artifactId>holdgate-integrations</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>holdgate-cuda-ipc</artifactId>
