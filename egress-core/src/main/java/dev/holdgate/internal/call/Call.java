@@ -13,9 +13,11 @@ import dev.holdgate.internal.digest.Digest;
 import dev.holdgate.internal.digest.DigestKey;
 import dev.holdgate.internal.digest.Measurement;
 import dev.holdgate.internal.json.Json;
+import dev.holdgate.internal.json.Keys;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * One observation of a pending call.
@@ -33,6 +35,13 @@ public record Call(
 
     /** The address of code in the host's own process. */
     public static final String HERE = "local";
+
+    /**
+     * The arguments of these describe the call, and no receiver parses them. So a process may have {@code http_proxy}
+     * beside {@code HTTP_PROXY}, and a database two tables whose names differ in case.
+     */
+    private static final Set<ConsequenceClass> DESCRIBED =
+            Set.of(ConsequenceClass.SHELL_EXEC, ConsequenceClass.MEMORY_WRITE, ConsequenceClass.COMPUTER_USE);
 
     public Call {
         attributes = Attributes.of(attributes);
@@ -53,8 +62,13 @@ public record Call(
         return new Call(consequence, type, identity, attributes, arguments);
     }
 
+    /** Gives it arguments. Every kind of call gets its strict reading here, so no integration needs one of its own. */
     public Call taking(Json object) throws Refusal {
-        return new Call(consequence, type, address, attributes, object.requireObject());
+        object.requireObject();
+        if (!DESCRIBED.contains(consequence)) {
+            Keys.requireUnambiguous(object.value());
+        }
+        return new Call(consequence, type, address, attributes, object);
     }
 
     /** Returns the size of the canonical arguments, which is the size of the act. */
