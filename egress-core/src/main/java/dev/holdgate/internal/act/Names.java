@@ -7,13 +7,34 @@ import java.text.Normalizer;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The limits on text that enters a descriptor. */
 public final class Names {
     public static final int MAX_CHARS = 1024;
     public static final int MAX_LISTED = 1000;
+
+    /** The scripts whose spelling needs joiners. */
+    private static final String JOINING =
+            "[\\p{IsArabic}\\p{IsSyriac}\\p{IsNko}\\p{IsMongolian}\\x{64B}-\\x{65F}\\x{900}-\\x{DFF}]";
+
+    private static final String EMOJI = "[\\p{IsExtended_Pictographic}\\p{IsEmoji_Modifier}\\x{FE0F}]";
+
+    /** Controls, spaces other than U+0020 and whatever is drawn as nothing, except where a script or an emoji needs it. */
+    private static final Pattern UNSEEN = Pattern.compile("(?!"
+            + String.join(
+                    "|",
+                    "(?<=" + JOINING + ")[\\x{200C}\\x{200D}]",
+                    "(?<=" + EMOJI + ")\\x{200D}" + EMOJI,
+                    "(?<=\\p{IsExtended_Pictographic})[\\x{FE0E}\\x{FE0F}]",
+                    "(?<=[0-9#*])\\x{FE0F}\\x{20E3}",
+                    "(?<=[\\x{1F3F4}\\x{E0020}-\\x{E007E}])[\\x{E0020}-\\x{E007F}]")
+            + ")[\\p{Cc}\\p{Cf}\\p{Z}\\x{34F}\\x{115F}\\x{1160}\\x{17B4}\\x{17B5}\\x{180B}-\\x{180F}\\x{2065}\\x{2800}\\x{3164}"
+            + "\\x{FE00}-\\x{FE0F}\\x{FFA0}\\x{FFF0}-\\x{FFF8}\\x{E0000}-\\x{E0FFF}&&[^ ]]");
 
     private Names() {}
 
@@ -31,6 +52,43 @@ public final class Names {
             i += Character.charCount(codePoint);
         }
         return text;
+    }
+
+    /**
+     * Returns a name in its {@link Canonical#name canonical} form.
+     *
+     * @throws IllegalArgumentException if it is empty, or could pass for another name that a policy tells from it
+     */
+    public static String name(String what, String text) {
+        if (checked(what, text).isEmpty()) {
+            throw new IllegalArgumentException("the " + what + " is empty; give a name, or leave it out");
+        }
+        if (text.startsWith(" ") || text.endsWith(" ")) {
+            throw new IllegalArgumentException("the " + what + " has a space at one end; remove it");
+        }
+        if (isPrintableAscii(text)) {
+            return text;
+        }
+        Matcher unseen = UNSEEN.matcher(text);
+        if (unseen.find()) {
+            int codePoint = text.codePointAt(unseen.start());
+            throw new IllegalArgumentException("the %s has a control or invisible character, U+%04X %s, at index %d"
+                    .formatted(
+                            what,
+                            codePoint,
+                            Objects.toString(Character.getName(codePoint), "(unassigned)"),
+                            unseen.start()));
+        }
+        return checked(what, Canonical.name(text));
+    }
+
+    private static boolean isPrintableAscii(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
+                return false;
+            }
+        }
+        return true;
     }
 
     public static boolean isValid(String text) {

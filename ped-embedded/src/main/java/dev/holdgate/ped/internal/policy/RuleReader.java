@@ -26,9 +26,10 @@ import org.jspecify.annotations.Nullable;
 final class RuleReader {
     static final int MAX_RULES = 10_000;
     static final int MAX_NAME_CHARS = 128;
+    static final int MAX_MESSAGE_CHARS = 1024;
 
     private static final List<String> KEYS = Stream.of(
-                    List.of("name", "effect"),
+                    List.of("name", "effect", "message", "renamed_from"),
                     Field.SELECTORS.stream().map(Field::key).toList(),
                     List.of("when"),
                     TermsReader.KEYS)
@@ -40,6 +41,7 @@ final class RuleReader {
     private final SelectorReader selectorReader;
     private final ContentReader contentReader = new ContentReader();
     private final Map<String, Integer> lineByName = new HashMap<>();
+    private final Map<String, Item> formerNames = new HashMap<>();
     private @Nullable ConditionCompiler conditions;
 
     RuleReader(Set<String> destinations) {
@@ -50,7 +52,14 @@ final class RuleReader {
         if (item.items().size() > MAX_RULES) {
             throw item.invalid("a policy has at most " + MAX_RULES + " rules");
         }
-        return item.list(this::read);
+        List<Rule> rules = item.list(this::read);
+        formerNames.forEach((former, where) -> {
+            if (lineByName.containsKey(former)) {
+                where.report("the rule " + Words.quote(former) + " is still on line " + lineByName.get(former)
+                        + "; 'renamed_from' names a rule that is gone");
+            }
+        });
+        return rules;
     }
 
     private Rule read(Item item) throws InvalidException {
@@ -89,12 +98,36 @@ final class RuleReader {
                     .orElse(ContentRules.NONE);
             terms = TermsReader.read(rule, classes, Selector.named(selectors, Field.DTYPE), content);
         }
+        Optional<String> message = rule.optional("message", RuleReader::message);
+        Optional<String> renamedFrom = rule.optional("renamed_from", this::formerName);
         return new Rule(
                 name.orElseThrow(item::abandon),
                 effect.orElseThrow(item::abandon),
                 selectors,
                 when.orElse(null),
-                terms);
+                terms,
+                message.orElse(null),
+                renamedFrom.orElse(null));
+    }
+
+    private static String message(Item item) throws InvalidException {
+        String message = item.text().strip();
+        if (message.isEmpty()
+                || message.length() > MAX_MESSAGE_CHARS
+                || message.chars().anyMatch(Character::isISOControl)) {
+            throw item.invalid("a message is one line of 1 to " + MAX_MESSAGE_CHARS + " characters");
+        }
+        return message;
+    }
+
+    private String formerName(Item item) throws InvalidException {
+        String name = shortName(item, "a rule's");
+        Item first = name.equals(Rule.NOT_RENAMED) ? null : formerNames.putIfAbsent(name, item);
+        if (first != null) {
+            throw item.invalid("only one rule can be renamed from " + Words.quote(name) + ", and line " + first.line()
+                    + " says so already");
+        }
+        return name;
     }
 
     /** Reads a name that denials will quote. */

@@ -52,7 +52,8 @@ class PolicySchemaTest extends PolicyFiles {
             tensors("provenance: {instruction_sources: user, retrieval_sources: none, memory_sources: m}"),
             tensors("delegation: {max_depth: 2, total: {acts: 9, window: 1d}, rate: {bytes: 1MB, window: 1m}}"),
             tensors("dtype: F32, precision: {mantissa_bits: 7, otherwise: deny}"),
-            tensors("dtype: F32, precision: {cast: BF16, top_k: 5, first_n: 64, otherwise: reduce}"),
+            tensors(
+                    "message: No., renamed_from: none, dtype: F32, precision: {cast: BF16, top_k: 5, first_n: 64, otherwise: reduce}"),
             tensors("budget: {bytes: 1MiB, acts: 10, per: tenant, window: 1h}, durability: disk"),
             rule("effect: allow, class: DATA_EXPORT, to: d, content: [{name: n, pattern: x, action: deny}]"),
             rule("effect: allow, class: PAYMENT, spending: [{currency: EUR, amount: 9, per: payee, window: 1d}]"),

@@ -75,6 +75,9 @@ public enum Field {
     /** Those that describe the attested GPUs. */
     public static final List<Field> GPU_TRAITS = List.of(GPU_MODELS, GPU_DRIVERS, GPU_VBIOS);
 
+    /** The one MCP method that has a tool. */
+    public static final String TOOL_CALL = "tools/call";
+
     /** Values are a {@code String}, a {@code Long}, or a list of either. */
     public enum Type {
         TEXT,
@@ -103,7 +106,7 @@ public enum Field {
         return switch (this) {
             case SERVER -> EnumSet.of(MCP_CALL);
             case TOOL -> EnumSet.of(TOOL_INVOKE, MCP_CALL, SHELL_EXEC);
-            case VERB -> EnumSet.of(COMPUTER_USE, MEMORY_WRITE, PAYMENT, DATA_EXPORT);
+            case VERB -> EnumSet.of(MCP_CALL, COMPUTER_USE, MEMORY_WRITE, PAYMENT, DATA_EXPORT);
             case ADDRESS -> EnumSet.complementOf(EnumSet.of(ACCELERATOR_EGRESS));
             case DTYPE, SHAPE, TENSOR, MANTISSA_BITS -> EnumSet.of(ACCELERATOR_EGRESS);
             default -> EnumSet.allOf(ConsequenceClass.class);
@@ -186,6 +189,14 @@ public enum Field {
             case Value.Wholes wholes when type == Type.WHOLES -> wholes.numbers();
             default -> Value.UNKNOWN;
         };
+    }
+
+    /** Tells whether the act has no such value by its nature, as an MCP request that calls no tool has no tool. */
+    public boolean isForeignTo(Descriptor act) {
+        return this == TOOL
+                && act.subject().consequence() == MCP_CALL
+                && VERB.of(act) instanceof String method
+                && !method.equals(TOOL_CALL);
     }
 
     /** Says, as a clause, why an act gives no value for this field. */

@@ -16,13 +16,20 @@ import org.jspecify.annotations.Nullable;
  * One rule of a policy.
  *
  * @param terms of no account in a deny
+ * @param message what a model or a client is told of this rule's denials
+ * @param renamedFrom the name that the rule had before, or {@link #NOT_RENAMED}; null if the policy does not say
  */
 public record Rule(
         String name,
         Effect effect,
         List<Selector> selectors,
         @Nullable Criterion when,
-        Terms terms) {
+        Terms terms,
+        @Nullable String message,
+        @Nullable String renamedFrom) {
+    /** The value of {@code renamed_from} that says a rule is new, and takes over nothing. */
+    public static final String NOT_RENAMED = "none";
+
     public static final List<String> EFFECTS = List.of("allow", "review", "deny");
 
     public enum Effect {

@@ -23,6 +23,9 @@ public sealed interface Selector extends Criterion {
     record OneOf(Field field, Set<String> values) implements Selector {
         @Override
         public Verdict test(Descriptor act) {
+            if (field.isForeignTo(act)) {
+                return Verdict.MISMATCH;
+            }
             return field.of(act) instanceof String value
                     ? Verdict.of(values.contains(value))
                     : new Verdict.Undecided(field.lack(act));

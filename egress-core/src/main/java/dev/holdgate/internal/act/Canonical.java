@@ -1,0 +1,107 @@
+package dev.holdgate.internal.act;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.text.Normalizer;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The one form of each kind of value that a policy compares. The policy's side and the act's side both pass through
+ * here, so two spellings of one thing are equal. No method refuses its input, and each leaves its own result unchanged.
+ */
+public final class Canonical {
+    private static final Pattern IBAN = Pattern.compile("[a-z]{2}[0-9]{2}[a-z0-9]{11,30}");
+    private static final Pattern PLAIN_IDENTIFIER = Pattern.compile("[a-z_\\P{ASCII}][a-z0-9_$\\P{ASCII}]*");
+    private static final String IDENTIFIER = "\\s*(\"(?:[^\"]|\"\")++\"|[^\".]+?)\\s*";
+    private static final Pattern TABLE = Pattern.compile(IDENTIFIER + "\\." + IDENTIFIER);
+
+    private Canonical() {}
+
+    /** Returns a name in NFC. Letter case still matters. {@link Names#name} also refuses what is no name. */
+    public static String name(String text) {
+        return Normalizer.normalize(text, Normalizer.Form.NFC);
+    }
+
+    /** Returns the absolute path with every link followed, as far as it exists. It reads the file system. */
+    public static Path path(Path path) {
+        Path absolute = path.toAbsolutePath();
+        Path found = absolute.getRoot();
+        for (Path step : absolute) {
+            try {
+                found = found.resolve(step).toRealPath();
+            } catch (IOException notThere) {
+                found = found.resolve(step).normalize();
+            }
+        }
+        return found;
+    }
+
+    /**
+     * Returns an HTTP URL as RFC 3986, 6.2 has it: the host in one form, no usual port, dot segments, needless escapes
+     * or fragment, and at least {@code /} for a path. Other text is returned as a {@link #name}.
+     */
+    public static String url(String text) {
+        return Urls.url(text);
+    }
+
+    /** Returns the path of a URL, as {@link #url} has it. */
+    public static String urlPath(String text) {
+        return Urls.path(text);
+    }
+
+    /** Returns the scheme, host and any unusual port of a URL, with no final slash. */
+    public static String origin(String url) {
+        return Urls.origin(url);
+    }
+
+    /** Returns who a call's destination is: a {@link #url} without a lone final slash, a JDBC URL, or a name. */
+    public static String address(String text) {
+        return Urls.address(text);
+    }
+
+    /** Returns an HTTP method in capitals, an MCP method as it is, since MCP heeds case, and any other in lower case. */
+    public static String verb(ConsequenceClass consequence, String text) {
+        return switch (consequence) {
+            case DATA_EXPORT, PAYMENT -> text.toUpperCase(Locale.ROOT);
+            case MCP_CALL -> text;
+            default -> text.toLowerCase(Locale.ROOT);
+        };
+    }
+
+    /**
+     * Returns an account's letters and digits: in capitals for an IBAN, and otherwise in lower case. Two accounts are
+     * equal here just when they are in {@link Names#folded}, which is the form that stored keys are made from.
+     */
+    public static String account(String text) {
+        String folded = Names.folded(text);
+        return IBAN.matcher(folded).matches() ? folded.toUpperCase(Locale.ROOT) : folded;
+    }
+
+    /** Returns {@code schema.table} from the names in the catalogue, each in quotes if SQL needs them to keep it. */
+    public static String table(String schema, String table) {
+        return quoted(schema) + "." + quoted(table);
+    }
+
+    /** Returns the table that SQL means by {@code schema.table}. Other text is returned as a {@link #name}. */
+    public static String table(String written) {
+        Matcher parts = TABLE.matcher(written);
+        return parts.matches() ? table(unquoted(parts.group(1)), unquoted(parts.group(2))) : name(written);
+    }
+
+    private static String quoted(String identifier) {
+        String name = name(identifier);
+        return PLAIN_IDENTIFIER.matcher(name).matches() ? name : '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    /** PostgreSQL folds only ASCII letters. */
+    private static String unquoted(String identifier) {
+        if (identifier.startsWith("\"")) {
+            return identifier.substring(1, identifier.length() - 1).replace("\"\"", "\"");
+        }
+        StringBuilder folded = new StringBuilder();
+        name(identifier).chars().forEach(c -> folded.append((char) (c < 0x80 ? Character.toLowerCase(c) : c)));
+        return folded.toString();
+    }
+}
