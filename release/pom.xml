@@ -9,13 +9,24 @@
   </parent>
 
   <artifactId>release</artifactId>
-  <description>Holds each release to the API and the stored formats of those before it.</description>
+  <description>Holds each release to the API, the commands, the examples and the stored state of those before it.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.holdgate</groupId>
+      <artifactId>cli</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.holdgate</groupId>
+      <artifactId>egress-core</artifactId>
+      <type>test-jar</type>
+    </dependency>
     <dependency>
       <groupId>dev.holdgate</groupId>
       <artifactId>holdgate-cuda-ipc</artifactId>
@@ -97,6 +108,11 @@
     <dependency>
       <groupId>dev.holdgate</groupId>
       <artifactId>test-kit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.github.siom79.japicmp</groupId>

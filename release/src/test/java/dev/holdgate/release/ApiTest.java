@@ -37,9 +37,12 @@ import org.junit.jupiter.api.io.TempDir;
 class ApiTest {
     private static final Path RELEASED = Path.of(System.getProperty("holdgate.root"), "release/api");
     private static final List<JavaClass> API = new ClassFileImporter()
-            .importPackages("dev.holdgate").stream()
-                    .filter(type -> !type.getPackageName().matches(".*\\.(internal|testkit|release)(\\..*)?")
-                            && isVisible(type))
+                    .withImportOption(
+                            location -> !location.contains("/test-classes/") && !location.contains("-tests.jar"))
+                    .importPackages("dev.holdgate")
+                    .stream()
+                    .filter(type ->
+                            !type.getPackageName().matches(".*\\.(internal|testkit|cli)(\\..*)?") && isVisible(type))
                     .sorted(Comparator.comparing(JavaClass::getName))
                     .toList();
 

@@ -64,17 +64,15 @@ class StoredFormatsTest {
                     .pins()
                     .put("payments", new Pin("payments", "stdio:0", Map.of("refund", Map.of("name", "refund"))).text());
         }
+        Files.delete(directory.resolve("state/lock"));
+        Files.delete(directory.resolve("state/owner"));
     }
 
     @ParameterizedTest
     @MethodSource("releases")
     void itsStateLogReceiptAndPinOpen(Path released, @TempDir Path directory) throws Exception {
         Path copy = directory.resolve("copy");
-        assertThat(new ProcessBuilder(
-                                "sh", "-c", "umask 077 && cp -R \"$0\" \"$1\"", released.toString(), copy.toString())
-                        .start()
-                        .waitFor())
-                .isZero();
+        Frozen.copy(released, copy);
 
         try (Site site = Site.open(copy, POLICY)) {
             assertThat(site.audit())

@@ -1,0 +1,100 @@
+package dev.holdgate.release;
+
+import static dev.holdgate.release.Host.RELEASED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdgate.fleet.PostgresFleet;
+import dev.holdgate.fleet.RemotePed;
+import dev.holdgate.fleet.internal.remote.PedServer;
+import dev.holdgate.ped.EmbeddedPed;
+import dev.holdgate.testing.Outside;
+import dev.holdgate.testkit.LocalPostgres;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A fleet's dump, with the directories of a node, a PED in its own process, and that PED's sink. */
+class FrozenFleetTest extends FrozenStateCases {
+    /** A fleet's clock is its database's, so every time in the dump moves on as if the last node had just left. */
+    private static final String JUST_NOW = """
+        do $$
+        declare
+            gap interval := (select now() - max(seen) from holdgate.nodes);
+            c record;
+        begin
+            for c in select table_name, column_name from information_schema.columns
+                    where table_schema = 'holdgate' and udt_name = 'timestamptz' loop
+                execute format('update holdgate.%1$I set %2$I = %2$I + $1', c.table_name, c.column_name) using gap;
+            end loop;
+        end $$""";
+
+    @AutoClose
+    private static LocalPostgres postgres;
+
+    @BeforeAll
+    static void start() throws IOException {
+        postgres = new LocalPostgres(LocalPostgres.programs().orElseGet(() -> Outside.missing("postgresql")));
+    }
+
+    @BeforeEach
+    void restore() throws IOException, SQLException {
+        Frozen.copy(Frozen.V0_1_0.resolve("fleet"), directory);
+        try (Connection connection = DriverManager.getConnection(postgres.url());
+                Statement statement = connection.createStatement()) {
+            statement.execute("set time zone 'UTC'; drop schema if exists holdgate cascade");
+            // A line that starts with a backslash is for psql.
+            statement.execute(
+                    Files.readString(directory.resolve("database.sql")).replaceAll("(?m)^\\\\.*", ""));
+            statement.execute(JUST_NOW);
+        }
+    }
+
+    private EmbeddedPed open(String member) {
+        return EmbeddedPed.open(
+                directory.resolve("policy.yaml"), directory.resolve(member), PostgresFleet.at(postgres.url()));
+    }
+
+    @Override
+    EmbeddedPed open() {
+        return open("node");
+    }
+
+    @Override
+    List<String> stateOptions() {
+        return List.of("--state", "node", "--fleet", postgres.url());
+    }
+
+    @Test
+    void aNewNodeFindsWhatTheOldOnesLeft() throws IOException {
+        try (Host host = new Host(open("new"))) {
+            assertThat(host.tensor("spent")).isEqualTo("EF-012 tensors");
+            assertThat(host.tensor("mu\u0308ller")).startsWith("EF-031");
+            assertThat(host.order("acme", "1042")).startsWith("EF-006");
+        }
+    }
+
+    @Test
+    void aSinkStillTrustsThePedsKey() throws IOException {
+        Path socket = directory.resolve("socket");
+        try (EmbeddedPed ped = open("ped");
+                PedServer server = new PedServer(ped)) {
+            server.listen(socket);
+            try (Host sink = new Host(RemotePed.atSocket(socket, Files.readString(directory.resolve("authority.pub")))
+                    .timeout(Duration.ofMinutes(1))
+                    .open(directory.resolve("sink"), PostgresFleet.at(postgres.url())))) {
+                assertThat(sink.tensor("remote")).isEqualTo("EF-012 tensors");
+                assertThat(sink.tensor("new")).isEqualTo(RELEASED);
+            }
+        }
+    }
+}
