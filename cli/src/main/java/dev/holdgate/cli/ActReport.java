@@ -101,11 +101,11 @@ final class ActReport {
                 released.offset().ifPresent(offset -> line.put("offset", offset));
                 yield line.put("digest", released.digest()).put("digest_key", released.digestKey());
             }
-            case Outcome.Denied(Code code, String rule, String reason, String remedy) ->
-                line.put("code", code.id())
-                        .put("rule", rule)
-                        .put("reason", reason)
-                        .put("remedy", remedy);
+            case Outcome.Denied denied ->
+                line.put("code", denied.code().id())
+                        .put("rule", denied.rule())
+                        .put("reason", denied.reason())
+                        .put("remedy", denied.remedy());
             case Outcome.Pending pending ->
                 line.put("code", Code.HUMAN_REVIEW_REQUIRED.id()).put("rule", pending.rule());
             case Outcome.InDoubt(String _, String reason) ->
