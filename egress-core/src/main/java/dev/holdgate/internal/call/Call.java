@@ -26,9 +26,15 @@ import java.util.Set;
  * @param address who the destination says it is; it is written to the log
  * @param attributes names that a policy can select on; they are written to the log too
  * @param arguments a policy's {@code args}. The log gets only their keyed digest.
+ * @param unlistedBytes what it sends beyond its arguments, such as a value that they give only as a hash
  */
 public record Call(
-        ConsequenceClass consequence, String type, String address, Map<String, Value> attributes, Json arguments) {
+        ConsequenceClass consequence,
+        String type,
+        String address,
+        Map<String, Value> attributes,
+        Json arguments,
+        long unlistedBytes) {
     public static final String SERVER = "server";
     public static final String TOOL = "tool";
     public static final String VERB = "verb";
@@ -48,18 +54,18 @@ public record Call(
     }
 
     public static Call of(ConsequenceClass consequence, String type) {
-        return new Call(consequence, type, HERE, Map.of(), Json.EMPTY);
+        return new Call(consequence, type, HERE, Map.of(), Json.EMPTY, 0);
     }
 
     /** Adds a name. It may come from a model, so one that is too long or malformed is no misuse: it denies the act. */
     public Call with(String attribute, String name) {
         Map<String, Value> all = new HashMap<>(attributes);
         all.put(attribute, Names.isValid(name) ? new Value.Text(name) : Value.UNKNOWN);
-        return new Call(consequence, type, address, all, arguments);
+        return new Call(consequence, type, address, all, arguments, unlistedBytes);
     }
 
     public Call at(String identity) {
-        return new Call(consequence, type, identity, attributes, arguments);
+        return new Call(consequence, type, identity, attributes, arguments, unlistedBytes);
     }
 
     /** Gives it arguments. Every kind of call gets its strict reading here, so no integration needs one of its own. */
@@ -68,12 +74,16 @@ public record Call(
         if (!DESCRIBED.contains(consequence)) {
             Keys.requireUnambiguous(object.value());
         }
-        return new Call(consequence, type, address, attributes, object);
+        return new Call(consequence, type, address, attributes, object, unlistedBytes);
     }
 
-    /** Returns the size of the canonical arguments, which is the size of the act. */
+    public Call sendingAlso(long bytes) {
+        return new Call(consequence, type, address, attributes, arguments, bytes);
+    }
+
+    /** Returns the size of the act. */
     public long sizeBytes() {
-        return arguments.utf8().length;
+        return arguments.utf8().length + unlistedBytes;
     }
 
     /** Describes it without its arguments. */
@@ -94,7 +104,7 @@ public record Call(
         return new Subject(
                 consequence,
                 Custody.HOST,
-                bytes.length,
+                bytes.length + unlistedBytes,
                 new Measurement(digest, Measurement.NO_PRECISION),
                 attributes,
                 arguments);

@@ -46,7 +46,7 @@ public final class Json {
     /** Reads strict JSON. A refusal names the fault and its place, and quotes none of the text. */
     public static Json parse(String text) throws Refusal {
         requireShort(text.length());
-        return written(JsonReader.read(text));
+        return written(JsonReader.read(text, Numbers::read));
     }
 
     /** Takes a tree of maps with text for keys, collections, strings, booleans, numbers, nulls and other values. */

@@ -26,13 +26,23 @@ final class JsonReader {
                     .build())
             .build();
 
-    private JsonReader() {}
+    private final JsonParser in;
+    private final NumberReader numbers;
+
+    interface NumberReader {
+        Object read(String numeral) throws Refusal;
+    }
+
+    private JsonReader(JsonParser in, NumberReader numbers) {
+        this.in = in;
+        this.numbers = numbers;
+    }
 
     @SuppressWarnings("UnusedException") // Jackson's message quotes the text.
-    static Object read(String text) throws Refusal {
+    static Object read(String text, NumberReader numbers) throws Refusal {
         try (JsonParser in = JACKSON.createParser(text)) {
             try {
-                Object value = read(in, in.nextToken(), 0);
+                Object value = new JsonReader(in, numbers).read(in.nextToken(), 0);
                 if (in.nextToken() != null) {
                     throw malformed("goes on after its value", in);
                 }
@@ -45,36 +55,36 @@ final class JsonReader {
         }
     }
 
-    private static Object read(JsonParser in, @Nullable JsonToken token, int depth) throws IOException, Refusal {
+    private Object read(@Nullable JsonToken token, int depth) throws IOException, Refusal {
         if (token != null && token.isStructStart() && depth == Json.MAX_DEPTH) {
             throw Json.tooDeep();
         }
         return switch (token) {
-            case START_OBJECT -> members(in, depth + 1);
-            case START_ARRAY -> items(in, depth + 1);
+            case START_OBJECT -> members(depth + 1);
+            case START_ARRAY -> items(depth + 1);
             case VALUE_STRING -> in.getText();
-            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> Numbers.read(in.getText());
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> numbers.read(in.getText());
             case VALUE_TRUE, VALUE_FALSE -> in.getBooleanValue();
             case VALUE_NULL -> Json.NULL;
             case null, default -> throw malformed("lacks a value", in);
         };
     }
 
-    private static Object members(JsonParser in, int depth) throws IOException, Refusal {
+    private Object members(int depth) throws IOException, Refusal {
         SortedMap<String, Object> members = new TreeMap<>();
         for (String key; (key = in.nextFieldName()) != null; ) {
             if (members.containsKey(key)) {
                 throw malformed("has a duplicate key", in);
             }
-            members.put(key, read(in, in.nextToken(), depth));
+            members.put(key, read(in.nextToken(), depth));
         }
         return Collections.unmodifiableSortedMap(members);
     }
 
-    private static Object items(JsonParser in, int depth) throws IOException, Refusal {
+    private Object items(int depth) throws IOException, Refusal {
         List<Object> items = new ArrayList<>();
         for (JsonToken token; (token = in.nextToken()) != JsonToken.END_ARRAY; ) {
-            items.add(read(in, token, depth));
+            items.add(read(token, depth));
         }
         return List.copyOf(items);
     }

@@ -1,45 +1,48 @@
 package dev.holdgate.payments;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.holdgate.http.internal.Message;
+import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.Names;
 import dev.holdgate.internal.act.Payment;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.json.Json;
+import dev.holdgate.internal.json.Numerals;
 import java.util.Locale;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Where in a body the parts of a payment are. */
-record Layout(String amount, String currency, String payer, String payee) {
-    Payment read(Json body) throws Refusal {
-        if (!(at(body, amount) instanceof Long minorUnits) || minorUnits <= 0) {
-            throw lacking(amount, "a positive whole number of minor units, such as cents");
-        }
-        if (!(at(body, currency) instanceof String code) || !code.matches("[A-Za-z]{3}")) {
+/** Where in a body the parts of a payment are, and how its amount is written. */
+record Layout(String amount, String currency, String payer, String payee, Units units) {
+    /** Only the text as it was written can tell {@code 500} from {@code 500.00}. */
+    Payment read(Json body, String written) throws Refusal {
+        if (!(at(body, currency) instanceof String given) || !given.matches("[A-Za-z]{3}")) {
             throw lacking(currency, "a code of three letters");
         }
-        return new Payment(minorUnits, code.toUpperCase(Locale.ROOT), account(body, payer), account(body, payee));
+        String code = given.toUpperCase(Locale.ROOT);
+        long minorUnits = at(body, amount) instanceof String text
+                ? units.ofString(text, code, amount)
+                : units.ofNumber(requireNonNullElse(Numerals.at(written, keys(amount)), ""), code, amount);
+        return new Payment(minorUnits, code, account(body, payer), account(body, payee));
     }
 
     private static String account(Json body, String path) throws Refusal {
-        Object account = at(body, path);
-        if (!(account instanceof String || account instanceof Long)
-                || Names.folded(account.toString()).isEmpty()
-                || !Names.isValid(account.toString())) {
+        Object given = at(body, path);
+        String account = (given instanceof String || given instanceof Long) && Names.isValid(given.toString())
+                ? Canonical.account(given.toString())
+                : "";
+        if (Names.folded(account).isEmpty()) {
             throw lacking(path, "an account's name or number, of at most " + Names.MAX_CHARS + " characters");
         }
-        return account.toString();
+        return account;
     }
 
-    private static @Nullable Object at(Json body, String path) throws Refusal {
-        Object node = body.value();
-        for (String key : path.split("\\.", -1)) {
-            if (node instanceof Map<?, ?> members) {
-                Json.requireDistinctInAnyCase(members);
-            }
-            node = Json.at(node, key);
-        }
-        return node;
+    private static @Nullable Object at(Json body, String path) {
+        return Json.at(body.value(), keys(path));
+    }
+
+    private static String[] keys(String path) {
+        return path.split("\\.", -1);
     }
 
     private static Refusal lacking(String path, String expected) {

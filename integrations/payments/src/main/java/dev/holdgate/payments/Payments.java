@@ -14,7 +14,7 @@ import dev.holdgate.internal.json.Json;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.util.Map;
+import java.util.Set;
 
 /**
  * Sends payments over HTTP as {@code PAYMENT} acts. The amount, currency, payer and payee are read from the very JSON
@@ -35,7 +35,8 @@ public final class Payments {
      * @throws IllegalArgumentException if the client follows redirects, or has a cookie handler or an authenticator
      */
     public static Payments of(Egress egress, HttpClient client) {
-        return new Payments(new Courier(egress.gate(), client), new Layout("amount", "currency", "payer", "payee"));
+        return new Payments(
+                new Courier(egress.gate(), client), new Layout("amount", "currency", "payer", "payee", Units.MINOR));
     }
 
     /**
@@ -43,7 +44,16 @@ public final class Payments {
      * {@code payee}. Each is a key, or keys joined with dots, such as {@code amount.value}.
      */
     public Payments reading(String amount, String currency, String payer, String payee) {
-        return new Payments(courier, new Layout(amount, currency, payer, payee));
+        return new Payments(courier, new Layout(amount, currency, payer, payee, layout.units()));
+    }
+
+    /**
+     * Returns one for an API whose amounts are in major units, such as {@code 499.99} or {@code "499.99"} for euros. A
+     * policy still counts minor units: the amount is converted exactly, by ISO 4217, or the payment is denied.
+     */
+    public Payments inMajorUnits() {
+        return new Payments(
+                courier, new Layout(layout.amount(), layout.currency(), layout.payer(), layout.payee(), Units.MAJOR));
     }
 
     /**
@@ -52,7 +62,7 @@ public final class Payments {
      * @param idempotencyKey sent as {@code Idempotency-Key}, and written to the log. For a day, no second payment with
      *     this key goes to the same origin for the same tenant, unless the first is known to have had no effect.
      * @throws NotReleasedException if the act is denied, in which case nothing was sent. If the response is lost, or its
-     *     status is 408 or 5xx, the act is in doubt until {@link dev.holdgate.ped.EmbeddedPed#resolve} records how it ended.
+     *     status is 408, 409, 423, 425, 499 or 5xx, the act is in doubt until {@link dev.holdgate.ped.EmbeddedPed#resolve} records how it ended.
      * @throws IllegalArgumentException unless the key is 1 to 255 visible ASCII characters
      */
     public HttpResponse<byte[]> send(HttpRequest request, String idempotencyKey, Intent intent) {
@@ -67,7 +77,9 @@ public final class Payments {
     }
 
     private record Instruction(Message message, Layout layout) implements Parcel {
-        private static final int REQUEST_TIMEOUT = 408;
+        /** A timeout, a request with this key that is still at work, and a proxy that gave up. */
+        private static final Set<Integer> UNSETTLED = Set.of(408, 409, 423, 425, 499);
+
         private static final int SERVER_ERROR = 500;
 
         @Override
@@ -78,14 +90,13 @@ public final class Payments {
                         "a payment has a JSON body and no query",
                         "Put all of it in the body, with the content type application/json.");
             }
-            Map<String, Object> arguments = message.arguments();
-            arguments.putAll(layout.read(body).arguments());
-            return outline.taking(Json.of(arguments));
+            return message.measure(
+                    outline, layout.read(body, message.writtenText()).arguments());
         }
 
         @Override
         public boolean isSettledBy(int status) {
-            return status != REQUEST_TIMEOUT && status < SERVER_ERROR;
+            return !UNSETTLED.contains(status) && status < SERVER_ERROR;
         }
     }
 }

@@ -1,169 +1,161 @@
 package dev.holdgate.records;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.holdgate.Code;
+import dev.holdgate.http.internal.Message;
 import dev.holdgate.internal.act.Names;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.fields.Coarsening;
 import dev.holdgate.internal.fields.Fields;
 import dev.holdgate.internal.json.Json;
+import dev.holdgate.internal.json.Keys;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.util.BitSet;
+import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The values that the policy coarsens or drops, and the search for them in what leaves as it is. Text is compared by its
- * letters and digits alone, and a coordinate also by value. The time is linear in what is searched.
- */
+/** The values that the policy coarsens, drops or does not list, and which may not leave by another way. */
 final class ExactValues {
-    /** Shorter values turn up by chance. */
+    /** A shorter value is searched for only if the policy drops it by name. */
     private static final int MIN_CHARS = 5;
 
-    /** From this length on, a value is found even inside a longer word. */
-    private static final int INNER_CHARS = 10;
+    /** Dropped values that tell nothing, and are in any text. */
+    private static final Pattern TRIVIAL =
+            Pattern.compile("[a-z]?|[0-9]{1,2}|open|new|done|none|null|na|ok|on|off|yes|no|true");
 
-    private static final int MAX_CHARS = 64;
-    private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{Nd}]+");
-    private static final List<Pattern> NUMBERS = Stream.of("\\.", ",")
-            .map(point -> Pattern.compile("\\d{1,40}(?:" + point + "\\d{1,40})?(?:[eE][-+]?\\d{1,3})?"))
-            .toList();
+    private static final Pattern IDENTIFYING = Pattern.compile("[\\p{Nd}@]");
 
-    /** Each gives the path of the field that it came from. */
-    private final Map<String, String> texts = new HashMap<>();
+    /** Among thousands of records, one's ID or date is another's amount by chance. */
+    private static final Pattern SHORT_NUMBER = Pattern.compile("[0-9]{1,8}");
 
-    private final Map<BigDecimal, String> numbers = new HashMap<>();
-    private final Map<String, BitSet> lengthsByStart = new HashMap<>();
+    private final Fields fields;
+    private final Map<String, String> droppedInAnyCase = new HashMap<>();
+    private final Search everywhere = new Search();
+    private final Search inHead = new Search();
+    private Search inOwnRecord = new Search();
 
+    /** Refuses a record that repeats a short number of its own. All else is searched for in the final message. */
     ExactValues(List<?> records, Fields fields) throws Refusal {
-        for (Map.Entry<String, Coarsening> field : fields.listed().entrySet()) {
-            String path = field.getKey();
-            boolean partlyListed = fields.listed().keySet().stream().anyMatch(other -> other.startsWith(path + "."));
-            for (Object record : field.getValue() instanceof Coarsening.Keep || partlyListed ? List.of() : records) {
-                add(requireNonNullElse(Rows.at(record, path), Json.NULL), field.getValue(), path);
+        this.fields = fields;
+        fields.listed().forEach((path, form) -> {
+            if (form instanceof Coarsening.Drop) {
+                droppedInAnyCase.put(Keys.folded(path), path);
+            }
+        });
+        for (int i = 0; i < records.size(); i++) {
+            inOwnRecord = new Search();
+            collect(records.get(i), "", true, null, "an unlisted field of record " + (i + 1));
+            for (Map.Entry<String, Coarsening> field : fields.listed().entrySet()) {
+                if (field.getValue() instanceof Coarsening.Keep) {
+                    inOwnRecord.requireAbsent(
+                            requireNonNullElse(Rows.at(records.get(i), field.getKey()), Json.NULL),
+                            "the field '" + field.getKey() + "'");
+                }
             }
         }
     }
 
-    private void add(Object exact, Coarsening form, String path) throws Refusal {
-        switch (exact) {
-            case Map<?, ?> members -> add(List.copyOf(members.values()), form, path);
+    /**
+     * Walks a record.
+     *
+     * @param reachable whether {@link Rows#at} finds this node, as it does none in a list or under a key with a dot
+     * @param outer the form of the nearest field around it that has one
+     */
+    private void collect(Object node, String path, boolean reachable, @Nullable Coarsening outer, String outerSource)
+            throws Refusal {
+        Coarsening own = reachable ? fields.listed().get(path) : null;
+        String name = own != null ? path : droppedInAnyCase.get(Keys.folded(path));
+        Coarsening form = name == null ? outer : fields.listed().get(name);
+        String source = name == null ? outerSource : "'" + name + "'";
+        if (form instanceof Coarsening.Keep) {
+            return;
+        }
+        switch (node) {
+            case Map<?, ?> members -> {
+                for (Map.Entry<?, ?> member : members.entrySet()) {
+                    String key = (String) member.getKey();
+                    boolean plain = !key.isEmpty() && !key.contains(".");
+                    collect(member.getValue(), inner(path, key), reachable && plain, form, source);
+                }
+            }
             case List<?> items -> {
                 for (Object item : items) {
-                    add(item, form, path);
+                    collect(item, path, false, form, source);
                 }
             }
             case Number _
             when form instanceof Coarsening.Grid(BigDecimal step) ->
-                addCoordinate(Values.number(exact, path).abs(), step, path);
-            case Number _ -> addText(Values.number(exact, path).toPlainString(), path);
+                addCoordinate(Values.number(node, "").abs(), step, source);
+            case Number _ -> addText(Values.number(node, "").toPlainString(), form, source);
             case String text
             when form instanceof Coarsening.Month -> {
                 Matcher date = Values.DATE.matcher(text);
                 if (date.matches() && !date.group("day").equals(date.group("month"))) {
-                    addText(date.group("day"), path);
+                    addText(date.group("day"), form, source);
                 }
             }
-            case String text -> addText(text, path);
+            case String text -> addText(text, form, source);
             default -> {}
         }
     }
 
+    /** No listed path is longer than a name, so a longer one need not be built, however long a record's keys are. */
+    private static String inner(String path, String key) {
+        return path.length() + key.length() > Names.MAX_CHARS ? "." : path.isEmpty() ? key : path + "." + key;
+    }
+
     /** Adds it as it is, and as it would be with fewer decimals, as long as that is finer than the grid. */
-    private void addCoordinate(BigDecimal exact, BigDecimal step, String path) {
+    private void addCoordinate(BigDecimal exact, BigDecimal step, String source) {
         if (exact.precision() >= 3 && exact.remainder(step).signum() != 0) {
-            numbers.put(exact.stripTrailingZeros(), path);
-            addText(exact.stripTrailingZeros().toPlainString(), path);
+            everywhere.add(exact, source);
+            addText(exact.stripTrailingZeros().toPlainString(), new Coarsening.Grid(step), source);
         }
         for (int digits = MIN_CHARS; digits < exact.precision(); digits++) {
             for (RoundingMode mode : List.of(RoundingMode.DOWN, RoundingMode.HALF_UP)) {
                 BigDecimal shorter = exact.round(new MathContext(digits, mode)).stripTrailingZeros();
                 if (shorter.precision() >= MIN_CHARS && shorter.remainder(step).signum() != 0) {
-                    numbers.put(shorter, path);
+                    everywhere.add(shorter, source);
                 }
             }
         }
     }
 
-    private void addText(String exact, String path) {
+    private void addText(String exact, @Nullable Coarsening form, String source) {
         String folded = Names.folded(exact);
-        if (folded.length() >= MIN_CHARS) {
-            String text = folded.substring(0, Math.min(MAX_CHARS, folded.length()));
-            texts.put(text, path);
-            lengthsByStart
-                    .computeIfAbsent(text.substring(0, MIN_CHARS), _ -> new BitSet())
-                    .set(text.length());
+        if (form != null && folded.length() >= MIN_CHARS) {
+            everywhere.add(folded, source);
+            return;
+        }
+        boolean sought = form == null
+                ? exact.length() >= MIN_CHARS && IDENTIFYING.matcher(exact).find()
+                : form instanceof Coarsening.Drop;
+        if (!sought || TRIVIAL.matcher(folded).matches()) {
+            return;
+        }
+        if (SHORT_NUMBER.matcher(folded).matches()) {
+            inOwnRecord.add(folded, source);
+            inHead.add(folded, source);
+        } else {
+            everywhere.add(folded, source);
         }
     }
 
-    /** Searches every key, string and number of a tree. */
     void requireAbsent(Object node, String where) throws Refusal {
-        switch (node) {
-            case Map<?, ?> members -> {
-                requireAbsent(List.copyOf(members.keySet()), where);
-                requireAbsent(List.copyOf(members.values()), where);
-            }
-            case List<?> items -> {
-                for (Object item : items) {
-                    requireAbsent(item, where);
-                }
-            }
-            case Number _ -> requireAbsent(Values.number(node, "").toPlainString(), where);
-            case String text -> {
-                for (String reading : Readings.of(text)) {
-                    Optional<String> path = findText(reading).or(() -> findNumber(reading));
-                    if (path.isPresent()) {
-                        throw new Refusal(
-                                Code.PRECISION_MISMATCH,
-                                "sink:exact-value",
-                                "an exact value of '" + path.get() + "' is also in " + where,
-                                "Take it out of there, or do not keep that field.");
-                    }
-                }
-            }
-            default -> {}
-        }
+        everywhere.requireAbsent(node, where);
     }
 
-    private Optional<String> findNumber(String text) {
-        return NUMBERS.stream()
-                .flatMap(number -> number.matcher(text).results())
-                .flatMap(found -> Stream.ofNullable(
-                        numbers.get(new BigDecimal(found.group().replace(',', '.')).stripTrailingZeros())))
-                .findFirst();
-    }
-
-    private Optional<String> findText(String text) {
-        StringBuilder folded = new StringBuilder();
-        BitSet edges = new BitSet();
-        edges.set(0);
-        // The T of a timestamp ends its date.
-        WORD.matcher(text.replaceAll("(?<=\\d{2})T(?=\\d{2}:)", " "))
-                .results()
-                .forEach(word ->
-                        edges.set(folded.append(Names.folded(word.group())).length()));
-        for (int from = 0; from + MIN_CHARS <= folded.length(); from++) {
-            BitSet lengths = lengthsByStart.get(folded.substring(from, from + MIN_CHARS));
-            for (int length = lengths == null ? -1 : lengths.nextSetBit(0);
-                    length > 0 && from + length <= folded.length();
-                    length = requireNonNull(lengths).nextSetBit(length + 1)) {
-                String path = length >= INNER_CHARS || (edges.get(from) && edges.get(from + length))
-                        ? texts.get(folded.substring(from, from + length))
-                        : null;
-                if (path != null) {
-                    return Optional.of(path);
-                }
-            }
-        }
-        return Optional.empty();
+    /** The numbers in a host's address and port are no record's. */
+    void requireAbsentFromHead(Message message) throws Refusal {
+        URI url = message.url();
+        everywhere.requireAbsent(url.toString(), "the URL");
+        inHead.requireAbsent(List.of(url.getRawPath(), requireNonNullElse(url.getRawQuery(), "")), "the URL");
+        everywhere.requireAbsent(message.headers().map(), "a header");
+        inHead.requireAbsent(message.headers().map(), "a header");
     }
 }

@@ -35,14 +35,11 @@ record Export(Message message, Fields fields, ExactValues exact, Map<String, Set
 
     @Override
     public Call measure(Call outline) throws Refusal {
-        exact.requireAbsent(message.url().toString(), "the URL");
-        exact.requireAbsent(message.headers().map(), "a header");
+        exact.requireAbsentFromHead(message);
         for (Object row : (List<?>) requireNonNull(message.json()).value()) {
             requireCoarse(row, "");
         }
-        Map<String, Object> arguments = message.arguments();
-        arguments.put(Fields.SUBJECTS, subjects);
-        return outline.with(Fields.ATTRIBUTE, fields.id()).taking(Json.of(arguments));
+        return message.measure(outline.with(Fields.ATTRIBUTE, fields.id()), Map.of(Fields.SUBJECTS, subjects));
     }
 
     private void requireCoarse(Object node, String path) throws Refusal {

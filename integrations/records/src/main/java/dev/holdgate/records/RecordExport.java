@@ -10,10 +10,10 @@ import dev.holdgate.http.internal.Message;
 import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.internal.call.Call;
 import dev.holdgate.internal.fields.Fields;
-import dev.holdgate.internal.json.Json;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.Map;
 
 /**
  * Sends JSON records over HTTP as {@code DATA_EXPORT} acts, each field in the form that the policy's {@code fields} sets
@@ -54,7 +54,7 @@ public final class RecordExport {
                                 "an export's body is its records, and it has another",
                                 "Give the request BodyPublishers.noBody().");
                     }
-                    Fields fields = courier.gate().fields(outline.taking(Json.of(head.arguments())), intent);
+                    Fields fields = courier.gate().fields(head.measure(outline, Map.of()), intent);
                     return Export.of(head, Rows.read(records), requireNonNullElse(fields, Export.NOTHING));
                 },
                 intent);

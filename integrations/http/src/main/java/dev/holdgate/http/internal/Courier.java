@@ -43,7 +43,7 @@ public record Courier(Gate gate, HttpClient client) {
     public static Call outline(ConsequenceClass consequence, HttpRequest request) {
         return Call.of(consequence, Declaration.HTTP)
                 .at(Urls.origin(request.uri()))
-                .with(Call.VERB, request.method());
+                .with(Call.VERB, Message.method(request));
     }
 
     /** Packs the parcel within the act, so that a refusal to pack it is recorded as that act's denial. */

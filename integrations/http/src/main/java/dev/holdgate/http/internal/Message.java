@@ -3,14 +3,19 @@ package dev.holdgate.http.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdgate.Code;
+import dev.holdgate.internal.act.Canonical;
+import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.internal.act.Refusal;
+import dev.holdgate.internal.call.Call;
 import dev.holdgate.internal.digest.Sha256;
 import dev.holdgate.internal.json.Json;
+import dev.holdgate.internal.json.Numerals;
 import java.net.URI;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -23,62 +28,81 @@ import org.jspecify.annotations.Nullable;
 /** A request exactly as it will be sent. It is immutable. */
 public final class Message {
     private static final Pattern JSON_TYPE = Pattern.compile("(?i)application/([\\w.-]+\\+)?json\\s*(;.*)?");
-    private static final Pattern OTHER_CHARSET = Pattern.compile("(?i)charset\\s*=\\s*+(?!\"?utf-8)");
 
-    /** With these, the server would read another request than the policy did. */
-    private static final Set<String> DISGUISES = Set.of(
-            "content-encoding",
-            "transfer-encoding",
-            "host",
-            "x-http-method",
-            "x-http-method-override",
-            "x-method-override",
-            "x-original-url",
-            "x-rewrite-url");
-
-    /** A reviewer sees an act's arguments, so these are bound by their hashes. */
+    /** A policy, and a PED in another process, get these as hashes. */
     private static final Set<String> CREDENTIALS =
             Set.of("authorization", "proxy-authorization", "cookie", "api-key", "x-api-key");
 
     private final HttpRequest head;
     private final byte[] body;
 
-    private Message(HttpRequest head, byte[] body) {
+    /** The body before it was put in canonical form. */
+    private final byte[] written;
+
+    private Message(HttpRequest head, byte[] body, byte[] written) {
         this.head = head;
         this.body = body;
+        this.written = written;
     }
 
-    /** Puts the URL and any JSON body in canonical form. */
+    /** Puts the method, the URL and any JSON body in canonical form, but changes nothing that is signed. */
     public static Message of(HttpRequest request) throws Exception {
-        for (String name : DISGUISES) {
-            if (request.headers().firstValue(name).isPresent()) {
-                throw malformed("it has the header " + name, "Say what is meant in the method, the URL and the body.");
-            }
-        }
-        List<String> types = request.headers().allValues("content-type");
-        if (types.size() > 1
-                || (types.size() == 1 && OTHER_CHARSET.matcher(types.getFirst()).find())) {
-            throw malformed("it has two content types, or text that is not UTF-8", "Give it one, in UTF-8.");
-        }
+        Disguises.refuseIn(request.headers());
         HttpRequest head = HttpRequest.newBuilder(request, (_, _) -> true)
                 .uri(Urls.canonical(request.uri()))
+                .method(method(request), HttpRequest.BodyPublishers.noBody())
                 .build();
-        Message given = new Message(head, Bodies.read(request));
+        Disguises.refuseIn(head.uri());
+        if (Signatures.coverHead(head.headers()) && !firstLine(head).equals(firstLine(request))) {
+            throw malformed(
+                    "it is signed, and its method or URL is not in canonical form",
+                    "Sign it with the method in capitals, and no '.', '..' or needless escape in the URL.");
+        }
+        byte[] body = Bodies.read(request);
+        Message given = new Message(head, body, body);
         Json json = given.json();
-        return json == null ? given : new Message(head, json.utf8());
+        if (json == null) {
+            Disguises.refuseIn(body, given.contentType());
+            return given;
+        }
+        Disguises.refuseIn(json);
+        if (Signatures.coverBody(head.headers())) {
+            Numerals.requireExact(given.writtenText());
+            return given;
+        }
+        return new Message(head, json.utf8(), body);
+    }
+
+    static String method(HttpRequest request) {
+        return Canonical.verb(ConsequenceClass.DATA_EXPORT, request.method());
+    }
+
+    private static String firstLine(HttpRequest request) {
+        URI url = URI.create(request.uri().toASCIIString());
+        return request.method() + " " + (url.getRawPath().isEmpty() ? "/" : url.getRawPath()) + " " + url.getRawQuery();
     }
 
     /** Returns it with a header that replaces any of that name. */
-    public Message with(String header, String value) {
-        return new Message(
-                HttpRequest.newBuilder(head, (_, _) -> true)
-                        .setHeader(header, value)
-                        .build(),
-                body);
+    public Message with(String header, String value) throws Refusal {
+        if (Signatures.coverHead(headers())
+                && !headers().allValues(header).stream().allMatch(value::equals)) {
+            throw malformed("it is signed, and its " + header + " is not the one to be sent", "Make the two agree.");
+        }
+        HttpRequest changed = HttpRequest.newBuilder(head, (_, _) -> true)
+                .setHeader(header, value)
+                .build();
+        Disguises.refuseIn(changed.headers());
+        return new Message(changed, body, written);
     }
 
-    public Message with(Json json) {
-        return new Message(with("Content-Type", "application/json").head, json.utf8());
+    /** Returns it with another body. */
+    public Message with(Json json) throws Refusal {
+        if (Signatures.coverBody(headers())) {
+            throw malformed(
+                    "it has a digest or a signature, and Holdgate has yet to make its body", "Leave that header out.");
+        }
+        byte[] bytes = json.utf8();
+        return new Message(with("Content-Type", "application/json").head, bytes, bytes);
     }
 
     public URI url() {
@@ -93,43 +117,54 @@ public final class Message {
         return body.length > 0;
     }
 
+    private String contentType() {
+        return headers().firstValue("content-type").orElse("");
+    }
+
     /** Reads the body afresh from its bytes, if it is JSON. */
     public @Nullable Json json() throws Refusal {
-        if (!hasBody()
-                || !JSON_TYPE
-                        .matcher(headers().firstValue("content-type").orElse(""))
-                        .matches()) {
-            return null;
-        }
+        return hasBody() && JSON_TYPE.matcher(contentType()).matches() ? Json.parse(decoded(body)) : null;
+    }
+
+    /** Returns a JSON body as the caller wrote it. */
+    public String writtenText() throws Refusal {
+        return decoded(written);
+    }
+
+    private static String decoded(byte[] json) throws Refusal {
         try {
-            return Json.parse(UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString());
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(json)).toString();
         } catch (CharacterCodingException _) {
             throw malformed("its JSON is not UTF-8", "Encode it as UTF-8.");
         }
     }
 
-    /** Returns a policy's {@code args}, in a map that the caller may add to. */
-    public Map<String, Object> arguments() throws Refusal {
+    /** Measures it afresh, with any arguments that its kind of act adds. Its size counts all that it sends. */
+    public Call measure(Call outline, Map<String, ?> more) throws Refusal {
+        long unlistedBytes = 0;
         Map<String, Object> headers = new HashMap<>();
-        headers().map().forEach((name, values) -> {
-            String key = name.toLowerCase(Locale.ROOT);
-            String value = String.join(", ", values);
-            headers.put(key, CREDENTIALS.contains(key) ? hash(value.getBytes(UTF_8)) : value);
-        });
-        Map<String, Object> arguments = new HashMap<>(Map.of(
-                "url",
-                url().toString(),
-                "path",
-                url().getRawPath(),
-                "query",
-                Urls.parameters(url()),
-                "headers",
-                headers));
+        for (Map.Entry<String, List<String>> header : headers().map().entrySet()) {
+            String name = header.getKey().toLowerCase(Locale.ROOT);
+            String value = String.join(", ", header.getValue());
+            String listed = CREDENTIALS.contains(name) ? hash(value.getBytes(UTF_8)) : value;
+            unlistedBytes += Math.max(0, value.length() - listed.length());
+            headers.put(name, listed);
+        }
+        Map<String, Object> arguments = new HashMap<>(more);
+        arguments.put("url", url().toString());
+        arguments.put("path", url().getRawPath());
+        arguments.put("query", Urls.parameters(url()));
+        arguments.put("headers", headers);
         if (hasBody()) {
             Json json = json();
-            arguments.putAll(json != null ? Map.of("body", json) : Map.of("body", text(), "body_hash", hash(body)));
+            byte[] listed = json == null ? body : json.utf8();
+            arguments.put("body", json == null ? text() : json);
+            if (json == null || !Arrays.equals(listed, body)) {
+                arguments.put("body_hash", hash(body));
+            }
+            unlistedBytes += Math.max(0, body.length - listed.length);
         }
-        return arguments;
+        return outline.taking(Json.of(arguments)).sendingAlso(unlistedBytes);
     }
 
     /** A budget counts the arguments, so this is never shorter than the body. JSON would make six characters of a control. */

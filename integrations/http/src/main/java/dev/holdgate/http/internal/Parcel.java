@@ -2,7 +2,7 @@ package dev.holdgate.http.internal;
 
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.call.Call;
-import dev.holdgate.internal.json.Json;
+import java.util.Map;
 
 /** A message, and what its kind of act reads from it. */
 public interface Parcel {
@@ -25,7 +25,7 @@ public interface Parcel {
 
             @Override
             public Call measure(Call outline) throws Refusal {
-                return outline.taking(Json.of(message.arguments()));
+                return message.measure(outline, Map.of());
             }
         };
     }
