@@ -30,7 +30,8 @@ import picocli.CommandLine.Parameters;
             ReviewCommand.Deny.class
         })
 final class ReviewCommand {
-    private static final List<String> BRIEF = List.of("class", "to", "purpose", "tenant", "agent", "tensor", "bytes");
+    private static final List<String> BRIEF =
+            List.of("class", "to", "purpose", "tenant", "agent", "tool", "verb", "tensor", "bytes");
 
     /** Says who decides. */
     static final class Reviewer {
@@ -91,9 +92,8 @@ final class ReviewCommand {
 
         @Override
         public ExitStatus run() {
-            Optional<List<Review>> found = ask(owner -> owner.reviews().list());
+            Optional<List<Review>> found = ask(owner -> print(owner.reviews()));
             List<Review> waiting = found.orElse(List.of());
-            waiting.forEach(review -> terminal.out().line(json ? json(review).toString() : brief(review)));
             if (found.isEmpty()) {
                 terminal.err().line("No running owner can be reached; an act waits only while its owner runs.");
             } else if (waiting.isEmpty() && !json) {
@@ -101,9 +101,21 @@ final class ReviewCommand {
             }
             return ExitStatus.OK;
         }
+
+        private List<Review> print(Reviewing reviews) throws IOException {
+            List<Review> waiting = reviews.list();
+            for (Review listed : waiting) {
+                if (json) {
+                    reviews.whole(listed).ifPresent(review -> terminal.out().line(json(review)));
+                } else {
+                    terminal.out().line(brief(listed));
+                }
+            }
+            return waiting;
+        }
     }
 
-    @Command(name = "show", description = "Show all that is known of one act. Nobody sees its bytes.")
+    @Command(name = "show", description = "Show one act, with all of a call's arguments but its credentials.")
     @SuppressWarnings("NullAway.Init")
     static final class Show extends Step {
         @Parameters(paramLabel = "ACT", description = "The act's identifier.")
@@ -115,10 +127,13 @@ final class ReviewCommand {
 
         @Override
         public ExitStatus run() {
-            Review review = askRunning(owner -> owner.reviews().list().stream()
-                    .filter(each -> each.id().equals(id))
-                    .findFirst()
-                    .orElseThrow(() -> Reviewing.notWaiting(id)));
+            Review review = askRunning(owner -> {
+                Review listed = owner.reviews().list().stream()
+                        .filter(each -> each.id().equals(id))
+                        .findFirst()
+                        .orElseThrow(() -> Reviewing.notWaiting(id));
+                return owner.reviews().whole(listed).orElseThrow(() -> Reviewing.notWaiting(id));
+            });
             if (json) {
                 terminal.out().line(json(review));
                 return ExitStatus.OK;

@@ -12,7 +12,8 @@ import java.util.Map;
  * @param id what {@link dev.holdgate.Held#id} returns
  * @param rules the rules that ask for the review
  * @param deadline when it is denied if nobody has decided
- * @param act its fields of {@code act.*} as text, then any {@code reduction}, {@code args}, {@code endpoint} and {@code digest}
+ * @param act its fields of {@code act.*} as text, then any {@code reduction}, {@code args}, {@code endpoint} and {@code digest}.
+ *     {@code args} is JSON with all of a call's arguments, in which only credentials are masked.
  */
 public record Review(String id, List<String> rules, Instant since, Instant deadline, Map<String, String> act) {
     /** Copies the collections, keeping their order. */

@@ -14,24 +14,46 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** The parts of {@link Protocol} that are about review, for both of its sides. */
 final class ReviewProtocol {
     static final String LIST = "reviews";
+    static final String SHOW = "review";
     static final String APPROVE = "approve";
     static final String DENY = "deny";
 
+    /** A character takes up to three bytes, and the other fields need room too. */
+    private static final int MAX_LISTED_CHARS = Protocol.MAX_REPLY_BYTES / 4;
+
     private ReviewProtocol() {}
 
+    /** Arguments that do not fit are left empty, so that large calls cannot keep reviewers from the others. */
     static void write(CborWriter out, List<Review> reviews) {
+        long roomChars = MAX_LISTED_CHARS;
         out.array(reviews.size());
         for (Review review : reviews) {
+            int chars = review.act().getOrDefault(Reviewing.ARGS, "").length();
+            boolean fits = chars <= roomChars || reviews.size() == 1;
+            roomChars -= fits ? chars : 0;
             out.text(review.id()).texts(review.rules());
             out.integer(review.since().toEpochMilli()).integer(review.deadline().toEpochMilli());
             out.array(review.act().size());
-            review.act().forEach((field, value) -> out.array(2).text(field).text(value));
+            review.act()
+                    .forEach((field, value) ->
+                            out.array(2).text(field).text(fits || !field.equals(Reviewing.ARGS) ? value : ""));
         }
+    }
+
+    /** Answers with a list of that one act, or of none. */
+    static Protocol.Action showing(CborReader in, Owner owner) throws MalformedCborException {
+        String id = in.text();
+        return out -> write(
+                out,
+                owner.reviews().list().stream()
+                        .filter(review -> review.id().equals(id))
+                        .toList());
     }
 
     static Protocol.Action approval(CborReader in, Owner owner) throws MalformedCborException {
@@ -76,6 +98,15 @@ final class ReviewProtocol {
         @Override
         public List<Review> list() throws IOException {
             return owner.ask(Protocol.message(LIST), ReviewProtocol::reviews);
+        }
+
+        @Override
+        public Optional<Review> whole(Review listed) throws IOException {
+            if (!"".equals(listed.act().get(ARGS))) {
+                return Optional.of(listed);
+            }
+            return owner.ask(Protocol.message(SHOW).text(listed.id()), ReviewProtocol::reviews).stream()
+                    .findFirst();
         }
 
         @Override

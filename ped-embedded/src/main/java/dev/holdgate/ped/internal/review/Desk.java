@@ -39,7 +39,6 @@ public final class Desk implements Reviewing {
     static final int MAX_WAITING = 2000;
     static final int MAX_WAITING_PER_TENANT = 1000;
     static final int MAX_ENVELOPES = 256;
-    private static final int MAX_SHOWN_CHARS = 8192;
 
     /** By the identifier that the act's holder knows. A ticket stays until its act has ended. */
     private final Map<String, Ticket> tickets = new LinkedHashMap<>();
@@ -51,7 +50,10 @@ public final class Desk implements Reviewing {
 
     private static final class Ticket {
         final Descriptor act;
-        final Review review;
+        final List<String> rules;
+        final Instant since;
+        final Instant deadline;
+        final @Nullable ShownArguments arguments;
         final long deadlineNanos;
         final Consumer<Optional<Denied>> verdict;
         boolean decided;
@@ -60,11 +62,30 @@ public final class Desk implements Reviewing {
         @Nullable
         Warrant warrant;
 
-        Ticket(Descriptor act, Review review, long deadlineNanos, Consumer<Optional<Denied>> verdict) {
+        Ticket(Descriptor act, List<String> rules, Clock clock, Duration maxWait, Consumer<Optional<Denied>> verdict) {
+            Json given = act.subject().arguments();
             this.act = act;
-            this.review = review;
-            this.deadlineNanos = deadlineNanos;
+            this.rules = List.copyOf(rules);
+            this.since = Instant.ofEpochMilli(clock.wallMillis());
+            this.deadline = since.plus(maxWait);
+            this.arguments = given == null ? null : new ShownArguments(given);
+            this.deadlineNanos = clock.nanos() + maxWait.toNanos();
             this.verdict = verdict;
+        }
+
+        Review review() {
+            Map<String, String> fields = ActDescription.fields(act);
+            Lineage.of(act.subject())
+                    .ifPresent(
+                            made -> fields.put("reduction", made.reduction() + " of " + made.dtype() + made.shape()));
+            if (arguments != null) {
+                fields.put(ARGS, arguments.text());
+            }
+            fields.put("endpoint", requireNonNull(act.endpoint()).identity());
+            fields.put(
+                    "digest",
+                    requireNonNull(act.subject().measurement()).digest().toString());
+            return new Review(idOf(act), rules, since, deadline, fields);
         }
 
         void decide(Optional<Denied> denial) {
@@ -160,38 +181,17 @@ public final class Desk implements Reviewing {
             throw full(MAX_WAITING_PER_TENANT + " of this tenant's acts");
         }
         state.referred(act, rules);
-        Instant now = Instant.ofEpochMilli(clock.wallMillis());
-        Review review = new Review(idOf(act), rules, now, now.plus(maxWait), shown(act));
-        tickets.put(review.id(), new Ticket(act, review, clock.nanos() + maxWait.toNanos(), verdict));
+        String id = idOf(act);
+        tickets.put(id, new Ticket(act, rules, clock, maxWait, verdict));
         if (tenant != null) {
             ticketsByTenant.merge(tenant, 1, Integer::sum);
         }
-        return () -> withdraw(review.id(), tenant);
+        return () -> withdraw(id, tenant);
     }
 
     private static Refusal full(String acts) {
         return new Refusal(
                 Code.FAIL_CLOSED, "review:full", acts + " are already in review", "Have some of them decided first.");
-    }
-
-    private static Map<String, String> shown(Descriptor act) {
-        Map<String, String> fields = ActDescription.fields(act);
-        Lineage.of(act.subject())
-                .ifPresent(made -> fields.put("reduction", made.reduction() + " of " + made.dtype() + made.shape()));
-        Json arguments = act.subject().arguments();
-        if (arguments != null) {
-            String text = arguments.text();
-            fields.put(
-                    "args",
-                    text.length() <= MAX_SHOWN_CHARS
-                            ? text
-                            : text.substring(0, MAX_SHOWN_CHARS) + "… and " + (text.length() - MAX_SHOWN_CHARS)
-                                    + " more characters");
-        }
-        fields.put("endpoint", requireNonNull(act.endpoint()).identity());
-        fields.put(
-                "digest", requireNonNull(act.subject().measurement()).digest().toString());
-        return fields;
     }
 
     private synchronized void withdraw(String id, @Nullable String tenant) {
@@ -200,12 +200,13 @@ public final class Desk implements Reviewing {
         }
     }
 
+    /** Large arguments take a while to show, so that is done outside the monitor. */
     @Override
-    public synchronized List<Review> list() {
-        return waiting().stream().map(ticket -> ticket.review).toList();
+    public List<Review> list() {
+        return waiting().stream().map(Ticket::review).toList();
     }
 
-    private List<Ticket> waiting() {
+    private synchronized List<Ticket> waiting() {
         return tickets.values().stream().filter(this::isWaiting).toList();
     }
 
@@ -232,10 +233,10 @@ public final class Desk implements Reviewing {
         Warrant warrant = warrant(first, consent);
         List<String> covered = new ArrayList<>();
         for (Ticket ticket : Stream.concat(Stream.of(first), waiting().stream()).toList()) {
-            if (!ticket.decided && warrant.take(ticket.act, ticket.review.rules())) {
+            if (!ticket.decided && warrant.take(ticket.act, ticket.rules)) {
                 ticket.warrant = warrant;
                 ticket.decide(Optional.empty());
-                covered.add(ticket.review.id());
+                covered.add(idOf(ticket.act));
             }
         }
         envelopes.add(warrant);
@@ -258,7 +259,7 @@ public final class Desk implements Reviewing {
         Epochs epochs = state.approved(sanction);
         return new Warrant(
                 ticket.act,
-                ticket.review.rules(),
+                ticket.rules,
                 sanction,
                 epochs,
                 clock.nanos() + consent.validity().toNanos());
@@ -271,7 +272,7 @@ public final class Desk implements Reviewing {
         Ticket ticket = waiting(id);
         ticket.decide(Optional.of(new Denied(
                 Code.HUMAN_REVIEW_REQUIRED,
-                ticket.review.rules().getFirst(),
+                ticket.rules.getFirst(),
                 "the reviewer '" + reviewer + "' denied it" + (reason.isBlank() ? "" : ": " + reason),
                 "Ask the reviewer what would be approved.")));
     }
