@@ -2,16 +2,25 @@ package dev.holdgate;
 
 import dev.holdgate.Outcome.Denied;
 import java.io.IOException;
+import java.io.Serial;
 
-/** A stream was refused, or ended before its text did. It holds none of the text. */
+/**
+ * A stream was refused, or ended before its text did. It holds none of the text.
+ *
+ * <p>Frameworks pass messages on, so its message is {@linkplain Denied#outward fit for a model or a client}. The detail
+ * for the host is in {@link #denial}.
+ */
 public final class StreamCutException extends IOException {
+    @Serial
+    private static final long serialVersionUID = 1;
+
     private final Denied denial;
     private final long releasedBytes;
     private final boolean inDoubt;
 
     /** Holdgate makes these; applications need to only in their tests. */
     public StreamCutException(Denied denial, long releasedBytes, boolean inDoubt) {
-        super(extent(releasedBytes, inDoubt) + ": " + denial);
+        super(extent(releasedBytes, inDoubt) + ": " + denial.outward());
         this.denial = denial;
         this.releasedBytes = releasedBytes;
         this.inDoubt = inDoubt;

@@ -2,8 +2,12 @@ package dev.holdgate.internal.act;
 
 import dev.holdgate.Code;
 import dev.holdgate.Outcome.Denied;
+import dev.holdgate.Retry;
 
-/** A denial on its way to the caller. It is checked so that none can be dropped, and has no stack trace. */
+/**
+ * A denial on its way to the caller. It is checked so that none can be dropped, and has no stack trace. Its message is
+ * the detailed form, so it is never made the cause of an exception that the host sees.
+ */
 public sealed class Refusal extends Exception permits Referral, Deferral {
     private final Denied denied;
 
@@ -16,6 +20,11 @@ public sealed class Refusal extends Exception permits Referral, Deferral {
      */
     public Refusal(Code code, String rule, String reason, String remedy) {
         this(new Denied(code, rule, reason, remedy));
+    }
+
+    /** Makes a refusal for which waiting may help. */
+    public Refusal(Code code, String rule, String reason, String remedy, Retry retry) {
+        this(new Denied(code, rule, reason, remedy).withRetry(retry));
     }
 
     public Refusal(Denied denied) {

@@ -46,7 +46,7 @@ public final class ToolCall<T extends @Nullable Object> implements Action {
 
     /** Puts a denial into the words that a model gets as the tool's result. */
     public static String forModel(Denied denial) {
-        return "Holdgate denied this call, and the tool did not run. " + denial;
+        return "Holdgate denied this call, and the tool did not run. " + denial.outward();
     }
 
     /** Models send nothing at all for a tool that has no parameters. */

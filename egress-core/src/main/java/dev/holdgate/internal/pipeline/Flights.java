@@ -123,7 +123,9 @@ final class Flights {
         settleOnWorker(flight, requireNonNull(flight.ending));
     }
 
-    private void end(Flight flight, Outcome outcome) {
+    private void end(Flight flight, Outcome ending) {
+        Outcome outcome =
+                ending instanceof Denied denied ? denied.withId(flight.act.id().toString()) : ending;
         flight.ended = true;
         flight.ending = outcome;
         remove(flight);

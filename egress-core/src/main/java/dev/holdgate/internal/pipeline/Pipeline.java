@@ -124,7 +124,8 @@ public final class Pipeline {
         }
     }
 
-    private Held refuse(ActId id, Intent intent, Proposal proposal, Denied why, @Nullable Trace trace) {
+    private Held refuse(ActId id, Intent intent, Proposal proposal, Denied denial, @Nullable Trace trace) {
+        Denied why = denial.withId(id.toString());
         Subject subject = proposal.refused();
         if (!admission.isClosed()) {
             sink.deny(new Descriptor(id, intent, null, subject), why);

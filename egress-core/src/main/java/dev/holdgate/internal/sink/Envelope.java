@@ -160,7 +160,8 @@ public final class Envelope {
     /** Fixes how far a stopped stream got. The flag is read first, since a chunk is tallied before it is cleared. */
     Cut concludeCut(Denied why) {
         boolean inDoubt = unsure;
-        Cut concluded = new Cut(why, tally.progress().bytes(), inDoubt);
+        Cut concluded =
+                new Cut(why.withId(permit.id().toString()), tally.progress().bytes(), inDoubt);
         cut = concluded;
         return concluded;
     }
