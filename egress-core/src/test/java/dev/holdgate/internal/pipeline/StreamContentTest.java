@@ -32,9 +32,10 @@ class StreamContentTest extends StreamFixture {
             List<String> chunks = List.of(text.substring(0, split), text.substring(split));
 
             assertThatThrownBy(() -> write(stream, chunks))
-                    .isInstanceOf(StreamCutException.class)
-                    .hasMessageContainingAll("cut short after 6 bytes", "(chat)", "'ssn'")
-                    .hasMessageNotContaining("123");
+                    .hasMessageStartingWith("cut short after 6 bytes: EF-012: The policy does not allow this. (act ")
+                    .isInstanceOfSatisfying(StreamCutException.class, cut -> assertThat(cut.denial().toString())
+                            .contains("(chat)", "'ssn'")
+                            .doesNotContain("123"));
             assertThat(client.text()).isEqualTo("it is ");
             assertThat(client.ended.join()).isSameAs(assertCut(stream, Code.SCOPE_MISMATCH, "chat"));
         }
