@@ -23,6 +23,8 @@ public final class Destination {
      * it; one that does not fit is denied. Read an output once its act is released, and move the position or limit only
      * while no act is on its way there.
      *
+     * <p>Tensors arrive little-endian, so this sets the buffer's order to match, and {@code getFloat} reads them rightly.
+     *
      * @throws IllegalArgumentException if the buffer is read-only
      */
     public static Destination buffer(ByteBuffer buffer) {

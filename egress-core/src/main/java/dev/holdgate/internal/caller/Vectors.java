@@ -14,7 +14,6 @@ import dev.holdgate.Part;
 import dev.holdgate.Release;
 import dev.holdgate.Tensor;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +52,7 @@ public final class Vectors {
         Outcome outcome = held.release().join();
         Released released = (outcome instanceof Outcome.Pending pending ? await(pending.afterReview(), held) : outcome)
                 .orElseThrow();
-        return decode(released, inbox.order(ByteOrder.LITTLE_ENDIAN), exact.size(), width);
+        return decode(released, inbox, exact.size(), width);
     }
 
     private static Outcome await(Release review, Held held) {

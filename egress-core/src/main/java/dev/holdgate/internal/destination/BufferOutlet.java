@@ -2,11 +2,13 @@ package dev.holdgate.internal.destination;
 
 import dev.holdgate.Code;
 import dev.holdgate.Outcome.Denied;
+import dev.holdgate.Retry;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.sink.Arrival;
 import dev.holdgate.internal.sink.Permit;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /** Puts outputs one after another into the host's buffer. Each claims its range first, so they can overlap in time. */
 public final class BufferOutlet implements Outlet {
@@ -26,6 +28,7 @@ public final class BufferOutlet implements Outlet {
         if (!memory.isAccessibleBy(Thread.ofVirtual().unstarted(() -> {}))) {
             throw new IllegalArgumentException("a destination buffer must not be confined to one thread");
         }
+        buffer.order(ByteOrder.LITTLE_ENDIAN);
         this.identity = "buffer:" + Integer.toHexString(System.identityHashCode(buffer));
     }
 
@@ -83,7 +86,8 @@ public final class BufferOutlet implements Outlet {
                     Code.FAIL_CLOSED,
                     "destination:buffer",
                     "a stream is being written to the buffer",
-                    "Wait for it to end, or give each stream a destination of its own.");
+                    "Wait for it to end, or give each stream a destination of its own.",
+                    Retry.LATER);
         }
     }
 
@@ -168,7 +172,7 @@ public final class BufferOutlet implements Outlet {
 
         @Override
         public void cutShort(Denied why) {
-            ByteBuffer notice = Notice.of(why);
+            ByteBuffer notice = Notice.of(why, buffer.remaining());
             if (memory.scope().isAlive() && notice.remaining() <= buffer.remaining()) {
                 buffer.put(notice);
             }

@@ -133,7 +133,7 @@ public final class ChannelOutlet implements Outlet {
         /** The notice shows the reader where the next output starts, so the channel stays whole. */
         @Override
         public void cutShort(Denied why) throws IOException {
-            ByteBuffer notice = Notice.of(why);
+            ByteBuffer notice = Notice.of(why, Integer.MAX_VALUE);
             writeFully(notices, notice);
             position += notices.equals(channel) ? notice.limit() : 0;
             unfinished = false;

@@ -2,6 +2,7 @@ package dev.holdgate.internal.pipeline;
 
 import dev.holdgate.Code;
 import dev.holdgate.Outcome.Denied;
+import dev.holdgate.Retry;
 
 /** The ways in which the pipeline itself ends an act. */
 final class Denials {
@@ -18,15 +19,17 @@ final class Denials {
     static final Denied CLOSED = new Denied(
             Code.FAIL_CLOSED, "egress:closed", "the controller was closed", "Hold the output in an open controller.");
     static final Denied FULL = new Denied(
-            Code.FAIL_CLOSED,
-            "egress:full",
-            Admission.MAX_ACTS + " acts are already in flight",
-            "Wait for some of them to end.");
+                    Code.FAIL_CLOSED,
+                    "egress:full",
+                    Admission.MAX_ACTS + " acts are already in flight",
+                    "Wait for some of them to end.")
+            .withRetry(Retry.LATER);
     static final Denied STREAMS_FULL = new Denied(
-            Code.FAIL_CLOSED,
-            "egress:streams-full",
-            Streams.MAX_OPEN + " streams are already open",
-            "Wait for some of them to end, and close every stream that is opened.");
+                    Code.FAIL_CLOSED,
+                    "egress:streams-full",
+                    Streams.MAX_OPEN + " streams are already open",
+                    "Wait for some of them to end, and close every stream that is opened.")
+            .withRetry(Retry.LATER);
     static final Denied STREAM_TO_SEALED = new Denied(
             Code.DESTINATION_MISMATCH,
             "destination:sealed",
@@ -39,10 +42,11 @@ final class Denials {
             "Hold the output again, to have it reduced.");
 
     static final Denied UNREVIEWED = new Denied(
-            Code.VALIDATION_TIMEOUT,
-            "review:timeout",
-            "nobody decided the review in time",
-            "Hold the output again and have it reviewed sooner, or wait longer.");
+                    Code.VALIDATION_TIMEOUT,
+                    "review:timeout",
+                    "nobody decided the review in time",
+                    "Hold the output again and have it reviewed sooner, or wait longer.")
+            .withMessage("This needs a person's approval, and nobody gave it in time.");
 
     static final Denied CLOSED_IN_REVIEW = new Denied(
             Code.HUMAN_REVIEW_REQUIRED,

@@ -2,6 +2,7 @@ package dev.holdgate.internal.pipeline;
 
 import dev.holdgate.Code;
 import dev.holdgate.Outcome.Denied;
+import dev.holdgate.Retry;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.act.User;
 import dev.holdgate.internal.pipeline.Ring.Event;
@@ -22,11 +23,13 @@ final class Users {
     static final int MAX_CALLS = 1024;
 
     private static final String RULE = "user:authorisation";
-    private static final Denied WITHDRAWN =
-            denial("the user's authorisation is no longer current", "Have the user authorise it again.");
+    private static final Denied WITHDRAWN = denial(
+                    "the user's authorisation is no longer current", "Have the user authorise it again.")
+            .withMessage("The user no longer authorises this.");
     private static final Denied CROWDED = denial(
-            MAX_CALLS + " checks of users' authorisation have yet to return",
-            "Find what holds them up, and let them end when they are interrupted.");
+                    MAX_CALLS + " checks of users' authorisation have yet to return",
+                    "Find what holds them up, and let them end when they are interrupted.")
+            .withRetry(Retry.LATER);
 
     private final Ring ring;
     private final Platform platform;

@@ -2,14 +2,15 @@ package dev.holdgate.internal.sink;
 
 import dev.holdgate.Code;
 import dev.holdgate.Outcome.Denied;
+import dev.holdgate.Retry;
 import dev.holdgate.internal.act.Refusal;
 
 /** What the sink insists on, each with the denial that its failure gives. */
 enum Check {
-    FRESH_NONCE(Code.NONCE_FAILURE, "nonce", "the authority's nonce is older than the replay window"),
+    FRESH_NONCE(Code.NONCE_FAILURE, "nonce", "the authority's nonce is older than the replay window", Retry.LATER),
     UNUSED(Code.AUTHORITY_ALREADY_USED, "nonce", "the act's authority has already been consumed"),
     NOT_REPLAYED(Code.REPLAY_DETECTED, "nonce", "the authority has already been consumed, by another act"),
-    UNEXPIRED(Code.STALE_AUTHORITY, "expiry", "the authority expired before it was consumed"),
+    UNEXPIRED(Code.STALE_AUTHORITY, "expiry", "the authority expired before it was consumed", Retry.LATER),
     KNOWN(Code.AUTHORITY_UNCERTAIN, "unknown", "the act's destination or content is unknown"),
     CLASS(Code.CONSEQUENCE_CLASS_MISMATCH, "class", "the authority is for another class of consequence"),
     DESTINATION(
@@ -55,11 +56,16 @@ enum Check {
             "the delivery passed its deadline",
             "Check that the destination is being read, or raise deliveryTimeout.");
 
-    @SuppressWarnings("ImmutableEnumChecker") // A record of strings and an enum.
+    @SuppressWarnings("ImmutableEnumChecker") // A denial is immutable.
     final Denied denial;
 
     Check(Code code, String name, String reason) {
-        this(code, name, reason, "Hold the output again for fresh authority.");
+        this(code, name, reason, Retry.NEVER);
+    }
+
+    Check(Code code, String name, String reason, Retry retry) {
+        this.denial =
+                new Denied(code, "sink:" + name, reason, "Hold the output again for fresh authority.").withRetry(retry);
     }
 
     Check(Code code, String name, String reason, String remedy) {

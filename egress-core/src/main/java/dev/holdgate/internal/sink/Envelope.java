@@ -245,7 +245,10 @@ public final class Envelope {
     /** A writer that gives up is often interrupted, which must not cost the receiver its notice, or its channel. */
     private void tellReceiver(Conduit open) {
         boolean interrupted = Thread.interrupted();
-        sink.attempt(permit, () -> open.cutShort(requireNonNull(permit.result().stopped())));
+        sink.attempt(
+                permit,
+                () -> open.cutShort(requireNonNull(permit.result().stopped())
+                        .withId(permit.id().toString())));
         if (interrupted) {
             Thread.currentThread().interrupt();
         }

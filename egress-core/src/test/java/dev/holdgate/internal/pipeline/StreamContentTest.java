@@ -33,9 +33,11 @@ class StreamContentTest extends StreamFixture {
 
             assertThatThrownBy(() -> write(stream, chunks))
                     .hasMessageStartingWith("cut short after 6 bytes: EF-012: The policy does not allow this. (act ")
-                    .isInstanceOfSatisfying(StreamCutException.class, cut -> assertThat(cut.denial().toString())
-                            .contains("(chat)", "'ssn'")
-                            .doesNotContain("123"));
+                    .isInstanceOfSatisfying(
+                            StreamCutException.class,
+                            cut -> assertThat(cut.denial().toString())
+                                    .contains("(chat)", "'ssn'")
+                                    .doesNotContain("123"));
             assertThat(client.text()).isEqualTo("it is ");
             assertThat(client.ended.join()).isSameAs(assertCut(stream, Code.SCOPE_MISMATCH, "chat"));
         }

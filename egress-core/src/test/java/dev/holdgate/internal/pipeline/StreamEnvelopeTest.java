@@ -155,7 +155,10 @@ class StreamEnvelopeTest extends StreamFixture {
 
         TextStream second = rig.open("buffer");
         second.write("two ");
-        assertThatThrownBy(() -> second.write("x".repeat(57))).isInstanceOfSatisfying(StreamCutException.class, cut -> assertThat(cut.denial().reason()).contains("has room for 56"));
+        assertThatThrownBy(() -> second.write("x".repeat(57)))
+                .isInstanceOfSatisfying(
+                        StreamCutException.class,
+                        cut -> assertThat(cut.denial().reason()).contains("has room for 56"));
         assertThat(UTF_8.decode(rig.buffer.flip()).toString()).isEqualTo("one two \n[CUT SHORT: EF-080]\n");
     }
 

@@ -83,7 +83,8 @@ class StreamFlowTest extends StreamFixture {
         tokens.closeExceptionally(new IllegalStateException("after 'a sec'"));
 
         assertThat(assertCut(stream, Code.FAIL_CLOSED, "stream:producer"))
-                .satisfies(cut -> assertThat(((StreamCutException) cut).denial().toString()).doesNotContain("a sec"))
+                .satisfies(cut -> assertThat(((StreamCutException) cut).denial().toString())
+                        .doesNotContain("a sec"))
                 .hasNoCause();
         assertThat(client.ended.join()).isInstanceOf(StreamCutException.class);
         assertThat(client.text()).isEqualTo("a ");
@@ -100,7 +101,9 @@ class StreamFlowTest extends StreamFixture {
 
         assertThatThrownBy(() -> stream.write("hello"))
                 .hasMessageStartingWith("in doubt")
-                .isInstanceOfSatisfying(StreamCutException.class, cut -> assertThat(cut.denial().toString()).doesNotContain("hello"));
+                .isInstanceOfSatisfying(
+                        StreamCutException.class,
+                        cut -> assertThat(cut.denial().toString()).doesNotContain("hello"));
         assertThat(rig.acts.pipeline.isReady()).isTrue();
     }
 

@@ -171,7 +171,9 @@ class GovernedTest {
 
         assertThat(ask("redact", streamed)).isEqualTo("Sorry");
         assertThat(refunds.made).isEmpty();
-        assertThat(server.requests().getLast()).contains("EF-012: The policy does not allow this.").doesNotContain("small-refunds", "args.amount");
+        assertThat(server.requests().getLast())
+                .contains("EF-012: The policy does not allow this.")
+                .doesNotContain("small-refunds", "args.amount");
     }
 
     @Test

@@ -24,7 +24,7 @@ final class ApiError extends Exception {
         return refused.outcome() instanceof Denied denied
                 ? new ApiError(
                         denied.code() == Code.FAIL_CLOSED ? 503 : 403,
-                        denied.toString(),
+                        denied.outward(),
                         null,
                         denied.code().id())
                 : new ApiError(500, "The delivery failed.", null, null);

@@ -10,7 +10,6 @@ import dev.holdgate.Part;
 import dev.holdgate.Tensor;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.List;
 
 /** All that Holdgate adds to the server: the response is built from what was released, and from nothing else. */
@@ -19,7 +18,7 @@ record GatedEmbedder(Embedder model, Egress egress) implements Embedder {
     public Result embed(List<String> texts, Intent caller) {
         Result exact = model.embed(texts, caller);
         List<Long> shape = List.of((long) texts.size(), (long) MiniLm.WIDTH);
-        ByteBuffer response = ByteBuffer.allocate(exact.rows().capacity()).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer response = ByteBuffer.allocate(exact.rows().capacity());
         Held held = egress.hold(
                 Tensor.onHost(MemorySegment.ofBuffer(exact.rows()), DType.F32, texts.size(), MiniLm.WIDTH),
                 caller.into(Destination.buffer(response)));

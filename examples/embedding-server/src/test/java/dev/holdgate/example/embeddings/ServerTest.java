@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdgate.testing.Outside;
+import dev.holdgate.testkit.DenialCase;
 import dev.holdgate.testkit.Site;
 import dev.langchain4j.data.embedding.Embedding;
 import dev.langchain4j.model.embedding.EmbeddingModel;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ServerTest {
     private static final Path HOME = Path.of(System.getProperty("holdgate.root"), "examples/embedding-server");
@@ -197,6 +199,24 @@ class ServerTest {
         assertThat(client.post("demo-internal", Client.body("many words ".repeat(400)))
                         .statusCode())
                 .isEqualTo(200);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"tenant: acme", "when: act.purpose == 'hidden-merger'", "budget: {bytes: 1, window: 1h}"})
+    void aDeniedClientIsToldNothingOfThePolicy(String term) throws Exception {
+        Files.writeString(directory.resolve("policy.yaml"), """
+                version: 1
+                destinations: {internal: {type: caller}, partner: {type: caller}}
+                rules: [{name: hidden, effect: allow, class: ACCELERATOR_EGRESS, to: partner, %s}]
+                """.formatted(term));
+        site.ped().reload();
+
+        for (String key : List.of("demo-partner", "demo-internal")) {
+            HttpResponse<String> denied = client.post(key, Client.body("a"));
+            assertThat(denied.statusCode()).isEqualTo(403);
+            assertThat(denied.body()).doesNotContain("partner", "internal");
+            DenialCase.assertOutward(denied.body());
+        }
     }
 
     @Test

@@ -11,7 +11,6 @@ import dev.holdgate.ped.EmbeddedPed;
 import dev.holdgate.region.Backends;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -37,8 +36,8 @@ public final class GpuLogits {
     }
 
     private static void run(boolean cuda, Path policy, Path state) {
-        ByteBuffer acme = ByteBuffer.allocate(1024).order(ByteOrder.LITTLE_ENDIAN);
-        ByteBuffer globex = ByteBuffer.allocate(1024).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer acme = ByteBuffer.allocate(1024);
+        ByteBuffer globex = ByteBuffer.allocate(1024);
         try (Egress egress = Egress.builder()
                         .backend(cuda ? Backends.cuda(0) : Backends.emulated())
                         .ped(EmbeddedPed.open(policy, state))
@@ -63,7 +62,7 @@ public final class GpuLogits {
     private static void print(String tenant, Outcome outcome, ByteBuffer received) {
         IO.println(tenant + " received " + received.position() + " bytes");
         if (!(outcome instanceof Outcome.Released released)) {
-            IO.println("  " + outcome);
+            IO.println("  " + (outcome instanceof Outcome.Denied denied ? denied.outward() : "not released"));
             return;
         }
         // The top k arrive as two parts: their F32 values, and then their I32 indices.

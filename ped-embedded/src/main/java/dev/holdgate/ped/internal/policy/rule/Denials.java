@@ -7,6 +7,7 @@ import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Reduction;
 import dev.holdgate.internal.act.Descriptor;
 import dev.holdgate.ped.internal.policy.wording.Words;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The code and the words of each denial. They draw on the policy and the descriptor, so they hold no payload. */
@@ -25,20 +26,48 @@ final class Denials {
 
     private static final String WIDEN = "Change the act to match, or add a rule that allows it.";
 
+    /** A field that says whose an act is, or the mark of a condition that is too long to be shown whole. */
+    private static final Pattern PARTY = Pattern.compile("(?<!args\\.)\\b(tenant|user|agents?|to)\\b|\\.\\.\\.");
+
     private Denials() {}
 
     static Denied forbidden(Rule deny) {
         String demands = Stream.concat(deny.selectors().stream(), Stream.ofNullable(deny.when()))
                 .map(Criterion::demand)
                 .collect(joining(" and "));
-        return new Denied(
-                Code.SCOPE_MISMATCH,
-                deny.name(),
-                demands.isEmpty() ? "the rule denies every act" : "the rule denies an act if " + demands,
-                "Change the act so that the rule does not apply, or narrow the rule: no allow overrides it.");
+        return withMessageOf(
+                deny,
+                new Denied(
+                        Code.SCOPE_MISMATCH,
+                        deny.name(),
+                        demands.isEmpty() ? "the rule denies every act" : "the rule denies an act if " + demands,
+                        "Change the act so that the rule does not apply, or narrow the rule: no allow overrides it."));
     }
 
     static Denied of(Obstacle obstacle, Descriptor act) {
+        Denied detailed = detail(obstacle, act);
+        return isAboutTheAct(obstacle) ? withMessageOf(obstacle.rule(), detailed) : detailed;
+    }
+
+    private static Denied withMessageOf(Rule rule, Denied denied) {
+        return rule.message() == null ? denied : denied.withMessage(rule.message());
+    }
+
+    /** The rule that came nearest may be another tenant's, and its message is then not for this act's reader. */
+    private static boolean isAboutTheAct(Obstacle obstacle) {
+        return switch (obstacle) {
+            case Obstacle.Unselected _, Obstacle.Lacking _ -> false;
+            case Obstacle.Untrue untrue -> !mayReadParty(untrue.when());
+            case Obstacle.Failed failed -> !mayReadParty(failed.when());
+            case Obstacle.Uncounted _, Obstacle.Unmet _, Obstacle.TooPrecise _ -> true;
+        };
+    }
+
+    private static boolean mayReadParty(Criterion when) {
+        return PARTY.matcher(when.demand()).find();
+    }
+
+    private static Denied detail(Obstacle obstacle, Descriptor act) {
         Rule rule = obstacle.rule();
         return switch (obstacle) {
             case Obstacle.Unselected(Rule _, Selector selector) ->
