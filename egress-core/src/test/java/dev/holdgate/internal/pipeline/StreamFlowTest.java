@@ -83,8 +83,7 @@ class StreamFlowTest extends StreamFixture {
         tokens.closeExceptionally(new IllegalStateException("after 'a sec'"));
 
         assertThat(assertCut(stream, Code.FAIL_CLOSED, "stream:producer"))
-                .satisfies(cut -> assertThat(((StreamCutException) cut).denial().toString())
-                        .doesNotContain("a sec"))
+                .satisfies(cut -> assertThat(cut.denial().toString()).doesNotContain("a sec"))
                 .hasNoCause();
         assertThat(client.ended.join()).isInstanceOf(StreamCutException.class);
         assertThat(client.text()).isEqualTo("a ");
