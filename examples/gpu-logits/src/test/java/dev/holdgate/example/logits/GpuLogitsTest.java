@@ -38,7 +38,9 @@ class GpuLogitsTest {
         Run run = run(withoutGpu(example("emulated", "state")));
 
         assertGoverned(run, "EMULATED");
-        assertThat(Path.of("README.md")).content(UTF_8).contains(run.out());
+        assertThat(Path.of("README.md"))
+                .content(UTF_8)
+                .contains(run.out().replaceAll("\\(act [-0-9a-f]+\\)", "(act ID)"));
     }
 
     @Test
@@ -70,7 +72,8 @@ class GpuLogitsTest {
         assertThat(run.status()).as(run.err()).isZero();
         assertThat(run.out())
                 .startsWith("custody: " + custody + "\nacme received 40 bytes\n" + topFive
-                        + "globex received 0 bytes\n  EF-020")
+                        + "globex received 0 bytes\n  EF-020: This may not go to that destination. (act ")
+                .doesNotContain("top-five")
                 .hasLineCount(9);
     }
 
