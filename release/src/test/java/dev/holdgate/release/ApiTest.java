@@ -5,15 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import dev.holdgate.Code;
+import dev.holdgate.Outcome;
 import dev.holdgate.internal.platform.Internal;
-import japicmp.cmp.JApiCmpArchive;
-import japicmp.cmp.JarArchiveComparator;
-import japicmp.cmp.JarArchiveComparatorOptions;
-import japicmp.config.Options;
-import japicmp.model.AccessModifier;
-import japicmp.model.JApiClass;
-import japicmp.output.stdout.StdoutOutputGenerator;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.classfile.ClassFile;
@@ -22,11 +15,10 @@ import java.lang.classfile.CodeModel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -73,42 +65,24 @@ class ApiTest {
         return jar;
     }
 
-    private static String breaks(Path released, Path current) {
-        Options options = Options.newDefault();
-        options.setAccessModifier(AccessModifier.PROTECTED);
-        options.setIgnoreMissingClasses(true);
-        options.setOutputOnlyModifications(true);
-        options.addExcludeFromArgument(Optional.of("@" + Internal.class.getName()), false);
-        List<JApiClass> changed = new JarArchiveComparator(JarArchiveComparatorOptions.of(options))
-                        .compare(
-                                new JApiCmpArchive(released.toFile(), "released"),
-                                new JApiCmpArchive(current.toFile(), "current"))
-                        .stream()
-                        .filter(type -> !type.isBinaryCompatible() || !type.isSourceCompatible())
-                        .collect(Collectors.toCollection(ArrayList::new));
-        return changed.isEmpty() ? "" : new StdoutOutputGenerator(options, changed).generate();
-    }
-
     @Test
-    void everyReleasedApiIsStillThere() throws IOException {
+    void everyBreakOfAReleasedApiIsInTheChangelog() throws IOException {
         String version = System.getProperty("holdgate.recordApi");
         Path current = record(
                 API.stream(), version == null ? directory.resolve("current.jar") : RELEASED.resolve(version + ".jar"));
+        Set<String> switchedOver = new TreeSet<>();
+        for (List<Path> programs : Frozen.docs(".java")) {
+            switchedOver.addAll(Programs.compile(programs).switchedOver());
+        }
+        assertThat(switchedOver).contains(Outcome.class.getName());
 
         try (Stream<Path> releases = Files.list(RELEASED)) {
-            assertThat(releases.map(released -> breaks(released, current)))
+            assertThat(releases)
                     .isNotEmpty()
-                    .containsOnly("");
+                    .allSatisfy(released -> assertThat(
+                                    Changelog.read().unlisted(ApiBreaks.between(released, current, switchedOver)))
+                            .isEmpty());
         }
-    }
-
-    @Test
-    void aTypeThatGoesIsABreak() throws IOException {
-        Path without =
-                record(API.stream().filter(type -> !type.isEquivalentTo(Code.class)), directory.resolve("without.jar"));
-
-        assertThat(breaks(record(API.stream(), directory.resolve("with.jar")), without))
-                .contains("dev.holdgate.Code");
     }
 
     @Test

@@ -1,0 +1,16 @@
+version: 1
+
+destinations:
+  acme: {type: buffer}
+  globex: {type: buffer}
+
+# Nothing leaves unless a rule allows it, and none allows the tenant globex anything.
+rules:
+  - name: top-five
+    effect: allow
+    class: ACCELERATOR_EGRESS
+    to: acme
+    tenant: acme
+    custody: [device, emulated]   # in production, device alone
+    dtype: F32
+    precision: {top_k: 5, otherwise: reduce}

@@ -1,0 +1,110 @@
+package dev.holdgate.release;
+
+import dev.holdgate.internal.platform.Internal;
+import japicmp.cmp.JApiCmpArchive;
+import japicmp.cmp.JarArchiveComparator;
+import japicmp.cmp.JarArchiveComparatorOptions;
+import japicmp.config.Options;
+import japicmp.model.AccessModifier;
+import japicmp.model.JApiChangeStatus;
+import japicmp.model.JApiClass;
+import japicmp.model.JApiCompatibility;
+import java.io.IOException;
+import java.lang.classfile.Attributes;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassModel;
+import java.lang.reflect.AccessFlag;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Finds what could stop a program that was written for one jar from compiling or running with another. */
+final class ApiBreaks {
+    private final Map<String, String> breaks = new TreeMap<>();
+
+    private ApiBreaks() {}
+
+    /**
+     * Returns what happened to each, by a name such as {@code dev.holdgate.Outcome.Denied#rule}.
+     *
+     * @param closed the sealed types and enums that may gain no case
+     */
+    static Map<String, String> between(Path released, Path current, Set<String> closed) throws IOException {
+        Options options = Options.newDefault();
+        options.setAccessModifier(AccessModifier.PROTECTED);
+        options.setIgnoreMissingClasses(true);
+        options.addExcludeFromArgument(Optional.of("@" + Internal.class.getName()), false);
+        ApiBreaks found = new ApiBreaks();
+        new JarArchiveComparator(JarArchiveComparatorOptions.of(options))
+                .compare(
+                        new JApiCmpArchive(released.toFile(), "released"),
+                        new JApiCmpArchive(current.toFile(), "current"))
+                .forEach(found::compare);
+        for (String type : closed) {
+            found.compareCases(type, cases(released, type), cases(current, type));
+        }
+        return found.breaks;
+    }
+
+    private void compare(JApiClass type) {
+        String name = type.getFullyQualifiedName();
+        int before = breaks.size();
+        note(name, type);
+        if (type.getChangeStatus() != JApiChangeStatus.REMOVED) {
+            note(name, type.getSuperclass());
+            type.getInterfaces().forEach(implemented -> note(name, implemented));
+            type.getConstructors().forEach(constructor -> note(name + "#new", constructor));
+            type.getMethods().forEach(method -> note(name + "#" + method.getName(), method));
+            type.getFields().forEach(field -> note(name + "#" + field.getName(), field));
+        }
+        if (breaks.size() == before && !(type.isBinaryCompatible() && type.isSourceCompatible())) {
+            put(name, "has changed incompatibly");
+        }
+    }
+
+    private void note(String name, JApiCompatibility part) {
+        part.getCompatibilityChanges().stream()
+                .filter(change -> !change.isBinaryCompatible() || !change.isSourceCompatible())
+                .forEach(change -> put(name, "has the change " + change.getType()));
+    }
+
+    private void compareCases(String type, List<String> then, List<String> now) {
+        if (!then.isEmpty() && now.isEmpty()) {
+            put(type, "is no longer sealed");
+        } else if (!then.isEmpty()) {
+            now.stream()
+                    .filter(name -> !then.contains(name))
+                    .forEach(name -> put(type + "#" + name.replaceFirst(".*[/$]", ""), "is a new case"));
+        }
+    }
+
+    private void put(String name, String what) {
+        breaks.put(name.replace('$', '.'), what);
+    }
+
+    /** Returns a type's permitted subtypes or constants, if it is in the jar and has any. */
+    private static List<String> cases(Path jar, String type) throws IOException {
+        try (FileSystem files = FileSystems.newFileSystem(jar)) {
+            Path file = files.getPath(type.replace('.', '/') + ".class");
+            if (!Files.exists(file)) {
+                return List.of();
+            }
+            ClassModel model = ClassFile.of().parse(file);
+            Stream<String> cases = model.flags().has(AccessFlag.ENUM)
+                    ? model.fields().stream()
+                            .filter(field -> field.flags().has(AccessFlag.ENUM))
+                            .map(field -> field.fieldName().stringValue())
+                    : model.findAttribute(Attributes.permittedSubclasses()).stream()
+                            .flatMap(permitted -> permitted.permittedSubclasses().stream())
+                            .map(subtype -> subtype.asInternalName());
+            return cases.toList();
+        }
+    }
+}
