@@ -8,7 +8,9 @@ import java.util.regex.Pattern;
 
 /** The dictionary of an .npy file, such as <code>{'descr': '&lt;f4', 'fortran_order': False, 'shape': (2, 3), }</code>. */
 record NpyHeader(NpyType type, boolean fortranOrder, List<Long> shape) {
-    private static final Pattern STRING = Pattern.compile("'[^']{0,64}'|\"[^\"]{0,64}\"");
+    /** Python 2 wrote a u before a Unicode string. */
+    private static final Pattern STRING = Pattern.compile("[uUrR]?('[^']{0,64}'|\"[^\"]{0,64}\")");
+
     private static final Pattern BOOLEAN = Pattern.compile("True|False");
     /** Python 2 wrote an L after a long. */
     private static final Pattern NUMBER = Pattern.compile("\\d{1,18}L?");
@@ -92,7 +94,7 @@ record NpyHeader(NpyType type, boolean fortranOrder, List<Long> shape) {
 
         String string() throws BadFileException {
             String quoted = take(STRING, "a short string");
-            return quoted.substring(1, quoted.length() - 1);
+            return quoted.substring(Character.isLetter(quoted.charAt(0)) ? 2 : 1, quoted.length() - 1);
         }
 
         String take(Pattern token, String what) throws BadFileException {

@@ -11,18 +11,20 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Reads safetensors: a 64-bit length, a JSON header of that length, then data that the tensors cover exactly once. */
 final class Safetensors {
     /** The limit of the format's own library. */
-    private static final long MAX_HEADER_BYTES = 100_000_000;
+    static final long MAX_HEADER_BYTES = 100_000_000;
 
     private Safetensors() {}
 
-    static List<Tensor> read(MemorySegment file) throws IOException {
+    /** Returns the tensors, and adds to a set whatever else the header has. */
+    static List<Tensor> read(MemorySegment file, Set<String> dropped) throws IOException {
         MemorySegment header = header(file);
         MemorySegment data = file.asSlice(Long.BYTES + header.byteSize());
-        List<Entry> entries = SafetensorsHeader.parse(header.toArray(JAVA_BYTE));
+        List<Entry> entries = SafetensorsHeader.parse(header.toArray(JAVA_BYTE), dropped);
         for (Entry entry : entries) {
             requireTrueSize(entry);
         }

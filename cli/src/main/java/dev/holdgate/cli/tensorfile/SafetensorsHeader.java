@@ -23,8 +23,8 @@ import java.util.Set;
 /** Parses the JSON header of a safetensors file. Metadata, and members that the format does not define, are dropped. */
 final class SafetensorsHeader {
     static final String METADATA = "__metadata__";
+    static final int MAX_TENSORS = 1_000_000;
 
-    private static final int MAX_TENSORS = 1_000_000;
     private static final int MAX_DEPTH = 16;
     private static final JsonFactory JSON = JsonFactory.builder()
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
@@ -33,9 +33,11 @@ final class SafetensorsHeader {
             .build();
 
     private final JsonParser json;
+    private final Set<String> dropped;
 
-    private SafetensorsHeader(JsonParser json) {
+    private SafetensorsHeader(JsonParser json, Set<String> dropped) {
         this.json = json;
+        this.dropped = dropped;
     }
 
     /** What the header claims of one tensor. No number in it is negative. */
@@ -47,10 +49,10 @@ final class SafetensorsHeader {
 
     /** The parser's own messages are not passed on: where a header's length is wrong they would quote tensor data. */
     @SuppressWarnings("UnusedException")
-    static List<Entry> parse(byte[] header) throws IOException {
+    static List<Entry> parse(byte[] header, Set<String> dropped) throws IOException {
         try (JsonParser json =
                 JSON.createParser(new InputStreamReader(new ByteArrayInputStream(header), UTF_8.newDecoder()))) {
-            return new SafetensorsHeader(json).entries();
+            return new SafetensorsHeader(json, dropped).entries();
         } catch (CharacterCodingException e) {
             throw new BadFileException("its header is not UTF-8: it is damaged, or its length is wrong");
         } catch (StreamConstraintsException e) {
@@ -74,7 +76,7 @@ final class SafetensorsHeader {
             }
             json.nextToken();
             if (name.equals(METADATA)) {
-                json.skipChildren();
+                skipMetadata();
             } else if (entries.size() == MAX_TENSORS) {
                 throw new BadFileException("has more than " + MAX_TENSORS + " tensors");
             } else {
@@ -85,6 +87,19 @@ final class SafetensorsHeader {
             throw new BadFileException("its header goes on after the JSON object: its length is wrong");
         }
         return entries;
+    }
+
+    private void skipMetadata() throws IOException {
+        if (json.currentToken() == JsonToken.START_OBJECT) {
+            while (json.nextToken() == JsonToken.FIELD_NAME) {
+                dropped.add(METADATA);
+                json.nextToken();
+                json.skipChildren();
+            }
+        } else if (json.currentToken() != JsonToken.VALUE_NULL) {
+            dropped.add(METADATA);
+            json.skipChildren();
+        }
     }
 
     private String name() throws IOException {
@@ -111,6 +126,7 @@ final class SafetensorsHeader {
                 case "shape" -> shape = numbers(name, key, Tensor.MAX_RANK);
                 case "data_offsets" -> offsets = numbers(name, key, 2);
                 default -> {
+                    dropped.add("the members that safetensors does not define");
                     json.skipChildren();
                     continue;
                 }
@@ -132,7 +148,8 @@ final class SafetensorsHeader {
                 return dtype;
             }
         }
-        throw bad(name, "its dtype '%.32s' is unknown".formatted(text));
+        throw bad(
+                name, "its dtype '%.32s' is unknown; safetensors has names such as F32, BF16 and I64".formatted(text));
     }
 
     private List<Long> numbers(String name, String key, int maxCount) throws IOException {

@@ -3,7 +3,6 @@ package dev.holdgate.cli.tensorfile;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.holdgate.Tensor;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -16,6 +15,8 @@ final class Signatures {
 
     /** A length, then JSON. It is tried first, since a length can begin like any of the foreign kinds. */
     private static final Pattern SAFETENSORS = start(".{4}\\x00{4}\\s*\\{");
+
+    private static final Pattern JSON = start("(\\xef\\xbb\\xbf)?\\s*\\{\\s*\"[^\\x00]");
 
     private static final List<Foreign> FOREIGN = List.of(
             new Foreign(
@@ -36,33 +37,42 @@ final class Signatures {
     /** The oldest pickle protocols have no signature. */
     private static final Pattern PICKLE_SUFFIX = Pattern.compile("(?i)\\.(pkl|pickle|pt|pth|ckpt|joblib)$");
 
+    enum Format {
+        SAFETENSORS,
+        NPY,
+        SHARD_INDEX
+    }
+
     private Signatures() {}
 
-    static Tensor.Format formatOf(MemorySegment file, String fileName) throws BadFileException {
+    static Format formatOf(MemorySegment file, String fileName) throws BadFileException {
         String head = new String(
                 file.asSlice(0, Math.min(HEAD_BYTES, file.byteSize())).toArray(JAVA_BYTE), ISO_8859_1);
         if (head.isEmpty()) {
             throw new BadFileException("the file is empty");
         }
         if (head.startsWith(Npy.MAGIC) || Npy.MAGIC.startsWith(head)) {
-            return Tensor.Format.NPY;
+            return Format.NPY;
         }
         if (SAFETENSORS.matcher(head).lookingAt()) {
-            return Tensor.Format.SAFETENSORS;
+            return Format.SAFETENSORS;
         }
         for (Foreign foreign : FOREIGN) {
             if (foreign.signature().matcher(head).lookingAt()) {
                 throw new BadFileException(foreign.refusal());
             }
         }
+        if (JSON.matcher(head).lookingAt() || fileName.endsWith(".json")) {
+            return Format.SHARD_INDEX;
+        }
         if (PICKLE_SUFFIX.matcher(fileName).find()) {
             throw new BadFileException(PICKLE);
         }
         if (fileName.endsWith(".safetensors")) {
             // Its reader can say just what is wrong with it.
-            return Tensor.Format.SAFETENSORS;
+            return Format.SAFETENSORS;
         }
-        throw new BadFileException("does not begin as a .safetensors or .npy file does");
+        throw new BadFileException("does not begin as a .safetensors or .npy file does, nor as a shard index");
     }
 
     private static Pattern start(String regex) {

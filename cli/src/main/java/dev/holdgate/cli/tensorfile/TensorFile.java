@@ -8,14 +8,18 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** The tensors of a file that has been validated as a whole. They point into its mapping, and last until it is closed. */
 public final class TensorFile implements AutoCloseable {
     private final Arena arena;
     private final List<Tensor> tensors;
+    private final List<String> dropped;
 
-    private TensorFile(Arena arena, List<Tensor> tensors) {
+    private TensorFile(Arena arena, List<Tensor> tensors, Set<String> dropped) {
+        this.dropped = List.copyOf(dropped);
         this.arena = arena;
         this.tensors = tensors;
     }
@@ -27,32 +31,44 @@ public final class TensorFile implements AutoCloseable {
      */
     @SuppressWarnings("MustBeClosedChecker") // The result owns the arena.
     public static TensorFile open(Path path) throws IOException {
-        BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
-        if (!attributes.isRegularFile()) {
-            throw new BadFileException(
-                    attributes.isDirectory()
-                            ? "is a directory; name one .safetensors or .npy file"
-                            : "is a pipe or a device; save the tensors to a file first");
-        }
         Arena arena = Arena.ofShared();
-        try (FileChannel channel = FileChannel.open(path)) {
-            MemorySegment file = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena);
+        try {
+            MemorySegment file = map(path, arena);
             String name = path.getFileName().toString();
-            return new TensorFile(
-                    arena,
-                    switch (Signatures.formatOf(file, name)) {
-                        case SAFETENSORS -> Safetensors.read(file);
-                        case NPY -> List.of(Npy.read(file, arena).named(stem(name)));
-                    });
+            Set<String> dropped = new LinkedHashSet<>();
+            List<Tensor> tensors = switch (Signatures.formatOf(file, name)) {
+                case SAFETENSORS -> Safetensors.read(file, dropped);
+                case NPY -> List.of(Npy.read(file, arena).named(stem(name)));
+                case SHARD_INDEX -> ShardIndex.read(path, file, arena, dropped);
+            };
+            return new TensorFile(arena, tensors, dropped);
         } catch (IOException | RuntimeException failure) {
             arena.close();
             throw failure;
         }
     }
 
+    static MemorySegment map(Path path, Arena arena) throws IOException {
+        BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+        if (!attributes.isRegularFile()) {
+            throw new BadFileException(
+                    attributes.isDirectory()
+                            ? "is a directory; name one .safetensors or .npy file, or a shard index"
+                            : "is a pipe or a device; save the tensors to a file first");
+        }
+        try (FileChannel channel = FileChannel.open(path)) {
+            return channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena);
+        }
+    }
+
     /** Returns the tensors in the order in which the file lists them. That of an .npy file has the file's name. */
     public List<Tensor> tensors() {
         return tensors;
+    }
+
+    /** Names what the file has besides those tensors, such as {@code __metadata__}. None of it can be released. */
+    public List<String> dropped() {
+        return dropped;
     }
 
     @Override

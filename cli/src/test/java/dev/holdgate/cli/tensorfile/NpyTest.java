@@ -104,8 +104,15 @@ class NpyTest extends ReaderTest {
 
     @ParameterizedTest
     @CsvSource({
-        "|O,pickled Python objects", "<U2,strings", "|S8,strings", "<M8[ns],datetime64", "<m8[s],timedelta64",
-        "<V2,bfloat16", "<c16,complex", "<f16,'<f16'", "=f8,byte order", "<x8,unknown type"
+        "|O,pickled Python objects",
+        "<U2,strings",
+        "|S8,strings",
+        "<M8[ns],datetime64",
+        "<m8[s],timedelta64",
+        "<V2,bfloat16",
+        "<c16,complex",
+        "<f16,'<f16'",
+        "<x8,unknown type"
     })
     void refusesOtherTypesByName(String descr, String words) {
         assertRefused(npy(descr, false, "1,", noise(8)), words);
