@@ -9,8 +9,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes input to a stream as it comes, and finishes the stream at its end. A read cannot be interrupted, so it has a
- * daemon thread of its own, and the command need not wait for a silent model once the stream has been cut.
+ * Writes input to a stream as it comes, and finishes the stream at its end. It reads nothing until the stream is
+ * authorised. A read cannot be interrupted, so it has a daemon thread of its own, and the command need not wait for a
+ * silent model once the stream has been cut.
  */
 final class Feed {
     private static final int BUFFER_BYTES = 1 << 16;
@@ -33,6 +34,7 @@ final class Feed {
     private void copy(InputStream input, TextStream stream) {
         byte[] buffer = new byte[BUFFER_BYTES];
         try {
+            stream.write("");
             for (int count = input.read(buffer); count >= 0; count = input.read(buffer)) {
                 stream.write(ByteBuffer.wrap(buffer, 0, count));
             }

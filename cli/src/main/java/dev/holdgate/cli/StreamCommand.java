@@ -12,15 +12,22 @@ import dev.holdgate.region.PoolLimits;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
-/** Releases standard input as one text stream. It prints nothing of its own on standard output. */
+/** Releases a command's output, or standard input, as one text stream. It prints nothing of its own on standard output. */
 @Command(
         name = "stream",
-        description = "Release standard input as it comes, as far as the policy's content rules allow.")
+        description =
+                "Release a command's output, or else standard input, as it comes and as far as the policy's content rules allow.")
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class StreamCommand implements Action {
     private static final Duration LIFETIME = Duration.ofDays(1);
@@ -41,6 +48,14 @@ final class StreamCommand implements Action {
     @Option(names = "--json", description = "Give the outcome as a JSON object, with the digest and its key.")
     private boolean json;
 
+    @Parameters(
+            paramLabel = "COMMAND",
+            description = "After --, what writes the text. Only its success is a clean end.")
+    private List<String> command = new ArrayList<>();
+
+    @Spec
+    private CommandSpec spec;
+
     private final Terminal terminal;
 
     StreamCommand(Terminal terminal) {
@@ -53,31 +68,56 @@ final class StreamCommand implements Action {
         if (maxBytes <= 0) {
             throw new Failure(ExitStatus.BAD_INPUT, "--max-bytes is at least 1, not " + maxBytes);
         }
+        requireDashes();
         Egress.Builder builder = Egress.builder().backend(Backends.cpu(NO_POOL)).streamLimits(maxBytes, LIFETIME);
         try (StopSignal stop = new StopSignal();
                 Egress egress = builder.ped(pedOptions.open()).build();
                 TextStream stream = egress.stream(intent)) {
             stop.whenRaised(stream::close);
-            Feed feed = Feed.start(terminal.in(), stream);
-            ExitStatus status = awaitEnd(stream, new StreamReport(terminal.err(), stream.id(), json));
+            Optional<Failure> input = feed(stream).map(this::explain);
+            ExitStatus status = report(stream, input, new StreamReport(terminal.err(), stream.id(), json));
             egress.fault().ifPresent(fault -> {
                 throw new Failure(ExitStatus.FAULT, "fault: " + Failure.reason(fault), fault);
-            });
-            feed.failure().ifPresent(failure -> {
-                String message = "standard input cannot be read: " + Failure.reason(failure);
-                throw new Failure(status.or(ExitStatus.BAD_INPUT), message, failure);
             });
             return status;
         }
     }
 
-    private ExitStatus awaitEnd(TextStream stream, StreamReport report) {
+    /** A stray word must not be run, nor an unset variable leave the command reading standard input. */
+    private void requireDashes() {
+        List<String> words = spec.commandLine().getParseResult().originalArgs();
+        int dashes = words.indexOf("--");
+        if (dashes < 0 ? !command.isEmpty() : command.isEmpty() || dashes + 1 + command.size() != words.size()) {
+            throw new Failure(
+                    ExitStatus.BAD_INPUT,
+                    command.isEmpty()
+                            ? "no command follows --"
+                            : "unexpected '" + command.getFirst() + "': a command goes after --");
+        }
+    }
+
+    /** Returns once the stream has ended and any command has gone, with the input's failure if that was the cause. */
+    private Optional<IOException> feed(TextStream stream) {
+        try (CommandOutput output = command.isEmpty() ? null : new CommandOutput(command)) {
+            Feed feed = Feed.start(output == null ? terminal.in() : output, stream);
+            var _ = stream.outcome().handle((_, _) -> true).join();
+            return feed.failure();
+        }
+    }
+
+    private Failure explain(IOException cause) {
+        return command.isEmpty()
+                ? new Failure(ExitStatus.BAD_INPUT, "standard input cannot be read: " + Failure.reason(cause), cause)
+                : new Failure(ExitStatus.FAULT, "the command failed: " + Failure.reason(cause), cause);
+    }
+
+    private ExitStatus report(TextStream stream, Optional<Failure> input, StreamReport report) {
         Released released;
         try {
             released = stream.outcome().join();
         } catch (CompletionException e) {
             if (e.getCause() instanceof StreamCutException cut) {
-                return report.cut(cut);
+                return input.isPresent() ? report.cut(cut, input.get()) : report.cut(cut);
             }
             throw e;
         }

@@ -6,6 +6,7 @@ import dev.holdgate.Outcome.Released;
 import dev.holdgate.StreamCutException;
 import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.cli.terminal.Printer;
+import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.internal.content.Screen;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -27,20 +28,35 @@ record StreamReport(Printer printer, String act, boolean json) {
 
     ExitStatus cut(StreamCutException cut) {
         Denied why = cut.denial();
-        if (json) {
-            printer.line(start(cut.isInDoubt() ? "in_doubt" : cut.releasedBytes() > 0 ? "cut_short" : "denied")
-                    .put("bytes", cut.releasedBytes())
-                    .put("code", why.code().id())
-                    .put("rule", why.rule())
-                    .put("reason", why.reason())
-                    .put("remedy", why.remedy()));
-        } else {
-            printer.line("holdgate: " + Failure.reason(cut));
-        }
+        print(cut, Failure.reason(cut), why.reason(), why.remedy());
         if (cut.isInDoubt() || why.code() == Code.FAIL_CLOSED) {
             return ExitStatus.FAULT;
         }
-        return why.equals(Screen.MALFORMED) ? ExitStatus.BAD_INPUT : ExitStatus.REFUSED;
+        return why.reason().equals(Screen.MALFORMED.reason()) ? ExitStatus.BAD_INPUT : ExitStatus.REFUSED;
+    }
+
+    /** The stream knows only that it was closed, so the input's failure is given as the reason. */
+    ExitStatus cut(StreamCutException cut, Failure input) {
+        String reason = Failure.reason(input);
+        print(
+                cut,
+                "cut short after " + Text.count(cut.releasedBytes(), "byte") + ": " + reason,
+                reason,
+                "Mend that, and run it again.");
+        return cut.isInDoubt() ? ExitStatus.FAULT : input.status();
+    }
+
+    private void print(StreamCutException cut, String message, String reason, String remedy) {
+        if (json) {
+            printer.line(start(cut.isInDoubt() ? "in_doubt" : cut.releasedBytes() > 0 ? "cut_short" : "denied")
+                    .put("bytes", cut.releasedBytes())
+                    .put("code", cut.denial().code().id())
+                    .put("rule", cut.denial().rule())
+                    .put("reason", reason)
+                    .put("remedy", remedy));
+        } else {
+            printer.line("holdgate: " + message);
+        }
     }
 
     private JsonLine start(String outcome) {
