@@ -15,42 +15,24 @@ import dev.holdgate.internal.sink.Permit;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientException;
-import java.sql.Statement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The end of one transaction. Each of its acts takes effect by performing the next, and the last by committing, so the
  * commit has the permits of all and a denial of one denies the rest.
- *
- * @param atStart null unless the database counts its changes
  */
-record Commit(
-        Gate gate,
-        Intent intent,
-        Call outline,
-        Connection bare,
-        List<Execution> executed,
-        @Nullable Counters atStart) {
+record Commit(Gate gate, Intent intent, Call outline, Connection bare, Database database, List<Execution> executed) {
     /** The classes of SQLSTATE by which a database says that it has rolled back instead. */
     private static final Pattern ROLLED_BACK = Pattern.compile("(?!40003)(23|40)...");
 
-    void run() throws SQLException {
-        if (atStart != null && !executed.isEmpty()) {
-            // A deferred trigger or a held cursor would otherwise make its changes after they were counted.
-            try (Statement statement = bare.createStatement()) {
-                statement.execute("set constraints all immediate; close all");
-            }
-        }
-        Counters now = count();
-        List<Verb> verbs = Stream.of(Verb.values())
-                .filter(verb -> declaring(verb).findAny().isPresent()
-                        || !tables(now, verb).isEmpty())
-                .toList();
+    /** @throws Refusal if what the transaction did cannot be governed */
+    void run() throws Refusal, SQLException {
+        database.beforeMeasuring();
+        List<Verb> verbs = List.copyOf(database.measure(executed).keySet());
         if (!verbs.isEmpty()) {
             Performed performed = gate.perform(new Change(verbs, List.of()), intent);
             if (!(performed.outcome() instanceof Outcome.Released)) {
@@ -58,11 +40,8 @@ record Commit(
                         ? own
                         : failure(performed);
             }
-        } else if (atStart != null) {
-            bare.commit();
         } else {
-            // Nothing vouches that its queries changed nothing.
-            bare.rollback();
+            database.endUnchanged();
         }
     }
 
@@ -70,18 +49,6 @@ record Commit(
         NotReleasedException cause = new NotReleasedException(performed.outcome(), performed.failure());
         return new SQLNonTransientException(
                 cause.getMessage(), performed.outcome() instanceof Outcome.Denied ? "42501" : "08007", cause);
-    }
-
-    private Counters count() throws SQLException {
-        return atStart == null ? Counters.NONE : Counters.read(bare);
-    }
-
-    private Map<String, Long> tables(Counters now, Verb verb) {
-        return now.since(requireNonNullElse(atStart, Counters.NONE), verb);
-    }
-
-    private Stream<Execution> declaring(Verb verb) {
-        return executed.stream().filter(each -> each.sql().verb() == verb);
     }
 
     private record Step(Permit permit, long bytes) {}
@@ -103,26 +70,11 @@ record Commit(
 
         @Override
         public Call observe() throws SQLException, Refusal {
-            Verb verb = verbs.getFirst();
-            Map<String, Object> arguments = new HashMap<>();
+            Map<String, Object> arguments =
+                    new HashMap<>(database.measure(executed).getOrDefault(verbs.getFirst(), Map.of()));
             arguments.put("database", requireNonNullElse(bare.getCatalog(), ""));
             arguments.put(
                     "statements", executed.stream().map(Execution::describe).toList());
-            long reported =
-                    declaring(verb).mapToLong(each -> Math.max(0, each.rows())).sum();
-            if (atStart != null) {
-                Map<String, Long> tables = tables(count(), verb);
-                arguments.put("tables", tables);
-                arguments.put(
-                        "rows",
-                        Math.max(
-                                reported,
-                                tables.values().stream()
-                                        .mapToLong(Long::longValue)
-                                        .sum()));
-            } else if (declaring(verb).allMatch(each -> each.rows() >= 0)) {
-                arguments.put("rows", reported);
-            }
             return outline().taking(Json.of(arguments));
         }
 

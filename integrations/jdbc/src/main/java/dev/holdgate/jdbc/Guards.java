@@ -13,13 +13,16 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.NClob;
 import java.sql.PreparedStatement;
+import java.sql.Ref;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.sql.Struct;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in front of a connection and of everything that leads back to it. */
@@ -34,7 +37,9 @@ final class Guards {
             java.sql.Array.class,
             Blob.class,
             NClob.class,
-            Clob.class);
+            Clob.class,
+            Ref.class,
+            Struct.class);
 
     private static final Set<String> ANY_THREAD = Set.of("cancel", "abort", "isClosed", "toString", "hashCode");
     private static final Set<String> WRITES_IN_PLACE = Set.of("insertRow", "updateRow", "deleteRow");
@@ -114,7 +119,8 @@ final class Guards {
             } else if (name.equals("getStatement") && parent instanceof Statement) {
                 return parent;
             } else if (WRITES_IN_PLACE.contains(name)
-                    || ((bare instanceof Blob || bare instanceof Clob) && name.matches("set.*|truncate"))) {
+                    || ((bare instanceof Blob || bare instanceof Clob || bare instanceof Ref)
+                            && name.matches("set.*|truncate"))) {
                 throw session.refuse(Sql.refusal(
                         "'" + name + "' changes a row without a statement", "Use INSERT, UPDATE or DELETE."));
             }
@@ -141,7 +147,7 @@ final class Guards {
                     return session.mark((Savepoint) requireNonNull(call(own, method, arguments)));
                 }
                 case "setAutoCommit" -> session.setAutoCommit((Boolean) arguments[0]);
-                case "setCatalog" ->
+                case "setCatalog", "setShardingKey", "setShardingKeyIfValid" ->
                     throw session.refuse(Sql.refusal(
                             "the connection would go to another database than its address names",
                             "Take a connection to that one."));
@@ -150,7 +156,7 @@ final class Guards {
                     // Some drivers commit what is open when they close.
                     try (own) {
                         if (!own.isClosed() && !session.isAutoCommit()) {
-                            session.rollback();
+                            own.rollback();
                         }
                     }
                 }
@@ -182,6 +188,12 @@ final class Guards {
             @Nullable Object result, Class<?> declared, Object parent, @Nullable Sql prepared) {
         if (result == null || result instanceof Connection) {
             return result == null ? null : connection;
+        }
+        if (result.getClass() == Object[].class) {
+            // The elements of an array or a row can lead back too.
+            return Stream.of((Object[]) result)
+                    .map(each -> guarded(each, Object.class, parent, null))
+                    .toArray();
         }
         return GUARDED.stream()
                 .filter(type -> declared.isInterface() ? type == declared : type.isInstance(result))

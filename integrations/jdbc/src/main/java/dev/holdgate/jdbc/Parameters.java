@@ -14,6 +14,7 @@ import java.math.BigDecimal;
 import java.sql.Blob;
 import java.sql.Clob;
 import java.sql.Ref;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLXML;
 import java.sql.Struct;
@@ -101,7 +102,7 @@ final class Parameters {
                         "sha256",
                         new Sha256().of(bytes, bytes.length).toString());
             case java.sql.Array array -> describe(array.getArray());
-            case Blob _, Clob _, SQLXML _, Ref _, Struct _ ->
+            case Blob _, Clob _, SQLXML _, Ref _, Struct _, ResultSet _ ->
                 throw Sql.refusal("a parameter is a handle, whose content can change", "Pass bytes, text or a stream.");
             case Object array
             when array.getClass().isArray() -> {
@@ -111,6 +112,9 @@ final class Parameters {
                 }
                 yield items;
             }
+            case Object opaque
+            when opaque.toString().equals(opaque.getClass().getName() + "@" + Integer.toHexString(opaque.hashCode())) ->
+                throw Sql.refusal("a parameter is an object that shows none of its content", "Pass bytes or text.");
             default ->
                 value.toString().length() <= MAX_SHOWN_CHARS
                         ? value.toString()

@@ -7,12 +7,13 @@ import dev.holdgate.internal.call.Call;
 import dev.holdgate.internal.call.Gate;
 import dev.holdgate.internal.destination.Declaration;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -28,11 +29,9 @@ final class Session {
     private final Intent intent;
     private final Connection bare;
     private final Call outline;
-    private final boolean counted;
-    private final boolean schemaCommits;
+    private final Database database;
     private final List<Execution> executed = new ArrayList<>();
-    private final IdentityHashMap<Savepoint, Integer> savepoints = new IdentityHashMap<>();
-    private @Nullable Counters atStart;
+    private final Map<String, Integer> savepoints = new HashMap<>();
     private boolean autoCommit = true;
     private boolean committingEach;
 
@@ -52,14 +51,12 @@ final class Session {
             throw new SQLException(
                     "wrap a connection while it is in auto-commit mode, and turn that off afterwards", "25001");
         }
-        DatabaseMetaData database = bare.getMetaData();
         this.gate = gate;
         this.intent = intent;
         this.bare = bare;
-        this.outline =
-                Call.of(ConsequenceClass.MEMORY_WRITE, Declaration.DATABASE).at(address(database.getURL()));
-        this.counted = database.getDatabaseProductName().equals("PostgreSQL");
-        this.schemaCommits = database.dataDefinitionCausesTransactionCommit();
+        this.outline = Call.of(ConsequenceClass.MEMORY_WRITE, Declaration.DATABASE)
+                .at(address(bare.getMetaData().getURL()));
+        this.database = Database.of(bare);
     }
 
     /** The address is logged, so properties and credentials are cut from it. */
@@ -70,13 +67,7 @@ final class Session {
 
     Sql read(String text) throws SQLException {
         try {
-            Sql sql = Sql.of(text, counted);
-            if (sql.verb() == Verb.SCHEMA && schemaCommits) {
-                throw Sql.refusal(
-                        "on this database a change of schema commits by itself",
-                        "Make it through a connection that no agent has.");
-            }
-            return sql;
+            return database.read(text);
         } catch (Refusal refusal) {
             throw refuse(refusal);
         }
@@ -118,18 +109,27 @@ final class Session {
         // it.
         autoCommit = false;
         committingEach = true;
+        boolean committed = false;
         try {
             Object result = record(statements, work, tally);
             commit();
+            committed = true;
             return result;
         } finally {
             committingEach = false;
             if (!bare.isClosed()) {
-                rollback();
+                if (!committed) {
+                    rollback();
+                }
                 bare.setAutoCommit(true);
                 autoCommit = true;
             }
         }
+    }
+
+    @Nullable
+    Object describe(Work work) throws SQLException {
+        return execute(List.of(), () -> database.describe(work), _ -> new long[0]);
     }
 
     /** Statements are noted before they run, since one that fails may have made some of its changes. */
@@ -138,8 +138,12 @@ final class Session {
             throw refuse(Sql.refusal(
                     "the transaction has more than " + MAX_STATEMENTS + " statements", "Commit more often."));
         }
-        if (!statements.stream().allMatch(each -> each.sql().word().equals("SET"))) {
-            begin();
+        try {
+            for (Sql sql : statements.stream().map(Execution::sql).distinct().toList()) {
+                database.beforeRunning(sql);
+            }
+        } catch (Refusal refusal) {
+            throw refuse(refusal);
         }
         int first = executed.size();
         executed.addAll(statements);
@@ -151,41 +155,48 @@ final class Session {
         return result;
     }
 
-    /** Takes the first reading. It is put off for SET, since a transaction's isolation is set before its first query. */
-    private void begin() throws SQLException {
-        if (atStart == null) {
-            atStart = counted ? Counters.read(bare) : Counters.NONE;
-        }
-    }
-
-    Savepoint mark(Savepoint savepoint) {
-        savepoints.put(savepoint, executed.size());
+    Savepoint mark(Savepoint savepoint) throws SQLException {
+        savepoints.put(key(savepoint), executed.size());
         return savepoint;
     }
 
     void rollback(Savepoint savepoint) throws SQLException {
+        int kept = Math.min(executed.size(), savepoints.getOrDefault(key(savepoint), executed.size()));
         bare.rollback(savepoint);
-        executed.subList(
-                        Math.min(executed.size(), savepoints.getOrDefault(savepoint, executed.size())), executed.size())
-                .clear();
+        executed.subList(kept, executed.size()).clear();
+    }
+
+    /**
+     * A database goes back only to the latest savepoint of a name, and drivers name the unnamed ones SAVEPOINT_ and their
+     * ID. Where two share a key by chance, statements that were undone stay in the act.
+     */
+    private static String key(Savepoint savepoint) throws SQLException {
+        try {
+            return savepoint.getSavepointName().toUpperCase(Locale.ROOT).replaceFirst("(?s).*SAVEPOINT_", "");
+        } catch (SQLException unnamed) {
+            return Integer.toString(savepoint.getSavepointId());
+        }
     }
 
     void rollback() throws SQLException {
         bare.rollback();
-        forget();
+        ended(true);
     }
 
-    private void forget() {
+    private void ended(boolean rolledBack) throws SQLException {
         executed.clear();
         savepoints.clear();
-        atStart = null;
+        database.ended(rolledBack);
     }
 
     void commit() throws SQLException {
         try {
-            begin();
-            new Commit(gate, intent, outline, bare, List.copyOf(executed), counted ? atStart : null).run();
-            forget();
+            try {
+                new Commit(gate, intent, outline, bare, database, List.copyOf(executed)).run();
+            } catch (Refusal refusal) {
+                throw refuse(refusal);
+            }
+            ended(false);
         } catch (SQLException | RuntimeException failure) {
             try {
                 rollback();

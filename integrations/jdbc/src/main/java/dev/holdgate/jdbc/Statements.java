@@ -35,6 +35,9 @@ final class Statements {
             List<Execution> statements = name.endsWith("Batch") ? List.copyOf(batch) : List.of(next(arguments));
             return session.execute(statements, () -> run(method, arguments), this::rows);
         }
+        if (name.endsWith("MetaData")) {
+            return session.describe(() -> Guards.call(bare, method, arguments));
+        }
         Execution added = name.equals("addBatch") ? next(arguments) : null;
         Object value = name.startsWith("set") && arguments.length >= 2 ? snapshot(name, arguments) : null;
         Object result = Guards.call(bare, method, arguments);

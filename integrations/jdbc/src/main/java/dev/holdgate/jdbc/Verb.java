@@ -6,7 +6,8 @@ import java.util.Locale;
 enum Verb {
     WRITE,
     DELETE,
-    SCHEMA;
+    SCHEMA,
+    NOTIFY;
 
     String id() {
         return name().toLowerCase(Locale.ROOT);

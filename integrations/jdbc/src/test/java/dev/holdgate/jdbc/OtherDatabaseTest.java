@@ -42,7 +42,9 @@ class OtherDatabaseTest {
             assertThat(Site.denial(() -> governed.execute("set autocommit true"))
                             .reason())
                     .contains("cannot tell");
-            governed.execute("select * from old table (delete from notes)");
+            assertThat(Site.denial(() -> governed.execute("select * from old table (delete from notes)"))
+                            .rule())
+                    .isEqualTo("small");
 
             ResultSet count = witness.executeQuery("select count(*) from notes");
             assertThat(count.next() ? count.getInt(1) : 0).isEqualTo(2);

@@ -246,6 +246,17 @@ class PostgresTest {
     }
 
     @Test
+    void whatASavepointOfTheSameNameKeptIsBound() throws SQLException {
+        governed.setAutoCommit(false);
+        Savepoint first = governed.setSavepoint("here");
+        insert(7, "secret");
+        governed.setSavepoint("here");
+        governed.rollback(first);
+
+        assertDenied("no-secrets", governed::commit);
+    }
+
+    @Test
     void everyWayBackToTheConnectionLeadsToTheGovernedOne() throws SQLException {
         try (Statement query =
                 governed.createStatement(ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_UPDATABLE)) {
