@@ -33,6 +33,7 @@ final class Launch {
     private final List<Redirect> streams;
     private final boolean errorJoinsOutput;
     private final ProcessBuilder resolved = new ProcessBuilder();
+    private Call observed = OUTLINE;
 
     Launch(ProcessBuilder builder) {
         this.command = List.copyOf(builder.command());
@@ -57,7 +58,8 @@ final class Launch {
                 .redirectErrorStream(errorJoinsOutput);
         resolved.environment().clear();
         resolved.environment().putAll(environment);
-        return OUTLINE.with(Call.TOOL, executable.toString())
+        observed = OUTLINE.with(Call.TOOL, executable.toString())
+                .with(Call.VERB, "start")
                 .taking(Json.of(Map.of(
                         "argv", arguments,
                         "dir", real.toString(),
@@ -66,6 +68,16 @@ final class Launch {
                         "stdin", describe(resolved.redirectInput()),
                         "stdout", describe(resolved.redirectOutput()),
                         "stderr", describe(errorJoinsOutput ? resolved.redirectOutput() : resolved.redirectError()))));
+        return observed;
+    }
+
+    /** Returns the last observation. */
+    Call observed() {
+        return observed;
+    }
+
+    boolean readsFromPipe() {
+        return streams.getFirst().type() == Redirect.Type.PIPE;
     }
 
     Process start(Permit permit) throws IOException {

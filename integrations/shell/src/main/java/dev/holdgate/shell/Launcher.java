@@ -26,10 +26,16 @@ public final class Launcher {
      * Starts what a builder describes now; later changes to it have no effect. A bare name is looked up in the
      * {@code PATH} of the builder's own environment. It waits for any review, and not for the process.
      *
+     * <p>What is written to the process's standard input is held until a flush, and is then an act of its own. If that
+     * is not released, the process is killed, and the stream throws an {@code IOException} with the same cause.
+     *
      * @throws NotReleasedException if the act is denied, in which case nothing has started, or is in doubt
      */
     public Process start(ProcessBuilder builder, Intent intent) {
         Launch launch = new Launch(builder);
-        return Invocation.perform(gate, intent, Launch.OUTLINE, launch::observe, launch::start);
+        Process started = Invocation.perform(gate, intent, Launch.OUTLINE, launch::observe, launch::start);
+        return launch.readsFromPipe()
+                ? new GovernedProcess(started, new Input(gate, intent, launch.observed(), started))
+                : started;
     }
 }

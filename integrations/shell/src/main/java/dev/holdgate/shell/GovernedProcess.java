@@ -1,0 +1,83 @@
+package dev.holdgate.shell;
+
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** A started process, whose standard input can be reached only through the gate. */
+final class GovernedProcess extends Process {
+    private final Process bare;
+    private final Input input;
+
+    GovernedProcess(Process bare, Input input) {
+        this.bare = bare;
+        this.input = input;
+    }
+
+    @Override
+    public OutputStream getOutputStream() {
+        return input;
+    }
+
+    @Override
+    public InputStream getInputStream() {
+        return bare.getInputStream();
+    }
+
+    @Override
+    public InputStream getErrorStream() {
+        return bare.getErrorStream();
+    }
+
+    @Override
+    public int waitFor() throws InterruptedException {
+        return bare.waitFor();
+    }
+
+    @Override
+    public boolean waitFor(long timeout, TimeUnit unit) throws InterruptedException {
+        return bare.waitFor(timeout, unit);
+    }
+
+    @Override
+    public CompletableFuture<Process> onExit() {
+        return bare.onExit().thenApply(_ -> this);
+    }
+
+    @Override
+    public int exitValue() {
+        return bare.exitValue();
+    }
+
+    @Override
+    public boolean isAlive() {
+        return bare.isAlive();
+    }
+
+    @Override
+    public void destroy() {
+        bare.destroy();
+    }
+
+    @Override
+    public Process destroyForcibly() {
+        bare.destroyForcibly();
+        return this;
+    }
+
+    @Override
+    public boolean supportsNormalTermination() {
+        return bare.supportsNormalTermination();
+    }
+
+    @Override
+    public ProcessHandle toHandle() {
+        return bare.toHandle();
+    }
+
+    @Override
+    public String toString() {
+        return bare.toString();
+    }
+}
