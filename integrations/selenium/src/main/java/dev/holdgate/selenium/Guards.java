@@ -2,18 +2,20 @@ package dev.holdgate.selenium;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.reflect.Array;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.openqa.selenium.Alert;
 import org.openqa.selenium.By;
@@ -34,7 +36,8 @@ final class Guards {
             Alert.class,
             WebDriver.Navigation.class,
             WebDriver.TargetLocator.class,
-            WebDriver.Options.class);
+            WebDriver.Options.class,
+            WebDriver.Window.class);
 
     private final Moves moves;
     private final WebDriver driver;
@@ -54,15 +57,20 @@ final class Guards {
     }
 
     private @Nullable Object guarded(@Nullable Object result) {
-        return result instanceof WebDriver
-                ? driver
-                : within(
-                        result,
-                        each -> GUARDED.stream()
-                                .filter(type -> type.isInstance(each))
-                                .findFirst()
-                                .map(type -> proxy(each, type))
-                                .orElse(each));
+        return switch (result) {
+            case null -> null;
+            case WebDriver _ -> driver;
+            case List<?> _, Map<?, ?> _ -> within(result, this::guardedOne);
+            default -> guardedOne(result);
+        };
+    }
+
+    private Object guardedOne(Object result) {
+        return GUARDED.stream()
+                .filter(type -> type.isInstance(result))
+                .findFirst()
+                .map(type -> proxy(result, type))
+                .orElse(result);
     }
 
     /** Text is copied too, since a {@code CharSequence} can change between being read and being typed. */
@@ -77,16 +85,18 @@ final class Guards {
     private static @Nullable Object within(@Nullable Object tree, UnaryOperator<Object> change) {
         return switch (tree) {
             case null -> null;
-            case List<?> items ->
+            case Collection<?> items ->
                 items.stream().map(item -> within(item, change)).toList();
             case Map<?, ?> members -> {
                 Map<Object, @Nullable Object> changed = new LinkedHashMap<>();
                 members.forEach((key, value) -> changed.put(key, within(value, change)));
                 yield changed;
             }
-            case CharSequence[] keys -> new CharSequence[] {String.join("", keys)};
-            case Object[] items ->
-                Stream.of(items).map(item -> within(item, change)).toArray();
+            case Object items
+            when items.getClass().isArray() ->
+                IntStream.range(0, Array.getLength(items))
+                        .mapToObj(i -> within(Array.get(items, i), change))
+                        .toArray();
             default -> change.apply(tree);
         };
     }
@@ -110,7 +120,17 @@ final class Guards {
             if (method.isDefault() && method.getDeclaringClass() == JavascriptExecutor.class) {
                 throw moves.refuse(name);
             }
-            Object[] arguments = given == null ? new Object[0] : (Object[]) requireNonNull(bared(given));
+            // Selenium hands the bare driver to a locator whose strategy the browser does not know.
+            if (given != null
+                    && given[0] instanceof By by
+                    && !by.getClass().getName().startsWith("org.openqa.selenium.")) {
+                throw moves.refuse(name);
+            }
+            Object[] arguments = given == null
+                    ? new Object[0]
+                    : name.equals("sendKeys") && given[0] instanceof CharSequence[] keys
+                            ? new Object[] {new CharSequence[] {String.join("", keys)}}
+                            : (Object[]) requireNonNull(bared(given));
             Callable<@Nullable Object> call = () -> call(method, arguments);
             boolean harmless = method.getDeclaringClass() == Object.class
                     || HARMLESS.matcher(name).matches();

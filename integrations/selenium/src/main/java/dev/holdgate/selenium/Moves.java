@@ -3,6 +3,8 @@ package dev.holdgate.selenium;
 import dev.holdgate.Code;
 import dev.holdgate.Intent;
 import dev.holdgate.NotReleasedException;
+import dev.holdgate.Outcome.Denied;
+import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.call.Call;
@@ -16,13 +18,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.openqa.selenium.Alert;
 import org.openqa.selenium.InvalidElementStateException;
 import org.openqa.selenium.JavascriptException;
-import org.openqa.selenium.Keys;
 import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.WebDriver;
 import org.openqa.selenium.WebElement;
@@ -33,8 +33,6 @@ final class Moves {
 
     /** While a dialog is open, asking for the page would close it. */
     private static final String DIALOG = "dialog";
-
-    private static final String ENTER = "[\n\r" + Keys.ENTER + Keys.RETURN + "]";
 
     private final Gate gate;
     private final Intent intent;
@@ -64,6 +62,8 @@ final class Moves {
                                 Map.of("script", arguments.getFirst(), "arguments", plain(arguments.getLast())));
             case "addCookie", "deleteCookie", "deleteCookieNamed", "deleteAllCookies" ->
                 () -> page.read().as(OUTLINE, "cookie", Map.of("method", method, "arguments", plain(arguments)));
+            case "setSize", "setPosition", "maximize", "minimize", "fullscreen" ->
+                () -> page.read().as(OUTLINE, "window", Map.of("method", method, "arguments", plain(arguments)));
             default -> throw refuse(method);
         };
         Supplier<@Nullable Object> answer = Invocation.perform(gate, intent, OUTLINE, observer, _ -> answerOf(call));
@@ -90,7 +90,10 @@ final class Moves {
     }
 
     private Call navigate(String url) throws Refusal {
-        return page.read().as(OUTLINE, "navigate", Map.of("url", url)).at(Page.origin(url));
+        Addresses.requirePlain(url);
+        return page.read()
+                .as(OUTLINE, "navigate", Map.of("url", Addresses.canonical(url)))
+                .at(Canonical.origin(url));
     }
 
     private Call onElement(WebElement element, String method, List<?> arguments) throws Refusal {
@@ -105,23 +108,10 @@ final class Moves {
             return seen.as(OUTLINE, method, Map.of());
         }
         String keys = keys(arguments);
-        // A new line in a text area is only text.
-        String moving = seen.is("multiline") ? "[\t" + Keys.TAB + "]" : "[\t" + Keys.TAB + "]|" + ENTER;
-        if (!seen.is("file")
-                && Pattern.compile("(?s)(?:" + moving + ").").matcher(keys).find()) {
-            throw ungoverned(
-                    "the keys go on after a Tab or an Enter, when another element may have the focus",
-                    "Send the rest to the element that it is for.");
-        }
-        String verb = seen.is("file")
-                ? "upload"
-                : !seen.is("editable")
-                        ? "click"
-                        : !seen.is("multiline")
-                                        && Pattern.compile(ENTER).matcher(keys).find()
-                                ? "submit"
-                                : "type";
-        return seen.as(OUTLINE, verb, seen.is("password") ? Map.of() : Map.of("text", keys));
+        return seen.as(
+                OUTLINE,
+                Typing.verb(seen, keys),
+                seen.is("password") ? Map.of() : Map.of("text", seen.is("file") ? Typing.realPaths(keys) : keys));
     }
 
     private static Call onDialog(Alert alert, String method, List<?> arguments) throws Refusal {
@@ -152,7 +142,9 @@ final class Moves {
         };
     }
 
+    /** The words hold nothing of the policy or the page, so whoever drives the browser is told them. */
     static Refusal ungoverned(String reason, String remedy) {
-        return new Refusal(Code.MALFORMED_ACT, "act:browser", reason, remedy);
+        return new Refusal(new Denied(Code.MALFORMED_ACT, "act:browser", reason, remedy)
+                .withMessage("Refused, since " + reason + ". " + remedy));
     }
 }

@@ -1,17 +1,14 @@
 package dev.holdgate.selenium;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.Code;
+import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.call.Call;
 import dev.holdgate.internal.json.Json;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.openqa.selenium.JavascriptExecutor;
 import org.openqa.selenium.NoSuchElementException;
@@ -28,9 +25,14 @@ record Page(WebDriver driver) {
         if (!given) return seen;
         const own = (kind, name, node) => Object.getOwnPropertyDescriptor(kind.prototype, name).get.call(node);
         const attribute = (node, name) => Element.prototype.getAttribute.call(node, name);
-        const around = (node, selector) => node && (Element.prototype.closest.call(node, selector)
-            || (Node.prototype.getRootNode.call(node) instanceof ShadowRoot ? around(Node.prototype.getRootNode.call(node).host, selector) : null));
-        const link = around(given, 'a[href], area[href]');
+        const around = (node, selector) => {
+          for (let each = node; each; each = each instanceof ShadowRoot ? each.host
+              : (each instanceof Element && own(Element, 'assignedSlot', each)) || own(Node, 'parentNode', each)) {
+            if (each instanceof Element && Element.prototype.matches.call(each, selector)) return each;
+          }
+          return null;
+        };
+        const link = around(given, 'a[*|href], area[href]');
         const node = around(given, 'button, input, select, textarea') || around(given, 'label')?.control || given;
         const isForm = node instanceof HTMLFormElement;
         const tag = own(Element, 'localName', node);
@@ -38,11 +40,11 @@ record Page(WebDriver driver) {
         const target = {tag, type, id: attribute(node, 'id') ?? '', name: attribute(node, 'name') ?? '',
             text: isForm || tag === 'textarea' || node.isContentEditable ? '' : (node.textContent || (['submit', 'button'].includes(type) ? node.value : '')).trim().slice(0, 200)};
         if (link) {
-          const url = new URL(attribute(link, 'href'), own(Node, 'baseURI', link));
+          const url = new URL(attribute(link, 'href') ?? link.href.baseVal, own(Node, 'baseURI', link));
           target.link = {url: url.href, origin: url.origin};
         }
         const bySelenium = arguments[1];
-            const form = bySelenium || isForm ? around(given, 'form') : node.form ?? around(node, 'form');
+        const form = bySelenium || isForm ? around(given, 'form') : node.form ?? around(node, 'form');
         if (form) {
           const submits = each => ['submit', 'image'].includes(each.type) && each.form === form;
           const all = Node.prototype.getRootNode.call(form);
@@ -52,11 +54,12 @@ record Page(WebDriver driver) {
           const sent = button?.hasAttribute('formaction') ? new URL(button.formAction) : url;
           target.form = {url: sent.href, origin: sent.origin, method: button?.formMethod || own(HTMLFormElement, 'method', form)};
         }
-        const controls = 'a[href], area[href], button, input, select, label, iframe, frame, embed, object';
+        const controls = 'a[*|href], area[href], img[usemap], button, input, select, label, iframe, frame, embed, object';
         const inside = root => root && [...(root instanceof ShadowRoot ? DocumentFragment : Element).prototype.querySelectorAll.call(root, controls)].some(each => each !== node);
         const multiline = tag === 'textarea' || (!isForm && node.isContentEditable === true);
         return {...seen, target, multiline, file: type === 'file', password: type === 'password',
-            holdsControls: Boolean(inside(given) || inside(own(Element, 'shadowRoot', given))) || ['iframe', 'frame', 'embed', 'object'].includes(tag),
+            holdsControls: Boolean(inside(given) || inside(own(Element, 'shadowRoot', given))) || ['iframe', 'frame', 'embed', 'object'].includes(tag)
+                || Element.prototype.matches.call(given, 'img[usemap]'),
             editable: multiline || (tag === 'input' && !['submit', 'image', 'button', 'reset', 'checkbox', 'radio'].includes(type))};
         """;
 
@@ -68,14 +71,25 @@ record Page(WebDriver driver) {
 
         Call as(Call outline, String verb, Map<String, ?> more) throws Refusal {
             Map<String, Object> arguments = new HashMap<>(more);
-            arguments.put("page", top);
-            arguments.put("frame", String.valueOf(seen.get("frame")));
+            arguments.put("page", Addresses.canonical(top));
+            arguments.put("frame", Addresses.canonical(String.valueOf(seen.get("frame"))));
             if (seen.get("target") instanceof Map<?, ?> target) {
-                arguments.put("target", target);
+                arguments.put("target", canonical(target));
             }
-            return outline.at(String.valueOf(seen.get("origin")))
+            return outline.at(Canonical.origin(String.valueOf(seen.get("origin"))))
                     .with(Call.VERB, verb)
                     .taking(Json.of(arguments));
+        }
+
+        private static Map<?, ?> canonical(Map<?, ?> read) {
+            Map<Object, Object> members = new HashMap<>(read);
+            members.replaceAll((key, value) -> switch (value) {
+                case Map<?, ?> inner -> canonical(inner);
+                case String url when key.equals("url") -> Addresses.canonical(url);
+                case String origin when key.equals("origin") -> Canonical.origin(origin);
+                default -> value;
+            });
+            return members;
         }
     }
 
@@ -96,21 +110,5 @@ record Page(WebDriver driver) {
                     "the element is no longer in the page",
                     "Look at the page again, and find the element anew.");
         }
-    }
-
-    /** Only a URL that Java and a browser cannot read in two ways has an origin here. */
-    static String origin(String url) throws Refusal {
-        Matcher parts = Pattern.compile("(?is)(https?)://([a-z0-9._-]+|\\[[0-9a-f:]+])(:[0-9]{1,5})?([/?#].*)?")
-                .matcher(url);
-        if (url.equals("about:blank")) {
-            return url;
-        }
-        if (!parts.matches()) {
-            throw Moves.ungoverned(
-                    "the URL is not plain http or https", "Give a scheme and an ASCII host, with no user name.");
-        }
-        String origin = (parts.group(1) + "://" + parts.group(2) + requireNonNullElse(parts.group(3), ""))
-                .toLowerCase(Locale.ROOT);
-        return origin.replaceFirst("^(http://.*):80$|^(https://.*):443$", "$1$2");
     }
 }

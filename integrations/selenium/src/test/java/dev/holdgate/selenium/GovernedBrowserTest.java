@@ -1,6 +1,7 @@
 package dev.holdgate.selenium;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdgate.Code;
 import dev.holdgate.Intent;
@@ -9,8 +10,10 @@ import dev.holdgate.testkit.Guide;
 import dev.holdgate.testkit.Site;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
@@ -22,6 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Cookie;
+import org.openqa.selenium.Dimension;
 import org.openqa.selenium.JavascriptExecutor;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.UnexpectedAlertBehaviour;
@@ -234,6 +238,123 @@ class GovernedBrowserTest {
         assertThat(Site.denial(() -> driver.get(shop.origin())).code()).isEqualTo(Code.FAIL_CLOSED);
         driver.switchTo().alert().dismiss();
         assertThat(bare.executeScript("return window.said")).isEqualTo(false);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"127.1", "2130706433", "0x7f.0.0.1", "127.0.0.1."})
+    void aDenyHoldsForEverySpellingOfAHost(String host) {
+        WebDriver open = under("{name: not-there, effect: deny, address: '" + other.origin() + "'}");
+
+        var _ = Site.denial(() -> open.get(other.origin().replace("127.0.0.1", host) + "/buy"));
+
+        assertNothingHappened();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/a/../buy", "/a/%2e%2E/buy", "/b\tuy", "/a\\..\\buy", "/%62uy"})
+    void aDenyHoldsForEverySpellingOfAPath(String path) {
+        WebDriver open = under("{name: no-buying, effect: deny, when: 'args.url == \"" + shop.origin() + "/buy\"'}");
+
+        var _ = Site.denial(() -> open.get(shop.origin() + path));
+
+        assertNothingHappened();
+    }
+
+    @Test
+    void aUrlThatOnlyABrowserWouldTakeStillWorks() {
+        driver.get(shop.origin() + "/search?q=a é#top");
+
+        assertThat(shop.hits).containsExactly("/search");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "<svg><a xlink:href=THERE><rect id=it width=99 height=99 /></a></svg>",
+                "<div><template shadowrootmode=open><a href=THERE><slot></slot></a></template><b id=it>go</b></div>",
+                "<img id=it usemap=#m width=99 height=99 src=/><map name=m><area shape=default href=THERE></map>"
+            })
+    void noKindOfLinkIsFollowedUnseen(String page) {
+        shop.page = page.replace("THERE", other.origin() + "/buy");
+        driver.get(shop.origin());
+        WebDriver open = under("{name: no-links, effect: deny, when: has(args.target.link)}");
+
+        var _ = Site.denial(open.findElement(By.id("it"))::click);
+
+        assertNothingHappened();
+    }
+
+    @Test
+    void keysThatActBeyondTheirElementAreRefused() {
+        assertThat(List.of(
+                        Keys.chord(Keys.ALT, "b"),
+                        Keys.chord(Keys.CONTROL, "v"),
+                        Keys.chord(Keys.CONTROL, "ac"),
+                        Keys.chord(Keys.SHIFT, Keys.INSERT),
+                        Keys.chord(Keys.SHIFT, Keys.DELETE),
+                        Keys.F5.toString()))
+                .map(keys -> Site.denial(() -> find("item").sendKeys(keys)).code())
+                .containsOnly(Code.MALFORMED_ACT);
+
+        find("item").sendKeys("old", Keys.chord(Keys.CONTROL, "a"), Keys.DELETE, Keys.chord(Keys.SHIFT, "n"), "ew");
+        assertThat(find("item").getDomProperty("value")).isEqualTo("New");
+    }
+
+    @Test
+    void anUploadIsJudgedByItsRealPath() throws IOException {
+        Path secret = Files.writeString(directory.resolve("secret"), "canary").toRealPath();
+        Path link = Files.createSymbolicLink(directory.resolve("photo"), secret);
+        WebDriver open = under("{name: no-secret, effect: deny, when: 'args.text == \"" + secret + "\"'}");
+
+        assertThat(Site.denial(() -> open.findElement(By.id("file")).sendKeys(link.toString()))
+                        .rule())
+                .isEqualTo("no-secret");
+    }
+
+    @Test
+    void aScriptGetsTheArgumentsThatThePolicySaw() {
+        JavascriptExecutor open =
+                (JavascriptExecutor) under("{name: no-seven, effect: deny, when: '[7] in args.arguments'}");
+
+        assertThat(List.of(new int[] {7}, new Long[] {7L}, Set.of(7)))
+                .map(seven ->
+                        Site.denial(() -> open.executeScript("", 1, seven)).rule())
+                .containsOnly("no-seven");
+        assertThat(open.executeScript("return arguments[1]", 1, new String[] {"a", "b"}))
+                .isEqualTo(List.of("a", "b"));
+    }
+
+    @Test
+    void changingAWindowIsAnAct() {
+        WebDriver.Window window = driver.manage().window();
+        Dimension size = window.getSize();
+
+        assertThat(List.<Site.Attempt>of(
+                        () -> window.setSize(new Dimension(611, 477)), window::minimize, window::fullscreen))
+                .map(attempt -> Site.denial(attempt).code())
+                .containsOnly(Code.SCOPE_MISMATCH);
+
+        assertThat(window.getSize()).isEqualTo(size);
+        under("{name: other, effect: deny, verb: click}").manage().window().setSize(size);
+    }
+
+    @Test
+    void aDenialNamesNoTenantRuleOrCondition() {
+        WebDriver open = under("{name: acme-only, effect: deny, when: 'act.tenant != \"acme\" && has(args.page)'}");
+
+        assertThatThrownBy(() -> open.navigate().refresh()).satisfies(thrown -> {
+            for (Throwable each = thrown; each != null; each = each.getCause()) {
+                assertThat(each.toString()).contains("EF-").doesNotContain("acme", "newco", "args.");
+            }
+        });
+    }
+
+    /** Returns a driver that may do anything but what one rule denies. */
+    private WebDriver under(String deny) {
+        site.close();
+        site = Site.open(
+                directory.resolve("open"), "rules: [{name: all, effect: allow, class: COMPUTER_USE}, " + deny + "]");
+        return GovernedBrowser.of(site.egress(), bare, Intent.to("browser").tenant("newco"));
     }
 
     @Test
