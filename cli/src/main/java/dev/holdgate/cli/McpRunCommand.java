@@ -29,6 +29,7 @@ import picocli.CommandLine.Option;
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class McpRunCommand implements Action {
     private static final String TOKEN = "HOLDGATE_MCP_TOKEN";
+    private static final Duration MAX_CALL_TIMEOUT = Duration.ofDays(1);
 
     private final Terminal terminal;
 
@@ -57,6 +58,12 @@ final class McpRunCommand implements Action {
             description =
                     "Let one listing of the tools serve for this long, such as 5s. By default each call has its own.")
     private String listEvery = "0s";
+
+    @Option(
+            names = "--call-timeout",
+            paramLabel = "DURATION",
+            description = "Cancel a tool's call that has no answer for this long. The default is 5m.")
+    private String callTimeout = "5m";
 
     @Option(names = "--purpose", paramLabel = "X", description = "What the calls are for. No default.")
     private @Nullable String purpose;
@@ -90,18 +97,23 @@ final class McpRunCommand implements Action {
 
     private ExitStatus serve(Intent intent, Upstream upstream, Duration listingLasts, @Nullable Listener listener)
             throws IOException {
+        Duration timeout = Quantities.parseTime(callTimeout);
+        if (timeout.isZero() || timeout.compareTo(MAX_CALL_TIMEOUT) > 0) {
+            throw new IllegalArgumentException("--call-timeout is from 1s to " + MAX_CALL_TIMEOUT.toDays() + "d");
+        }
         try (StopSignal signal = new StopSignal();
                 Egress egress = Egress.builder()
                         .backend(Backends.cpu(PoolLimits.defaults().capacityBytes(1 << 20)))
+                        .deliveryTimeout(timeout)
                         .ped(ped.open())
                         .build()) {
             CompletableFuture<Boolean> stop = new CompletableFuture<>();
             signal.whenRaised(() -> stop.complete(true));
-            Gateway gateway = new Gateway(egress.gate(), intent, upstream, listingLasts);
+            Gateway gateway = new Gateway(egress.gate(), intent, upstream, listingLasts, this::notice);
             try {
                 var _ = gateway.pin();
             } catch (Refusal unpinned) {
-                terminal.error("every tool is hidden and denied: " + unpinned.getMessage());
+                terminal.error("every tool is hidden, and every act denied: " + unpinned.getMessage());
             }
             if (listener == null) {
                 StdioFront.serve(gateway, terminal.in(), terminal.out().writer()::println, stop);
@@ -115,6 +127,10 @@ final class McpRunCommand implements Action {
             }
             return gateway.inDoubt() > 0 || egress.fault().isPresent() ? ExitStatus.FAULT : ExitStatus.OK;
         }
+    }
+
+    private synchronized void notice(String line) {
+        terminal.error(line);
     }
 
     private Intent intent() {

@@ -38,7 +38,11 @@ class LaunderingTest {
             try (Egress egress =
                     Egress.builder().backend(Backends.cpu()).ped(ped).build()) {
                 Gateway gateway = new Gateway(
-                        egress.gate(), Intent.to("payments"), new ProcessUpstream(site.scripted("")), Duration.ZERO);
+                        egress.gate(),
+                        Intent.to("payments"),
+                        new ProcessUpstream(site.scripted("")),
+                        Duration.ZERO,
+                        _ -> {});
                 ped.after = _ -> new byte[0];
                 assertThat(refund(gateway, 50)).contains("EF-002");
                 byte[] unspent = ped.lastIssued;
@@ -56,7 +60,8 @@ class LaunderingTest {
                                         egress.gate(),
                                         Intent.to("payments"),
                                         new ProcessUpstream(site.scripted("look-alike")),
-                                        Duration.ZERO),
+                                        Duration.ZERO,
+                                        _ -> {}),
                                 50))
                         .contains("EF-020");
 

@@ -1,25 +1,17 @@
 package dev.holdgate.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.mcp.internal.rpc.Rpc;
 import dev.holdgate.testing.Outside;
 import dev.holdgate.testkit.Site;
-import java.io.BufferedReader;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.Writer;
-import java.nio.channels.Channels;
-import java.nio.channels.Pipe;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -36,10 +28,7 @@ class McpGatewayTest {
     @AutoClose
     private McpSite site;
 
-    private Writer toGateway;
-    private BufferedReader fromGateway;
-    private CompletableFuture<Integer> status;
-    private final ByteArrayOutputStream errors = new ByteArrayOutputStream();
+    private McpWire client;
 
     @BeforeEach
     void pin(@TempDir Path directory) throws Exception {
@@ -49,22 +38,13 @@ class McpGatewayTest {
 
     @AfterEach
     void hangUp() throws IOException {
-        if (status != null) {
-            toGateway.close();
-            status.join();
+        if (client != null) {
+            client.close();
         }
     }
 
     private void start(List<String> server, String... options) throws IOException {
-        Pipe in = Pipe.open();
-        Pipe out = Pipe.open();
-        toGateway = Channels.newWriter(in.sink(), UTF_8);
-        fromGateway = new BufferedReader(Channels.newReader(out.source(), UTF_8));
-        List<String> command = site.gateway(server, options).command();
-        String[] words = command.subList(command.indexOf("mcp"), command.size()).toArray(String[]::new);
-        Terminal terminal =
-                new Terminal(Channels.newInputStream(in.source()), Channels.newOutputStream(out.sink()), errors, false);
-        status = CompletableFuture.supplyAsync(() -> Main.run(terminal, words), Thread::startVirtualThread);
+        client = new McpWire(site, server, options);
     }
 
     private void start() throws IOException {
@@ -72,16 +52,15 @@ class McpGatewayTest {
     }
 
     private void send(String line) throws IOException {
-        toGateway.append(line.replace('\'', '"')).append("\r\n").flush();
+        client.send(line);
     }
 
     private JsonNode next() throws IOException {
-        return McpSite.JSON.readTree(fromGateway.readLine());
+        return client.next();
     }
 
     private JsonNode ask(String method, String params) throws IOException {
-        send("{'jsonrpc':'2.0','id':1,'method':'" + method + "','params':" + params + "}");
-        return next();
+        return client.ask(method, params);
     }
 
     private String call(String tool, String arguments) throws IOException {
@@ -107,20 +86,19 @@ class McpGatewayTest {
         start();
 
         assertThat(call("refund", "{ 'id': 9007199254740993, 'amount': 5e1 }")).isEqualTo("ran refund");
-        for (String amount : List.of("5000", "'50'", "100.5", "null")) {
-            assertThat(call("refund", "{'amount':" + amount + "}"))
-                    .contains("EF-012 (small-refunds)", "the tool did not run");
+        for (String amount : List.of("5000", "-5000", "'50'", "100.5", "null")) {
+            assertThat(call("refund", "{'amount':" + amount + "}")).contains("EF-012", "the tool did not run");
         }
         assertThat(call("refund", "{'amount':50,'lines':[{'sum':50,'Sum':5000}]}"))
                 .contains("EF-001");
         hangUp();
 
-        assertThat(status.join()).isZero();
+        assertThat(client.status()).isZero();
         assertThat(site.received("tools/call"))
                 .singleElement()
                 .asString()
                 .contains("{\"amount\":50,\"id\":9007199254740993}");
-        assertThat(site.audit()).hasSize(6).containsOnlyOnce("refund released");
+        assertThat(site.audit()).hasSize(7).containsOnlyOnce("refund released");
     }
 
     @Test
@@ -128,9 +106,9 @@ class McpGatewayTest {
         start(site.scripted("look-alike"));
 
         assertThat(listed()).isEmpty();
-        assertThat(call("refund", "{'amount':50}")).contains("EF-020 (mcp:server)");
+        assertThat(call("refund", "{'amount':50}")).contains("EF-020");
         assertThat(site.received("tools/call")).isEmpty();
-        assertThat(errors.toString(UTF_8)).contains("another command or URL is pinned");
+        assertThat(client.errors()).contains("another command or URL is pinned");
     }
 
     @Test
@@ -140,9 +118,10 @@ class McpGatewayTest {
         site.offer("transfer");
 
         assertThat(listed()).isEqualTo(before).hasSize(7);
-        assertThat(call("transfer", "{}")).contains("mcp:pin", "holdgate mcp pin");
+        assertThat(call("transfer", "{}")).contains("not pinned");
+        assertThat(client.errors()).contains("mcp:pin", "holdgate mcp pin");
         assertThat(site.pin(site.scripted(""), "--dry-run").out()).startsWith("added transfer: {");
-        assertThat(call("transfer", "{}")).contains("mcp:pin");
+        assertThat(call("transfer", "{}")).contains("not pinned");
         assertThat(site.pin(site.scripted("")).out()).endsWith("pinned 8 tools of payments, with 1 change\n");
         assertThat(call("transfer", "{}")).isEqualTo("ran transfer");
     }
@@ -174,7 +153,7 @@ class McpGatewayTest {
         assertThat(ask("tools/call", "{'name':'announce'}").get("method").asText())
                 .endsWith("list_changed");
         assertThat(next().has("result")).isTrue();
-        assertThat(call("refund", "{'amount':1}")).contains("mcp:pin");
+        assertThat(call("refund", "{'amount':1}")).contains("or gone");
     }
 
     @Test
@@ -243,8 +222,7 @@ class McpGatewayTest {
         start();
         send("{'jsonrpc':'2.0','id':1,'method':'tools/call','params':{'name':'forge'}}");
 
-        assertThat(fromGateway.readLine())
-                .isEqualTo("{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{\"big\":18446744073709551617}}");
+        assertThat(client.line()).isEqualTo("{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{\"big\":18446744073709551617}}");
         Site.await(() -> !site.received("\"id\":\"odd\"").isEmpty());
     }
 
@@ -305,8 +283,8 @@ class McpGatewayTest {
 
         assertThat(call("exit", "{}")).contains("may have taken effect");
 
-        assertThat(status.join()).isOne();
-        assertThat(errors.toString(UTF_8)).contains("the server has exited");
+        assertThat(client.status()).isOne();
+        assertThat(client.errors()).contains("the server has exited");
         String act = Run.holdgate("audit", "list", "--state", site.state, "--json")
                 .json()
                 .getFirst()
@@ -335,10 +313,13 @@ class McpGatewayTest {
                 !message.has("id") || !message.at("/params/_meta").has("io.modelcontextprotocol/protocolVersion"));
 
         assertThat(requests).hasSizeGreaterThan(8).allSatisfy(request -> {
-            toGateway.append(request + "\n").flush();
+            send(request.toString().replace("'", "\\u0027"));
             JsonNode answer = next();
             assertThat(answer.get("id")).isEqualTo(request.get("id"));
-            assertThat(answer.get("result").has("isError")).isFalse();
+            assertThat(answer.toString())
+                    .as(client::errors)
+                    .contains("\"result\"")
+                    .doesNotContain("isError");
         });
         assertThat(ask(
                                 "tools/call",

@@ -13,6 +13,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -140,6 +141,74 @@ class McpHttpTest {
         }
     }
 
+    @Test
+    void aBrowserIsAnsweredItsPreflightAndCanReadWhatFollows() throws Exception {
+        site.pin(site.scripted("")).assertExited(0);
+        url = site.listen(site.scripted(""));
+        String wanted = "authorization, content-type, mcp-param-region";
+
+        for (String origin : List.of("https://app.example", "http://localhost:3000", "https://other.example")) {
+            HttpResponse<String> preflight = send(
+                    "OPTIONS",
+                    "",
+                    "Authorization",
+                    "",
+                    "Origin",
+                    origin,
+                    "Access-Control-Request-Method",
+                    "DELETE",
+                    "Access-Control-Request-Headers",
+                    wanted);
+            if (origin.contains("other")) {
+                assertThat(preflight.statusCode()).isEqualTo(403);
+                assertThat(preflight.headers().map()).doesNotContainKey("Access-Control-Allow-Origin");
+            } else {
+                assertThat(preflight.statusCode()).isEqualTo(204);
+                assertThat(preflight.headers().map().toString()).contains(origin, wanted, "DELETE");
+            }
+        }
+        for (String token : List.of(McpSite.TOKEN, "wrong")) {
+            HttpResponse<String> response =
+                    send("POST", INITIALIZE, "Origin", "https://app.example", "Authorization", "Bearer " + token);
+            assertThat(response.statusCode()).isEqualTo(token.equals("wrong") ? 401 : 200);
+            assertThat(response.headers().firstValue("Access-Control-Allow-Origin"))
+                    .hasValue("https://app.example");
+            assertThat(response.headers().allValues("Access-Control-Expose-Headers"))
+                    .anyMatch(names -> names.contains("Mcp-Session-Id"));
+        }
+    }
+
+    @Test
+    void statelessRequestsUnderOneIdReachTheProcessThatHasTheTask() throws Exception {
+        site.pin(site.scripted("stateless")).assertExited(0);
+        url = site.listen(site.scripted("stateless"));
+        String request = "{'jsonrpc':'2.0','id':'a','method':'%s','params':{%s,'_meta':{" + McpWire.MODERN + "}}}";
+        HttpRequest listen = HttpRequest.newBuilder(URI.create(url))
+                .headers("Authorization", "Bearer " + McpSite.TOKEN, "MCP-Protocol-Version", "2026-07-28")
+                .header("Mcp-Method", "subscriptions/listen")
+                .POST(HttpRequest.BodyPublishers.ofString(
+                        request.formatted("subscriptions/listen", "'notifications':{'taskIds':['t1']}")
+                                .replace('\'', '"')))
+                .build();
+        try (Stream<String> events =
+                http.send(listen, HttpResponse.BodyHandlers.ofLines()).body()) {
+            HttpResponse<String> updated = send(
+                    "POST",
+                    request.formatted("tasks/update", "'taskId':'t1','inputResponses':{}")
+                            .replace('\'', '"'),
+                    "MCP-Protocol-Version",
+                    "2026-07-28",
+                    "Mcp-Method",
+                    "tasks/update",
+                    "Mcp-Name",
+                    "t1");
+
+            assertThat(updated.body()).contains("\"id\":\"a\"", "\"result\"").doesNotContain("completed");
+            assertThat(events.filter(line -> line.contains("completed")).findFirst())
+                    .hasValueSatisfying(line -> assertThat(line).contains("subscriptionId\":\"a\""));
+        }
+    }
+
     /** Returns the suite's line for each scenario. */
     private List<String> conformance(String target) throws Exception {
         List<String> suite =
@@ -157,6 +226,16 @@ class McpHttpTest {
         String direct = site.urlOf(new ProcessBuilder(McpSite.node("conformant.js")));
         List<String> server = transport.equals("http") ? List.of(direct) : McpSite.node("conformant.js", "stdio");
         site.pin(server).assertExited(0);
+        Files.writeString(site.directory.resolve("policy.yaml"), """
+            version: 1
+            rules:
+              - name: what-the-suite-needs
+                effect: allow
+                class: MCP_CALL
+                durability: process
+                verb: [tools/call, prompts/get, resources/read, resources/subscribe, resources/unsubscribe,
+                       completion/complete, sampling/createMessage, elicitation/create]
+            """);
         String through = site.urlOf(new ProcessBuilder(McpSite.node("bearer.js", site.listen(server), McpSite.TOKEN)));
 
         List<String> expected = conformance(direct);

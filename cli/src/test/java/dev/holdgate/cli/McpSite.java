@@ -20,8 +20,8 @@ final class McpSite implements AutoCloseable {
     static final ObjectMapper JSON = new ObjectMapper();
     static final String POLICY = """
         rules:
-          - {name: small-refunds, effect: allow, class: MCP_CALL, server: payments, tool: refund, when: args.amount <= 100}
-          - {name: the-rest, effect: allow, class: MCP_CALL, durability: process, when: 'act.tool != "refund" && act.tool != "write_file"'}
+          - {name: small-refunds, effect: allow, class: MCP_CALL, server: payments, tool: refund, when: args.amount > 0 && args.amount <= 100}
+          - {name: the-rest, effect: allow, class: MCP_CALL, durability: process, when: '!has(act.tool) || (act.tool != "refund" && act.tool != "write_file")'}
           - {name: careful, effect: review, when: has(args.careful)}
         """;
 
@@ -120,7 +120,8 @@ final class McpSite implements AutoCloseable {
 
     /** Starts a gateway with a listener, and returns its URL. */
     String listen(List<String> server) throws IOException {
-        ProcessBuilder gateway = gateway(server, "--listen", "0").redirectErrorStream(true);
+        ProcessBuilder gateway = gateway(server, "--listen", "0", "--allow-origin", "https://app.example")
+                .redirectErrorStream(true);
         gateway.environment().put("HOLDGATE_MCP_TOKEN", TOKEN);
         return urlOf(gateway);
     }

@@ -1,10 +1,10 @@
 package dev.holdgate.mcp.internal;
 
-import dev.holdgate.Code;
 import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
 import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.internal.act.Refusal;
+import dev.holdgate.internal.call.Action;
 import dev.holdgate.internal.call.Call;
 import dev.holdgate.internal.call.Gate;
 import dev.holdgate.internal.destination.Declaration;
@@ -12,17 +12,23 @@ import dev.holdgate.mcp.internal.server.Upstream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What all connections to one server share. Any thread may call. */
 public final class Gateway {
-    final Gate gate;
-    final Intent intent;
     final Upstream upstream;
-    final Call outline;
     final Duration listingLasts;
+    final Consumer<String> notices;
 
+    private final Gate gate;
+    private final Intent intent;
+    private final Call outline;
     private final AtomicLong inDoubt = new AtomicLong();
+
+    /** The hashes of the cursors that the server has given out. */
+    private final Recent<String, Boolean> cursors = new Recent<>();
+
     private volatile @Nullable Parsed parsed;
 
     private record Parsed(String text, Pin pin) {}
@@ -31,8 +37,10 @@ public final class Gateway {
      * Makes one for the server that the intent names as its destination.
      *
      * @param listingLasts for how long one listing of the tools serves later calls, unless the server announces a change
+     * @param notices takes, from any thread, the lines for the host, which may quote the policy
      */
-    public Gateway(Gate gate, Intent intent, Upstream upstream, Duration listingLasts) {
+    public Gateway(Gate gate, Intent intent, Upstream upstream, Duration listingLasts, Consumer<String> notices) {
+        this.notices = notices;
         this.gate = gate;
         this.intent = intent;
         this.upstream = upstream;
@@ -51,7 +59,7 @@ public final class Gateway {
         try {
             String text = gate.pins().get(intent.destination());
             if (text == null) {
-                throw unpinned("the server has not been pinned");
+                throw Refusals.unpinnedServer("the server has not been pinned");
             }
             Parsed last = parsed;
             if (last == null || !last.text.equals(text)) {
@@ -59,26 +67,43 @@ public final class Gateway {
                 parsed = last;
             }
             if (!last.pin.address().equals(outline.address())) {
-                throw unpinned("another command or URL is pinned under the server's name");
+                throw Refusals.unpinnedServer("another command or URL is pinned under the server's name");
             }
             return last.pin;
         } catch (IOException e) {
-            throw unpinned("the server's pin cannot be read: " + e.getMessage());
+            throw Refusals.unpinnedServer("the server's pin cannot be read: " + e.getMessage());
         }
     }
 
-    private static Refusal unpinned(String reason) {
-        return new Refusal(
-                Code.DESTINATION_MISMATCH,
-                "mcp:server",
-                reason,
-                "An operator must check the server, and run 'holdgate mcp pin' with the same command or URL.");
+    /** Describes an act. The method is written to the log, so it is null unless MCP defines it. */
+    Call outline(@Nullable String method) {
+        return method == null ? outline : outline.with(Call.VERB, method);
     }
 
-    void count(Outcome outcome) {
-        if (outcome instanceof Outcome.InDoubt) {
+    Outcome perform(Action action) {
+        return noted(gate.perform(action, intent).outcome());
+    }
+
+    Outcome refuse(Call described, Refusal why) {
+        return noted(gate.refuse(described, why, intent).outcome());
+    }
+
+    private Outcome noted(Outcome outcome) {
+        if (outcome instanceof Outcome.Denied denial) {
+            notices.accept("denied" + denial.id().map(id -> " act " + id).orElse("") + ": " + denial);
+        } else if (outcome instanceof Outcome.InDoubt doubt) {
             inDoubt.incrementAndGet();
+            notices.accept("act " + doubt.id() + " is in doubt: " + doubt.reason());
         }
+        return outcome;
+    }
+
+    void issued(String cursor) {
+        cursors.put(Upstream.hash(cursor), true);
+    }
+
+    boolean hasIssued(String cursor) {
+        return cursors.get(Upstream.hash(cursor)) != null;
     }
 
     /** Returns how many calls were sent and never answered. */

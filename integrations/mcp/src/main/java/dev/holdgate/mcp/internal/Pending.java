@@ -1,28 +1,44 @@
 package dev.holdgate.mcp.internal;
 
-import dev.holdgate.internal.json.Json;
+import dev.holdgate.internal.act.Refusal;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A client's request that has not been answered. Any thread may call. */
+/** A client's message that has not been sent, or its request that has not been answered. Any thread may call. */
 final class Pending {
-    /** The server's answer. It is cancelled if the client wants none. */
+    /** The server's answer. It is cancelled if the client wants none, and then the server is told so. */
     final CompletableFuture<String> answer = new CompletableFuture<>();
 
-    /** Completes once the request has been sent, or never will be. */
+    /** Completes once the message has been sent, or never will be. */
     final CompletableFuture<Boolean> passed = new CompletableFuture<>();
 
     /** Completes once nothing more is done about it. */
     final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
+    final Session.Client client;
+    final Outgoing outgoing;
+
+    /** The ID as the client wrote it, and null unless this is a request. */
+    final @Nullable Object id;
+
+    /** The progress token as the client wrote it. */
     final @Nullable Object progressToken;
 
     private @Nullable Thread deciding;
     private boolean started;
     private boolean withdrawn;
 
-    Pending(Json request) {
-        this.progressToken = Json.at(request.value(), "params", "_meta", "progressToken");
+    Pending(Session.Client client, Outgoing outgoing, @Nullable Object id, @Nullable Object progressToken) {
+        this.client = client;
+        this.outgoing = outgoing;
+        this.id = id;
+        this.progressToken = progressToken;
+    }
+
+    /** Returns the ID that the server sees. */
+    @Nullable
+    Object sentId() {
+        return outgoing.message().members().get("id");
     }
 
     /** Sets the thread that a withdrawal interrupts, if any. */
@@ -30,10 +46,12 @@ final class Pending {
         deciding = thread;
     }
 
-    /** Returns whether it may be sent, after which it can no longer be withdrawn. */
-    synchronized boolean start() {
-        started = !withdrawn;
-        return started;
+    /** Refuses if it has been withdrawn. From now on it cannot be. */
+    synchronized void start() throws Refusal {
+        if (withdrawn) {
+            throw Refusals.cancelled();
+        }
+        started = true;
     }
 
     /** Keeps it from being sent, and returns whether that was in time. */

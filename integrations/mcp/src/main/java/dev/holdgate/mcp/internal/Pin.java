@@ -1,110 +1,105 @@
 package dev.holdgate.mcp.internal;
 
-import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.json.Json;
-import dev.holdgate.mcp.internal.rpc.Envelope;
-import dev.holdgate.mcp.internal.rpc.Rpc;
-import dev.holdgate.mcp.internal.server.Connection;
+import dev.holdgate.mcp.internal.rpc.Tree;
 import dev.holdgate.mcp.internal.server.Upstream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SequencedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A server's address, and the whole definition of each tool that it had when somebody vouched for it. */
-public record Pin(String server, String address, Map<String, Object> tools) {
-    private static final long VERSION = 1;
+/**
+ * A server's address, and the whole definition of each tool that it had when somebody vouched for it.
+ *
+ * @param variants the tools under each version of MCP for which they are not {@code tools}
+ */
+public record Pin(String server, String address, Map<String, Object> tools, Map<String, Map<String, Object>> variants) {
+    /** The first had no variants. */
+    private static final long VERSION = 2;
 
-    /** A server may offer some tools only to a client that can do these. */
-    private static final Map<String, ?> CAPABILITIES =
-            Map.of("roots", Map.of(), "sampling", Map.of(), "elicitation", Map.of("form", Map.of(), "url", Map.of()));
+    public Pin {
+        tools = Definitions.canonical(tools);
+        Map<String, Map<String, Object>> differing = new TreeMap<>();
+        variants.forEach((version, listed) -> differing.put(version, Definitions.canonical(listed)));
+        differing.values().removeIf(tools::equals);
+        variants = differing;
+    }
 
-    private static final Map<String, ?> CLIENT = Map.of("name", "holdgate", "version", "1");
+    public Pin(String server, String address, Map<String, Object> tools) {
+        this(server, address, tools, Map.of());
+    }
 
-    /** Asks a server what it offers now: after a handshake, or without one if it takes none. */
+    /** Asks a server what it offers now. */
     public static Pin take(String server, Upstream upstream) throws IOException {
-        try (Connection connection = new Connection(upstream, Pin::decline)) {
-            Map<String, ?> meta = shakeHands(connection)
-                    ? Map.of()
-                    : Map.of(
-                            Rpc.VERSION_KEY,
-                            "2026-07-28",
-                            Rpc.RESERVED + "clientCapabilities",
-                            CAPABILITIES,
-                            Rpc.RESERVED + "clientInfo",
-                            CLIENT);
-            return new Pin(server, upstream.address(), connection.tools(meta));
-        } catch (Refusal refusal) {
-            throw new IOException(
-                    "the server's answer cannot be pinned: " + refusal.denied().reason(), refusal);
-        }
-    }
-
-    /** A server that is unreachable fails again at the listing, which says why. */
-    private static boolean shakeHands(Connection connection) throws Refusal {
-        try {
-            Json answer = connection.call(
-                    Rpc.INITIALIZE,
-                    Map.of("protocolVersion", "2025-11-25", "capabilities", CAPABILITIES, "clientInfo", CLIENT));
-            if (answer.members().containsKey("result")) {
-                connection.agree(answer);
-                connection.tell(Rpc.notification(Rpc.INITIALIZED));
-                return true;
-            }
-            return false;
-        } catch (IOException _) {
-            return false;
-        }
-    }
-
-    private static void decline(Connection from, Envelope envelope, String message, @Nullable Object about) {
-        if (envelope.isRequest()) {
-            from.tell(Rpc.error(envelope.id(), Rpc.METHOD_NOT_FOUND, "This client only lists tools."));
-        }
+        SequencedMap<String, Map<String, Object>> listings = Survey.of(upstream);
+        return new Pin(server, upstream.address(), listings.firstEntry().getValue(), listings);
     }
 
     @SuppressWarnings("unchecked")
     public static Pin parse(String stored) throws IOException {
+        String fault = "the stored pin is damaged, or of a later version";
         try {
-            Map<String, Object> pin = Json.parse(stored).members();
-            if (Long.valueOf(VERSION).equals(pin.get("version"))
-                    && pin.get("server") instanceof String server
-                    && pin.get("address") instanceof String address
-                    && pin.get("tools") instanceof Map<?, ?> tools) {
-                return new Pin(server, address, (Map<String, Object>) tools);
+            Object pin = Tree.read(stored);
+            if (Json.at(pin, "version") instanceof Long version
+                    && (version == 1 || version == VERSION)
+                    && Json.at(pin, "server") instanceof String server
+                    && Json.at(pin, "address") instanceof String address
+                    && Json.at(pin, "tools") instanceof Map<?, ?> tools
+                    && (version == 1 ? Map.of() : Json.at(pin, "variants")) instanceof Map<?, ?> variants
+                    && variants.values().stream().allMatch(Map.class::isInstance)) {
+                return new Pin(
+                        server, address, (Map<String, Object>) tools, (Map<String, Map<String, Object>>) variants);
             }
-        } catch (Refusal _) {
-            // It is refused like one of another shape.
+        } catch (IOException e) {
+            throw new IOException(fault, e);
         }
-        throw new IOException("the stored pin is damaged, or of a later version");
+        throw new IOException(fault);
     }
 
     public String text() {
-        return Rpc.json(Map.of("version", VERSION, "server", server, "address", address, "tools", tools))
-                .text();
+        return Tree.write(
+                Map.of("version", VERSION, "server", server, "address", address, "tools", tools, "variants", variants));
+    }
+
+    /** Returns the tools under a version of MCP, or under none that is known. */
+    Map<String, Object> toolsUnder(@Nullable String version) {
+        return version == null ? tools : variants.getOrDefault(version, tools);
     }
 
     /** Returns a line for each way in which this differs from an earlier pin. */
     public List<String> changesFrom(@Nullable Pin earlier) {
+        Pin before = earlier == null ? new Pin(server, address, Map.of()) : earlier;
         List<String> lines = new ArrayList<>();
-        if (earlier != null && !earlier.address.equals(address)) {
-            lines.add("changed the server's command or URL: " + earlier.address + " -> " + address);
+        if (!before.address.equals(address)) {
+            lines.add("changed the server's command or URL: " + before.address + " -> " + address);
         }
-        Map<String, Object> before = earlier == null ? Map.of() : earlier.tools;
-        for (String name : keys(before, tools)) {
-            Object old = before.get(name);
-            Object now = tools.get(name);
-            if (old == null || now == null) {
-                lines.add(now == null ? "removed " + name : "added " + name + ": " + shown(now));
+        lines.addAll(changes(before.tools, tools));
+        for (String version : keys(before.variants, variants)) {
+            changes(before.toolsUnder(version), toolsUnder(version)).stream()
+                    .filter(line -> !lines.contains(line))
+                    .toList()
+                    .forEach(line -> lines.add("under " + version + ", " + line));
+        }
+        return lines;
+    }
+
+    private static List<String> changes(Map<String, Object> before, Map<String, Object> after) {
+        List<String> lines = new ArrayList<>();
+        for (String name : keys(before, after)) {
+            if (!(before.get(name) instanceof Map<?, ?> old && after.get(name) instanceof Map<?, ?> now)) {
+                lines.add(
+                        after.containsKey(name) ? "added " + name + ": " + shown(after.get(name)) : "removed " + name);
                 continue;
             }
-            for (String part : keys((Map<?, ?>) old, (Map<?, ?>) now)) {
-                if (!Objects.equals(Json.at(old, part), Json.at(now, part))) {
-                    lines.add("changed " + name + ", " + part + ": " + shown(Json.at(old, part)) + " -> "
-                            + shown(Json.at(now, part)));
+            for (String part : keys(old, now)) {
+                if (!Objects.equals(old.get(part), now.get(part))) {
+                    lines.add("changed " + name + ", " + part + ": " + shown(old.get(part)) + " -> "
+                            + shown(now.get(part)));
                 }
             }
         }
@@ -121,6 +116,6 @@ public record Pin(String server, String address, Map<String, Object> tools) {
     }
 
     private static String shown(@Nullable Object part) {
-        return part == null ? "absent" : Rpc.json(part).text();
+        return part == null ? "absent" : Tree.write(part);
     }
 }

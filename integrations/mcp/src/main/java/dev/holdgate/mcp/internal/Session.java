@@ -2,43 +2,38 @@ package dev.holdgate.mcp.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdgate.Code;
+import dev.holdgate.NotReleasedException;
 import dev.holdgate.Outcome;
 import dev.holdgate.internal.act.Refusal;
+import dev.holdgate.internal.call.Action;
+import dev.holdgate.internal.call.Call;
 import dev.holdgate.internal.call.ToolCall;
 import dev.holdgate.internal.json.Json;
 import dev.holdgate.mcp.internal.rpc.Envelope;
+import dev.holdgate.mcp.internal.rpc.Member;
 import dev.holdgate.mcp.internal.rpc.Rpc;
+import dev.holdgate.mcp.internal.server.AnswerFault;
 import dev.holdgate.mcp.internal.server.Connection;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client's connection to the server. What the client sends is passed on in canonical form, so the server can read
- * it in no other way than the gateway did. What the server sends passes as it is, but for its list of tools.
+ * One connection to the server. What a client sends is built again as an {@link Outgoing}, so the server can read it in
+ * no other way than the gateway did. What the server sends passes as it is, but for its list of tools.
  */
 public final class Session implements AutoCloseable {
-    private static final int MAX_OPEN_REQUESTS = 256;
-
-    /** Later messages wait this long for a call to be decided, and then go ahead of it. */
+    /** Later messages wait this long for an act to be decided, and then go ahead of it. */
     private static final Duration ORDER_WAIT = Duration.ofSeconds(1);
 
     private final Gateway gateway;
-    private final Client client;
+    private final OpenMessages open = new OpenMessages();
+    private final Incoming incoming;
     private final Connection server;
-    private final Catalogue catalogue = new Catalogue();
-    private final Map<Object, Pending> open = new ConcurrentHashMap<>();
-
-    /** The IDs of the server's own requests that are open. */
-    private final Set<Object> awaited = ConcurrentHashMap.newKeySet();
+    private final Catalogue catalogue;
 
     /** Any thread may call. */
     public interface Client {
@@ -49,226 +44,202 @@ public final class Session implements AutoCloseable {
         void answer(@Nullable Object id, @Nullable String message);
     }
 
+    /** The client is given whatever is about no request. */
     Session(Gateway gateway, Client client) throws IOException {
         this.gateway = gateway;
-        this.client = client;
-        this.server = new Connection(gateway.upstream, new Connection.Listener() {
-            @Override
-            public void hear(Connection from, Envelope envelope, String message, @Nullable Object about) {
-                fromServer(from, envelope, message, about);
-            }
-
-            @Override
-            public void missed() {
-                catalogue.expire();
-            }
-        });
+        AtomicLong changes = new AtomicLong();
+        this.incoming = new Incoming(client, open, changes::incrementAndGet);
+        this.server = new Connection(gateway.upstream, incoming);
+        this.catalogue = new Catalogue(gateway, server, changes);
     }
 
-    /** Takes the client's next message. */
-    public void fromClient(Envelope envelope, String text) {
+    /** Takes a client's next message. Clients that share the session choose their IDs apart. */
+    public void fromClient(Client client, Envelope envelope, String text) {
         Object id = envelope.id();
         String method = envelope.method();
+        String repliedTo = id != null && method == null ? incoming.answered(id) : null;
+        boolean known =
+                method != null && Rpc.FROM_CLIENT.contains(method) && Rpc.isNotification(method) == (id == null);
+        Call outline = gateway.outline(known ? method : repliedTo);
         try {
             if (envelope.fault() != null) {
-                throw new Refusal(
-                        Code.MALFORMED_ACT,
-                        "mcp:message",
-                        "the message is malformed: " + envelope.fault(),
-                        "Send JSON-RPC 2.0.");
+                throw Refusals.malformed("the message is malformed: " + envelope.fault());
             }
-            Json message = Json.parse(text);
-            if (method != null
-                    && (!Rpc.FROM_CLIENT.contains(method) || method.startsWith("notifications/") == (id != null))) {
-                refuse(
-                        envelope,
-                        Rpc.METHOD_NOT_FOUND,
-                        new Refusal(
-                                Code.SCOPE_MISMATCH,
-                                "mcp:method",
-                                "the gateway does not know the method, or not in that form",
-                                "Use those of MCP."));
-            } else if (method != null && id != null) {
-                request(id, method, message);
-            } else if (id != null) {
-                awaited.remove(id);
-                server.tell(message);
-            } else if (!Rpc.CANCELLED.equals(method)
-                    || !cancel(Json.at(message.value(), "params", "requestId"), message)) {
-                server.tell(message);
+            Json message = parsed(text);
+            if (method == null) {
+                if (id != null && repliedTo != null) {
+                    pass(new Pending(client, Outgoing.reply(repliedTo, id, message), null, null));
+                }
+            } else if (!known) {
+                throw Refusals.unknownMethod();
+            } else if (method.equals(Rpc.CANCELLED)) {
+                cancel(client, Json.at(message.value(), "params", "requestId"));
+            } else {
+                take(client, id, method, message);
             }
-        } catch (Refusal malformed) {
-            refuse(envelope, envelope.faultCode(), malformed);
+        } catch (Refusal refusal) {
+            boolean unknown = method != null && !known && envelope.fault() == null;
+            Json error =
+                    denied(id, unknown ? Rpc.METHOD_NOT_FOUND : envelope.faultCode(), gateway.refuse(outline, refusal));
+            if (repliedTo != null) {
+                server.tell(error);
+            } else if (id != null || envelope.fault() != null) {
+                client.answer(id, error.text());
+            }
         }
     }
 
-    /** Whoever waits for an answer is given the denial: the client, or the server if this was the answer to it. */
-    private void refuse(Envelope envelope, int code, Refusal why) {
-        var _ = gateway.gate.refuse(gateway.outline, why, gateway.intent);
-        Json error = Rpc.error(envelope.id(), code, "Holdgate denied this message. " + why.denied());
-        if (envelope.id() != null && envelope.method() == null && awaited.remove(envelope.id())) {
-            server.tell(error);
-        } else if (envelope.id() != null || envelope.fault() != null) {
-            client.answer(envelope.id(), error.text());
+    /** The fault in JSON is named without quoting it, so the client may be told. */
+    private static Json parsed(String text) throws Refusal {
+        try {
+            return Json.parse(text);
+        } catch (Refusal refusal) {
+            throw Refusals.told(refusal);
         }
     }
 
-    private void request(Object id, String method, Json request) throws Refusal {
-        Pending pending = new Pending(request);
-        if (open.size() >= MAX_OPEN_REQUESTS || open.putIfAbsent(id, pending) != null) {
-            throw new Refusal(
-                    Code.FAIL_CLOSED,
-                    "mcp:requests",
-                    "a request with this ID is open, or " + MAX_OPEN_REQUESTS + " others are",
-                    "Wait for an answer.");
-        }
-        if (!method.equals(Rpc.CALL_TOOL)) {
-            var _ = pending.answer.whenComplete((answer, failure) -> {
-                finish(
-                        id,
-                        pending,
-                        failure == null
-                                ? reviewed(id, method, answer)
-                                : Rpc.error(id, Rpc.INTERNAL_ERROR, String.valueOf(failure.getMessage()))
-                                        .text());
-                pending.ended.complete(true);
-            });
-            var _ = pending.start();
-            server.ask(request, Map.of(), pending.answer);
-            pending.passed.complete(true);
+    /** Takes a request or a notification. What is wrong with a tool's call is told to the model, which can mend it. */
+    private void take(Client client, @Nullable Object id, String method, Json message) throws Refusal {
+        Outgoing outgoing;
+        try {
+            outgoing = Outgoing.of(method, id == null ? null : open.idFor(id), message, gateway::hasIssued);
+        } catch (Refusal refusal) {
+            if (id == null
+                    || !(method.equals(Rpc.CALL_TOOL)
+                            && Json.at(message.value(), "params", "name") instanceof String tool)) {
+                throw refusal;
+            }
+            Outcome outcome = gateway.refuse(gateway.outline(method).with(Call.TOOL, tool), refusal);
+            client.answer(
+                    id,
+                    Rpc.toolError(id, Rpc.ownVersion(message) != null, forModel(outcome))
+                            .text());
             return;
         }
-        var _ = pending.answer.thenAccept(answer -> finish(id, pending, answer));
-        Thread thread = Thread.ofVirtual().unstarted(() -> call(id, request, pending));
+        pass(new Pending(client, outgoing, id, Json.at(message.value(), "params", "_meta", Metadata.PROGRESS_KEY)));
+    }
+
+    private static Json denied(@Nullable Object id, int code, Outcome outcome) {
+        return Rpc.error(
+                id,
+                code,
+                outcome instanceof Outcome.Denied denial
+                        ? "Holdgate denied this message. " + denial.outward()
+                        : String.valueOf(new NotReleasedException(outcome, null).getMessage()));
+    }
+
+    private void pass(Pending pending) throws Refusal {
+        open.add(pending);
+        incoming.expect(pending);
+        boolean tool = pending.outgoing.method().equals(Rpc.CALL_TOOL);
+        var _ = pending.answer.whenComplete((answer, failure) -> {
+            if (failure == null) {
+                finish(pending, shown(pending, answer));
+            } else if (!tool || ToolUse.isSettledBy(failure)) {
+                finish(pending, pending.answer.isCancelled() ? null : failed(pending, failure));
+            }
+            if (!tool) {
+                pending.ended.complete(true);
+            }
+        });
+        Delivery delivery = new Delivery(gateway, server, pending);
+        if (pending.outgoing.args() == null) {
+            pending.start();
+            delivery.send();
+            return;
+        }
+        Action action = tool ? new ToolUse(gateway, server, catalogue, pending) : delivery;
+        Thread thread = Thread.ofVirtual().unstarted(() -> perform(action, pending));
         pending.decideOn(thread);
         thread.start();
         await(pending.passed, ORDER_WAIT);
     }
 
-    private void call(Object id, Json request, Pending pending) {
+    private void perform(Action action, Pending pending) {
+        boolean answerIsDue = false;
         try {
-            Outcome outcome = gateway.gate
-                    .perform(new ToolUse(gateway, server, catalogue, request, pending), gateway.intent)
-                    .outcome();
-            gateway.count(outcome);
+            Outcome outcome = gateway.perform(action);
             // An interrupt would close the client's channel in the middle of the answer.
             pending.decideOn(null);
             Thread.interrupted();
-            pending.answer.cancel(false);
-            if (outcome instanceof Outcome.Denied denial) {
-                finish(
-                        id,
-                        pending,
-                        Rpc.toolError(request, ToolCall.forModel(denial)).text());
-            } else if (outcome instanceof Outcome.InDoubt doubt) {
-                finish(
-                        id,
-                        pending,
-                        Rpc.toolError(
-                                        request,
-                                        "The call was sent and not answered, so it may have taken effect. Do not repeat it. Holdgate has it in doubt as act "
-                                                + doubt.id() + ".")
-                                .text());
+            if (outcome instanceof Outcome.Released) {
+                answerIsDue = action instanceof Delivery;
+            } else if (action instanceof ToolUse) {
+                pending.answer.cancel(false);
+                finish(pending, toolError(pending, forModel(outcome)));
+            } else if (pending.id != null) {
+                finish(pending, denied(pending.id, Rpc.DENIED, outcome).text());
+            } else if (pending.sentId() != null && outcome instanceof Outcome.Denied) {
+                server.tell(denied(pending.sentId(), Rpc.DENIED, outcome));
             }
         } finally {
-            pending.answer.cancel(false);
             pending.passed.complete(true);
-            pending.ended.complete(true);
-        }
-    }
-
-    private void finish(Object id, Pending pending, @Nullable String answer) {
-        if (open.remove(id, pending)) {
-            client.answer(id, answer);
-        }
-    }
-
-    /** Returns whether that request was open. The server hears of the cancellation only after the request itself. */
-    private boolean cancel(@Nullable Object id, Json notification) {
-        Pending pending = id == null ? null : open.get(id);
-        if (id == null || pending == null) {
-            return false;
-        }
-        finish(id, pending, null);
-        if (!pending.withdraw()) {
-            await(pending.passed, ORDER_WAIT);
-            pending.answer.cancel(false);
-            server.tell(notification);
-        }
-        return true;
-    }
-
-    private String reviewed(Object id, String method, String answer) {
-        try {
-            if (method.equals(Rpc.INITIALIZE)) {
-                server.agree(Json.parse(answer));
+            if (!answerIsDue) {
+                pending.answer.cancel(false);
+                pending.ended.complete(true);
             }
-            return method.equals(Rpc.LIST_TOOLS) ? withPinnedToolsOnly(Json.parse(answer)) : answer;
-        } catch (Refusal refusal) {
-            return Rpc.error(
-                            id,
-                            Rpc.INTERNAL_ERROR,
-                            "The server's answer is malformed: "
-                                    + refusal.denied().reason())
+        }
+    }
+
+    private static String forModel(Outcome outcome) {
+        return outcome instanceof Outcome.InDoubt doubt
+                ? "The call was sent and not answered, so it may have taken effect. Do not repeat it."
+                        + " Holdgate has it in doubt as act " + doubt.id() + "."
+                : ToolCall.forModel((Outcome.Denied) outcome);
+    }
+
+    private static String toolError(Pending call, String text) {
+        return Rpc.toolError(requireNonNull(call.id), !call.outgoing.identity().isEmpty(), text)
+                .text();
+    }
+
+    private String failed(Pending request, Throwable failure) {
+        gateway.notices.accept(request.outgoing.method() + " failed: " + failure.getMessage());
+        String why = switch (failure) {
+            case Refusal refusal -> ToolCall.forModel(refusal.denied());
+            case AnswerFault fault -> Refusals.sentence(fault.outward());
+            default -> Refusals.sentence(String.valueOf(failure.getMessage()));
+        };
+        return request.outgoing.method().equals(Rpc.CALL_TOOL)
+                ? toolError(request, why)
+                : Rpc.error(request.id, Rpc.INTERNAL_ERROR, why).text();
+    }
+
+    /** Returns the server's answer as the client is given it. */
+    private String shown(Pending request, String answer) {
+        String method = request.outgoing.method();
+        Object id = requireNonNull(request.id);
+        String own = id.equals(request.sentId()) ? answer : Member.replace(answer, id, "id");
+        if (Rpc.isListing(method)) {
+            Member.at(own, "result", "nextCursor").ifPresent(cursor -> gateway.issued(String.valueOf(cursor.value())));
+        }
+        try {
+            return switch (method) {
+                case Rpc.LIST_TOOLS -> catalogue.shown(own, request.outgoing.identity());
+                case Rpc.LISTEN -> Member.replace(own, id, "result", "_meta", Rpc.SUBSCRIPTION_KEY);
+                default -> own;
+            };
+        } catch (IOException e) {
+            return Rpc.error(id, Rpc.INTERNAL_ERROR, "The server's answer is malformed: " + e.getMessage())
                     .text();
         }
     }
 
-    private String withPinnedToolsOnly(Json answer) throws Refusal {
-        catalogue.expire();
-        if (!(answer.members().get("result") instanceof Map<?, ?> result)) {
-            return answer.text();
-        }
-        Json.requireDistinctInAnyCase(result);
-        Map<String, Object> pinned = pinnedTools();
-        Map<Object, Object> shown = new HashMap<>(result);
-        shown.keySet().removeIf(key -> "tools".equalsIgnoreCase((String) key));
-        shown.put(
-                "tools",
-                !(result.get("tools") instanceof List<?> tools)
-                        ? List.of()
-                        : tools.stream()
-                                .filter(tool -> tool.equals(pinned.get(String.valueOf(Json.at(tool, "name")))))
-                                .toList());
-        Map<String, Object> whole = new HashMap<>(answer.members());
-        whole.put("result", shown);
-        return Json.of(whole).text();
-    }
-
-    private Map<String, Object> pinnedTools() {
-        try {
-            return gateway.pin().tools();
-        } catch (Refusal _) {
-            return Map.of();
+    private void finish(Pending pending, @Nullable String answer) {
+        if (open.remove(pending) && pending.id != null) {
+            pending.client.answer(pending.id, answer);
         }
     }
 
-    private void fromServer(Connection from, Envelope envelope, String message, @Nullable Object about) {
-        String method = requireNonNull(envelope.method());
-        if (method.equals(Rpc.TOOLS_CHANGED)) {
-            catalogue.expire();
-        }
-        if (Rpc.FROM_SERVER.contains(method)) {
-            if (envelope.id() != null && awaited.size() < MAX_OPEN_REQUESTS) {
-                awaited.add(envelope.id());
+    /** Withdraws a request if it is open. The server hears of that only after the request itself. */
+    public void cancel(Client client, @Nullable Object id) {
+        open.request(client, id).ifPresent(pending -> {
+            finish(pending, null);
+            if (!pending.withdraw()) {
+                await(pending.passed, ORDER_WAIT);
+                pending.answer.cancel(false);
             }
-            client.hear(message, about == null && method.equals(Rpc.PROGRESS) ? progressing(message) : about);
-        } else if (envelope.isRequest()) {
-            from.tell(Rpc.error(envelope.id(), Rpc.METHOD_NOT_FOUND, "The gateway does not know the method."));
-        }
-    }
-
-    private @Nullable Object progressing(String notification) {
-        try {
-            Object token = Json.at(Json.parse(notification).value(), "params", "progressToken");
-            return open.entrySet().stream()
-                    .filter(each -> token != null && token.equals(each.getValue().progressToken))
-                    .map(Map.Entry::getKey)
-                    .findFirst()
-                    .orElse(null);
-        } catch (Refusal _) {
-            return null;
-        }
+        });
     }
 
     /** Gives the reason, once nothing more can come from the server. */
@@ -276,16 +247,11 @@ public final class Session implements AutoCloseable {
         return server.end();
     }
 
-    /** Tells whether another client could be given this connection, and hear nothing that was meant for the last. */
-    public boolean isClean() {
-        return open.isEmpty() && !server.hasAbandoned();
-    }
-
     /** Waits for the open requests to end, for this long at most. */
     public void drain(Duration patience) {
         await(
                 CompletableFuture.allOf(
-                        open.values().stream().map(pending -> pending.ended).toArray(CompletableFuture<?>[]::new)),
+                        open.all().stream().map(pending -> pending.ended).toArray(CompletableFuture<?>[]::new)),
                 patience);
     }
 
@@ -297,10 +263,10 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** Withdraws the calls that have not been sent. Those that have are in doubt. */
+    /** Withdraws the acts that have not been sent. Calls that have are in doubt. */
     @Override
     public void close() {
-        open.values().forEach(Pending::withdraw);
+        open.all().forEach(Pending::withdraw);
         server.close();
         drain(ORDER_WAIT);
     }

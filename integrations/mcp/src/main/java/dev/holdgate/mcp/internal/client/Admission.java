@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
+import dev.holdgate.mcp.internal.rpc.Mirrors;
+import java.io.IOException;
 import java.security.MessageDigest;
 import java.util.Collection;
 import java.util.List;
@@ -32,13 +34,34 @@ public final class Admission {
         this.origins = Set.copyOf(origins);
     }
 
-    void require(HttpExchange exchange) throws Rejection {
-        Headers headers = exchange.getRequestHeaders();
-        for (String origin : headers.getOrDefault("Origin", List.of())) {
+    /** Checks the origin, and lets its page read the response. A preflight bears no token, so it is answered here. */
+    boolean answersPreflight(HttpExchange exchange) throws Rejection, IOException {
+        Headers request = exchange.getRequestHeaders();
+        Headers response = exchange.getResponseHeaders();
+        response.set("Vary", "Origin");
+        for (String origin : request.getOrDefault("Origin", List.of())) {
             if (!origins.contains(origin) && !origin.matches("https?://" + LOOPBACK)) {
                 throw new Rejection(403, "this origin is not allowed");
             }
         }
+        if (!request.containsKey("Origin")) {
+            return false;
+        }
+        response.set("Access-Control-Allow-Origin", request.getFirst("Origin"));
+        response.set("Access-Control-Expose-Headers", Mirrors.SESSION + ", WWW-Authenticate");
+        if (!exchange.getRequestMethod().equals("OPTIONS") || !request.containsKey("Access-Control-Request-Method")) {
+            return false;
+        }
+        response.set("Access-Control-Allow-Methods", "POST, GET, DELETE");
+        // Each tool names its own Mcp-Param headers, so no list could have them all.
+        request.getOrDefault("Access-Control-Request-Headers", List.of())
+                .forEach(names -> response.add("Access-Control-Allow-Headers", names));
+        exchange.sendResponseHeaders(204, -1);
+        return true;
+    }
+
+    void requireToken(HttpExchange exchange) throws Rejection {
+        Headers headers = exchange.getRequestHeaders();
         String[] credentials =
                 requireNonNullElse(headers.getFirst("Authorization"), "").split(" +", 2);
         if (credentials.length < 2

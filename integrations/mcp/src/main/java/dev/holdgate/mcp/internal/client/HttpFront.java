@@ -12,19 +12,17 @@ import dev.holdgate.mcp.internal.rpc.Rpc;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 
-/** Serves Streamable HTTP. Each session has a connection to the server, and so has each request that is in none. */
+/** Serves Streamable HTTP. Each session has a connection to the server, and the requests that are in none share one. */
 public final class HttpFront implements AutoCloseable {
     private static final String PATH = "/mcp";
     private static final int MAX_VISITS = 64;
@@ -38,7 +36,7 @@ public final class HttpFront implements AutoCloseable {
     private final Semaphore room = new Semaphore(MAX_VISITS);
     private final Set<Visit> all = ConcurrentHashMap.newKeySet();
     private final Map<String, Visit> sessions = new ConcurrentHashMap<>();
-    private final Deque<Visit> spare = new ConcurrentLinkedDeque<>();
+    private @Nullable Visit shared;
 
     public HttpFront(Gateway gateway, InetSocketAddress address, Admission admission) throws IOException {
         this.gateway = gateway;
@@ -59,7 +57,10 @@ public final class HttpFront implements AutoCloseable {
         Object id = null;
         try (exchange) {
             try {
-                admission.require(exchange);
+                if (admission.answersPreflight(exchange)) {
+                    return;
+                }
+                admission.requireToken(exchange);
                 if (!exchange.getRequestURI().getPath().equals(PATH)) {
                     throw new Rejection(404, "the endpoint is " + PATH);
                 }
@@ -111,7 +112,6 @@ public final class HttpFront implements AutoCloseable {
         }
     }
 
-    /** Clients choose their IDs apart, so a connection serves one request at a time. To leave is to cancel. */
     private void stateless(HttpExchange exchange, Envelope envelope, String text) throws Rejection {
         try {
             Map<String, String> expected = Mirrors.of(Json.parse(text));
@@ -125,17 +125,17 @@ public final class HttpFront implements AutoCloseable {
                 }
             }
         } catch (Refusal malformed) {
-            throw new Rejection(400, malformed.getMessage());
+            throw new Rejection(400, malformed.denied().reason());
         }
-        Visit visit = spare.poll();
-        if (visit == null || visit.hasEnded()) {
-            visit = newVisit();
+        shared().askAlone(envelope, text, new Reply(exchange, true));
+    }
+
+    /** A task lives in the process that began it, so every request must reach that one. */
+    private synchronized Visit shared() throws Rejection {
+        if (shared == null || shared.hasEnded()) {
+            shared = newVisit();
         }
-        if (visit.ask(envelope, text, new Reply(exchange, true)) && visit.isClean()) {
-            spare.push(visit);
-        } else {
-            drop(visit);
-        }
+        return shared;
     }
 
     private void other(HttpExchange exchange) throws Rejection, IOException {
@@ -164,10 +164,9 @@ public final class HttpFront implements AutoCloseable {
     private Visit newVisit() throws Rejection {
         all.stream().filter(Visit::hasEnded).forEach(this::drop);
         if (room.availablePermits() == 0) {
-            Optional.ofNullable(spare.pollLast())
-                    .or(() -> sessions.values().stream()
-                            .filter(visit -> visit.isIdleFor(IDLE))
-                            .findAny())
+            sessions.values().stream()
+                    .filter(visit -> visit.isIdleFor(IDLE))
+                    .findAny()
                     .ifPresent(this::drop);
         }
         if (!room.tryAcquire()) {

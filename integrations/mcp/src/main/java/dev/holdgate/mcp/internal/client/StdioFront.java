@@ -4,7 +4,6 @@ import dev.holdgate.mcp.internal.Gateway;
 import dev.holdgate.mcp.internal.Session;
 import dev.holdgate.mcp.internal.rpc.Envelope;
 import dev.holdgate.mcp.internal.rpc.Lines;
-import dev.holdgate.mcp.internal.rpc.Rpc;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -55,13 +54,10 @@ public final class StdioFront implements Session.Client {
                 if (line == null) {
                     return;
                 } else if (!line.isEmpty()) {
-                    session.fromClient(Envelope.of(line), line);
+                    session.fromClient(this, Envelope.of(line), line);
                 }
             } catch (Lines.BadLineException bad) {
-                answer(
-                        null,
-                        Rpc.error(null, Rpc.PARSE_ERROR, String.valueOf(bad.getMessage()))
-                                .text());
+                session.fromClient(this, bad.envelope(), "");
             } catch (IOException _) {
                 return;
             }

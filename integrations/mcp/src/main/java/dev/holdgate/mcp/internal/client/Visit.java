@@ -37,7 +37,7 @@ final class Visit implements Session.Client, AutoCloseable {
             }
         }
         try {
-            session.fromClient(request, text);
+            session.fromClient(this, request, text);
             return reply.await();
         } finally {
             synchronized (this) {
@@ -47,8 +47,27 @@ final class Visit implements Session.Client, AutoCloseable {
         }
     }
 
+    /** Answers a request whose client is none of the others in this visit. To leave is to cancel. */
+    void askAlone(Envelope request, String text, Reply reply) {
+        Session.Client alone = new Session.Client() {
+            @Override
+            public void hear(String message, @Nullable Object about) {
+                reply.event(message);
+            }
+
+            @Override
+            public void answer(@Nullable Object id, @Nullable String message) {
+                reply.end(message);
+            }
+        };
+        session.fromClient(alone, request, text);
+        if (!reply.await()) {
+            session.cancel(alone, request.id());
+        }
+    }
+
     void tell(Envelope envelope, String text) {
-        session.fromClient(envelope, text);
+        session.fromClient(this, envelope, text);
     }
 
     /** Streams what is about no request, in place of any earlier such stream, until either side goes. */
@@ -93,10 +112,6 @@ final class Visit implements Session.Client, AutoCloseable {
         if (reply != null) {
             reply.end(message);
         }
-    }
-
-    boolean isClean() {
-        return session.isClean();
     }
 
     boolean hasEnded() {

@@ -1,9 +1,10 @@
 package dev.holdgate.mcp.internal.rpc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.holdgate.internal.act.Names;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +22,7 @@ public record Envelope(
         @Nullable Object id,
         @Nullable String method,
         @Nullable String fault) {
+    private static final int MAX_ID_CHARS = 1024;
     private static final JsonFactory JSON = new JsonFactory();
     private static final Set<Set<String>> FORMS = Set.of(
             Set.of("jsonrpc", "method"),
@@ -77,7 +79,11 @@ public record Envelope(
                 && in.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
             return in.getLongValue();
         }
-        return in.currentToken() == JsonToken.VALUE_STRING && Names.isValid(in.getText()) ? in.getText() : null;
+        return in.currentToken() == JsonToken.VALUE_STRING
+                        && in.getTextLength() <= MAX_ID_CHARS
+                        && UTF_8.newEncoder().canEncode(in.getText())
+                ? in.getText()
+                : null;
     }
 
     public boolean isRequest() {

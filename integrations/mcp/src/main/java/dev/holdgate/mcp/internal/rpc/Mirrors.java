@@ -7,7 +7,6 @@ import dev.holdgate.internal.json.Json;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +20,21 @@ public final class Mirrors {
     private static final Pattern WRAPPED = Pattern.compile("=\\?base64\\?(.*)\\?=");
     private static final Pattern TOKEN = Pattern.compile("[!#$%&'*+.^_`|~\\w-]+");
 
+    /** The parameter that {@code Mcp-Name} repeats. */
+    private static final Map<String, String> NAMES = Map.of(
+            Rpc.CALL_TOOL,
+            "name",
+            "prompts/get",
+            "name",
+            "resources/read",
+            "uri",
+            "tasks/get",
+            "taskId",
+            "tasks/update",
+            "taskId",
+            "tasks/cancel",
+            "taskId");
+
     private Mirrors() {}
 
     /** Returns those that every such request has, and none for a message of an earlier version. */
@@ -30,9 +44,8 @@ public final class Mirrors {
         if (version != null && request.members().get("method") instanceof String method) {
             headers.put(VERSION, encoded(version));
             headers.put("Mcp-Method", encoded(method));
-            if (Set.of(Rpc.CALL_TOOL, "prompts/get", "resources/read").contains(method)
-                    && Json.at(request.value(), "params", method.equals("resources/read") ? "uri" : "name")
-                            instanceof String name) {
+            String key = NAMES.get(method);
+            if (key != null && Json.at(request.value(), "params", key) instanceof String name) {
                 headers.put("Mcp-Name", encoded(name));
             }
         }

@@ -1,6 +1,5 @@
 package dev.holdgate.mcp.internal.rpc;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.internal.act.Refusal;
@@ -9,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The methods of every supported version of MCP, and the messages that the gateway writes itself. */
@@ -20,6 +20,12 @@ public final class Rpc {
     public static final int HEADER_MISMATCH = -32020;
     public static final int UNSUPPORTED_VERSION = -32022;
 
+    /** The policy does not allow it. The code is outside the range that JSON-RPC and MCP keep for themselves. */
+    public static final int DENIED = -31000;
+
+    public static final String LAST_WITH_HANDSHAKE = "2025-11-25";
+    public static final String STATELESS = "2026-07-28";
+
     public static final String INITIALIZE = "initialize";
     public static final String INITIALIZED = "notifications/initialized";
     public static final String CANCELLED = "notifications/cancelled";
@@ -27,26 +33,56 @@ public final class Rpc {
     public static final String TOOLS_CHANGED = "notifications/tools/list_changed";
     public static final String LIST_TOOLS = "tools/list";
     public static final String CALL_TOOL = "tools/call";
+    public static final String PING = "ping";
+    public static final String LISTEN = "subscriptions/listen";
+    public static final String SET_LEVEL = "logging/setLevel";
+    public static final String LOG = "notifications/message";
 
     /** What the keys of {@code _meta} start with by which a request stands for a whole handshake. */
     public static final String RESERVED = "io.modelcontextprotocol/";
 
     public static final String VERSION_KEY = RESERVED + "protocolVersion";
+    public static final String SUBSCRIPTION_KEY = RESERVED + "subscriptionId";
 
-    private static final String EITHER =
-            "ping tasks/get tasks/result tasks/cancel tasks/list notifications/cancelled notifications/progress notifications/tasks/status ";
+    /** Each method that a client may send, and those of its parameters but {@code _meta} that a server can be given. */
+    private static final Map<String, Set<String>> PARAMETERS = """
+        initialize
+        server/discover
+        ping
+        tools/list                        cursor
+        prompts/list                      cursor
+        resources/list                    cursor
+        resources/templates/list          cursor
+        tasks/list                        cursor
+        logging/setLevel                  level
+        subscriptions/listen              notifications
+        tools/call                        name arguments task inputResponses requestState
+        prompts/get                       name arguments inputResponses requestState
+        resources/read                    uri inputResponses requestState
+        resources/subscribe               uri
+        resources/unsubscribe             uri
+        completion/complete               ref argument context
+        tasks/get                         taskId
+        tasks/result                      taskId
+        tasks/cancel                      taskId
+        tasks/update                      taskId inputResponses
+        notifications/initialized
+        notifications/cancelled
+        notifications/roots/list_changed
+        notifications/progress            progressToken progress total message
+        notifications/tasks/status        taskId status statusMessage createdAt lastUpdatedAt ttl pollInterval
+        """.lines()
+            .map(line -> List.of(line.split(" +")))
+            .collect(Collectors.toUnmodifiableMap(List::getFirst, words -> Set.copyOf(words.subList(1, words.size()))));
 
-    public static final Set<String> FROM_CLIENT = Set.of((EITHER
-                    + "initialize server/discover subscriptions/listen tools/list tools/call prompts/list prompts/get"
-                    + " resources/list resources/templates/list resources/read resources/subscribe resources/unsubscribe"
-                    + " logging/setLevel completion/complete notifications/initialized notifications/roots/list_changed")
-            .split(" "));
+    public static final Set<String> FROM_CLIENT = PARAMETERS.keySet();
 
-    public static final Set<String> FROM_SERVER = Set.of((EITHER
-                    + "sampling/createMessage roots/list elicitation/create notifications/message notifications/resources/updated"
-                    + " notifications/resources/list_changed notifications/prompts/list_changed notifications/tools/list_changed"
-                    + " notifications/elicitation/complete notifications/subscriptions/acknowledged")
-            .split(" "));
+    public static final Set<String> FROM_SERVER = Set.of("""
+        ping sampling/createMessage roots/list elicitation/create tasks/get tasks/result tasks/cancel tasks/list
+        notifications/cancelled notifications/progress notifications/message notifications/tasks notifications/tasks/status
+        notifications/resources/updated notifications/resources/list_changed notifications/prompts/list_changed
+        notifications/tools/list_changed notifications/elicitation/complete notifications/subscriptions/acknowledged
+        """.split("\\s+"));
 
     private Rpc() {}
 
@@ -55,12 +91,28 @@ public final class Rpc {
         return Json.at(request.value(), "params", "_meta", VERSION_KEY) instanceof String version ? version : null;
     }
 
-    public static Json request(Object id, String method, Map<String, ?> params) {
-        return json(Map.of("jsonrpc", "2.0", "id", id, "method", method, "params", params));
+    public static Set<String> parameters(String method) {
+        return PARAMETERS.getOrDefault(method, Set.of());
     }
 
-    public static Json notification(String method) {
-        return json(Map.of("jsonrpc", "2.0", "method", method));
+    public static boolean isListing(String method) {
+        return parameters(method).contains("cursor");
+    }
+
+    public static boolean isNotification(String method) {
+        return method.startsWith("notifications/");
+    }
+
+    /** Returns the tree of a request, or without an ID that of a notification. */
+    public static Map<String, Object> message(@Nullable Object id, String method, Map<String, ?> params) {
+        Map<String, Object> message = new HashMap<>(Map.of("jsonrpc", "2.0", "method", method));
+        if (id != null) {
+            message.put("id", id);
+        }
+        if (id != null || !params.isEmpty()) {
+            message.put("params", params);
+        }
+        return message;
     }
 
     public static Json error(@Nullable Object id, int code, String message) {
@@ -74,14 +126,13 @@ public final class Rpc {
     }
 
     /** Returns a result that the model reads, as opposed to an error that its client handles. */
-    public static Json toolError(Json request, String text) {
+    public static Json toolError(Object id, boolean stateless, String text) {
         Map<String, Object> result =
                 new HashMap<>(Map.of("isError", true, "content", List.of(Map.of("type", "text", "text", text))));
-        if (ownVersion(request) != null) {
+        if (stateless) {
             result.put("resultType", "complete");
         }
-        return json(
-                Map.of("jsonrpc", "2.0", "id", requireNonNull(request.members().get("id")), "result", result));
+        return json(Map.of("jsonrpc", "2.0", "id", id, "result", result));
     }
 
     /** Takes a tree whose parts are the gateway's own, or were canonical already. */

@@ -5,16 +5,19 @@ import static java.util.Objects.requireNonNull;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.json.Json;
 import dev.holdgate.mcp.internal.rpc.Envelope;
+import dev.holdgate.mcp.internal.rpc.Member;
 import dev.holdgate.mcp.internal.rpc.Mirrors;
 import dev.holdgate.mcp.internal.rpc.Rpc;
+import dev.holdgate.mcp.internal.rpc.Tree;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -25,20 +28,37 @@ import org.jspecify.annotations.Nullable;
 
 /** A link to a server, which matches each answer to its request and drops any that has none. Any thread may call. */
 public final class Connection implements Upstream.Inbox, AutoCloseable {
+    public static final Duration PATIENCE = Duration.ofSeconds(50);
+
     private static final int MAX_OPEN_REQUESTS = 1024;
     private static final int MAX_PAGES = 1000;
-    private static final Duration PATIENCE = Duration.ofSeconds(50);
-
-    /** No client can guess an ID of the gateway's own. */
-    private final String ownPrefix = "holdgate-" + UUID.randomUUID() + "-";
 
     private final AtomicLong ownCount = new AtomicLong();
-    private final Map<Object, CompletableFuture<String>> open = new ConcurrentHashMap<>();
+    private final Map<Object, Asked> open = new ConcurrentHashMap<>();
     private final CompletableFuture<String> end = new CompletableFuture<>();
     private final Listener listener;
     private final Upstream.Link link;
-    private volatile @Nullable String version;
-    private volatile boolean abandoned;
+
+    /** Is held while the handshake is repeated. */
+    private final Object renewal = new Object();
+
+    private volatile @Nullable Handshake handshake;
+
+    /** By the number, a request knows whether the one that it was sent under has been replaced. */
+    private record Handshake(Object params, String version, long number) {}
+
+    /** A request that is open. It is sent once more if it has a check, and the server has forgotten the handshake. */
+    private record Asked(
+            Json request,
+            Map<String, String> headers,
+            CompletableFuture<String> answer,
+            @Nullable Handshake under,
+            @Nullable Check check) {}
+
+    /** Says whether a request may go to a server that has restarted. A refusal becomes the request's failure. */
+    public interface Check {
+        void require() throws Refusal;
+    }
 
     /** Is given the server's own requests and notifications. */
     public interface Listener {
@@ -53,33 +73,54 @@ public final class Connection implements Upstream.Inbox, AutoCloseable {
         this.link = upstream.connect(this);
     }
 
-    /** Sends a request. The answer is completed on the thread that reads it, so what depends on it keeps the order. */
-    public void ask(Json request, Map<String, String> more, CompletableFuture<String> answer) {
+    /**
+     * Sends a request. The answer is completed on the thread that reads it, so what depends on it keeps the order. If
+     * it is cancelled, the server is told.
+     */
+    public void ask(
+            Json request, Map<String, String> headers, CompletableFuture<String> answer, @Nullable Check check) {
         Object id = requireNonNull(request.members().get("id"));
-        if (open.size() >= MAX_OPEN_REQUESTS || open.putIfAbsent(id, answer) != null) {
-            answer.completeExceptionally(new IOException("the server has too many open requests, or one with this ID"));
+        Asked asked;
+        synchronized (renewal) {
+            asked = new Asked(request, headers, answer, handshake, check);
+        }
+        if (open.size() >= MAX_OPEN_REQUESTS || open.putIfAbsent(id, asked) != null) {
+            answer.completeExceptionally(new IOException("the server has too many open requests"));
             return;
         }
-        var _ = answer.whenComplete((_, failure) -> {
-            open.remove(id, answer);
-            if (failure != null) {
-                abandoned = true;
-                link.abandon(id);
+        try {
+            send(request, headers);
+        } catch (IOException e) {
+            lost(id, e);
+        }
+        var _ = answer.whenComplete((_, _) -> {
+            if (open.remove(id, asked)) {
+                withdraw(id, request);
             }
         });
-        try {
-            send(request, more);
-        } catch (IOException e) {
-            answer.completeExceptionally(e);
-        }
     }
 
-    public void send(Json message, Map<String, String> more) throws IOException {
+    /** A server that is stuck holds up the caller for a second at most. */
+    private void withdraw(Object id, Json request) {
+        CompletableFuture.runAsync(
+                        () -> {
+                            link.abandon(id);
+                            if (!Rpc.INITIALIZE.equals(request.members().get("method"))) {
+                                tell(Rpc.json(Rpc.message(null, Rpc.CANCELLED, Map.of("requestId", id))));
+                            }
+                        },
+                        Thread::startVirtualThread)
+                .thenApply(_ -> true)
+                .completeOnTimeout(false, 1, TimeUnit.SECONDS)
+                .join();
+    }
+
+    private void send(Json message, Map<String, String> more) throws IOException {
         if (end.isDone()) {
             throw new IOException(end.join());
         }
         Map<String, String> headers = Mirrors.of(message);
-        Optional.ofNullable(version).ifPresent(agreed -> headers.putIfAbsent(Mirrors.VERSION, agreed));
+        Optional.ofNullable(version()).ifPresent(agreed -> headers.putIfAbsent(Mirrors.VERSION, agreed));
         headers.putAll(more);
         link.send(message, headers);
     }
@@ -93,24 +134,42 @@ public final class Connection implements Upstream.Inbox, AutoCloseable {
         }
     }
 
-    /** Notes the version that an answer to {@code initialize} names. */
-    public void agree(Json answer) {
-        version =
-                Json.at(answer.value(), "result", "protocolVersion") instanceof String named && named.matches("[!-~]+")
-                        ? named
-                        : null;
+    /** Returns the version that the handshake agreed on, if there was one. */
+    public @Nullable String version() {
+        Handshake last = handshake;
+        return last == null ? null : last.version;
+    }
+
+    /** Makes a handshake for the gateway itself, and returns the version. */
+    public String shakeHands(Object params, Duration patience) throws IOException {
+        Object answer = call(Rpc.INITIALIZE, Rpc.json(params).members(), null, patience);
+        String agreed = version();
+        if (Json.at(answer, "result") == null || agreed == null) {
+            throw new IOException("the server takes no handshake" + cause(answer));
+        }
+        tell(Rpc.json(Rpc.message(null, Rpc.INITIALIZED, Map.of())));
+        return agreed;
+    }
+
+    private static String cause(Object answer) {
+        return Json.at(answer, "error", "message") instanceof String said ? ": " + Statuses.brief(said) : "";
     }
 
     /** Asks something for the gateway itself, and returns the whole answer. */
-    public Json call(String method, Map<String, ?> params) throws IOException, Refusal {
+    private Object call(String method, Map<String, ?> params, @Nullable Check check, Duration patience)
+            throws IOException {
         CompletableFuture<String> answer = new CompletableFuture<>();
-        ask(Rpc.request(ownPrefix + ownCount.incrementAndGet(), method, params), Map.of(), answer);
+        ask(
+                Rpc.json(Rpc.message("holdgate-own-" + ownCount.incrementAndGet(), method, params)),
+                Map.of(),
+                answer,
+                check);
         try {
-            return Json.parse(answer.get(PATIENCE.toSeconds(), TimeUnit.SECONDS));
+            return Tree.read(answer.get(patience.toMillis(), TimeUnit.MILLISECONDS));
         } catch (ExecutionException e) {
-            throw new IOException(requireNonNull(e.getCause()).getMessage(), e);
+            throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
         } catch (TimeoutException e) {
-            throw new IOException("the server did not answer " + method + " within " + PATIENCE.toSeconds() + " s", e);
+            throw new IOException("the server did not answer " + method + " within " + patience.toSeconds() + " s", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IOException("the wait for the server was interrupted", e);
@@ -120,25 +179,37 @@ public final class Connection implements Upstream.Inbox, AutoCloseable {
     }
 
     /** Returns the definitions of all the server's tools, by name. */
-    public Map<String, Object> tools(Map<String, ?> meta) throws IOException, Refusal {
+    public Map<String, Object> tools(Map<String, ?> meta, Duration patience) throws IOException {
         Map<String, Object> tools = new TreeMap<>();
         Map<String, Object> params = new HashMap<>(meta.isEmpty() ? Map.of() : Map.of("_meta", meta));
+        Set<String> cursors = new HashSet<>();
         for (int page = 0; page < MAX_PAGES; page++) {
-            Object result = call(Rpc.LIST_TOOLS, params).members().get("result");
-            if (!(Json.at(result, "tools") instanceof List<?> listed)) {
-                throw new IOException("the server does not list its tools");
+            Object answer = call(Rpc.LIST_TOOLS, params, () -> {}, patience);
+            if (page == 0 && isWithoutTools(answer)) {
+                return tools;
+            }
+            if (!(Json.at(answer, "result", "tools") instanceof List<?> listed)) {
+                throw new IOException("the server does not list its tools" + cause(answer));
+            }
+            String cursor = Json.at(answer, "result", "nextCursor") instanceof String next ? next : null;
+            if (cursor != null && !cursors.add(cursor)) {
+                throw new IOException("the server's cursor does not advance, so its list of tools has no end");
             }
             for (Object tool : listed) {
                 if (!(Json.at(tool, "name") instanceof String name) || tools.put(name, tool) != null) {
                     throw new IOException("the server lists a tool with no name, or two with one name");
                 }
             }
-            if (!(Json.at(result, "nextCursor") instanceof String cursor)) {
+            if (cursor == null) {
                 return tools;
             }
             params.put("cursor", cursor);
         }
         throw new IOException("the server lists more than " + MAX_PAGES + " pages of tools");
+    }
+
+    private static boolean isWithoutTools(Object answer) {
+        return Json.at(answer, "error", "code") instanceof Long code && code == Rpc.METHOD_NOT_FOUND;
     }
 
     @Override
@@ -152,9 +223,72 @@ public final class Connection implements Upstream.Inbox, AutoCloseable {
                 tell(Rpc.error(id, envelope.faultCode(), "The request is malformed: " + envelope.fault()));
             }
         } else if (id != null && envelope.fault() != null) {
-            lost(id, "the server's answer is malformed: " + envelope.fault());
+            lost(id, new IOException("the server's answer is malformed: " + envelope.fault()));
         } else if (id != null) {
-            Optional.ofNullable(open.remove(id)).ifPresent(answer -> answer.complete(message));
+            Optional.ofNullable(open.remove(id)).ifPresent(asked -> answered(asked, message));
+        }
+    }
+
+    private void answered(Asked asked, String message) {
+        Map<String, Object> request = asked.request.members();
+        if (Rpc.INITIALIZE.equals(request.get("method"))) {
+            Member.at(message, "result", "protocolVersion")
+                    .map(named -> String.valueOf(named.value()))
+                    .filter(named -> named.matches("[!-~]+"))
+                    .ifPresent(named -> handshake =
+                            new Handshake(requireNonNull(request.get("params")), named, ownCount.incrementAndGet()));
+        }
+        asked.answer.complete(message);
+    }
+
+    @Override
+    public void unreadable(Envelope envelope) {
+        Object id = envelope.id();
+        if (id != null && envelope.method() == null) {
+            String why = "the server has answered, but its answer cannot be passed on: " + envelope.fault();
+            lost(id, new AnswerFault(why, why, false));
+        } else if (id != null) {
+            tell(Rpc.error(id, envelope.faultCode(), "The request is malformed: " + envelope.fault()));
+        } else {
+            missed();
+        }
+    }
+
+    @Override
+    public void forgotten(Object id) {
+        Optional.ofNullable(open.remove(id)).ifPresent(asked -> Thread.startVirtualThread(() -> askAgain(asked)));
+    }
+
+    private void askAgain(Asked asked) {
+        try {
+            if (asked.check == null || asked.under == null) {
+                throw new IOException("it has forgotten the new one too");
+            }
+            renew(asked.under);
+            asked.check.require();
+            if (!asked.answer.isDone()) {
+                ask(asked.request, asked.headers, asked.answer, null);
+            }
+        } catch (IOException e) {
+            String why = "the server has forgotten the connection, and another cannot be made: ";
+            asked.answer.completeExceptionally(new AnswerFault(
+                    why + e.getMessage(),
+                    why + (e instanceof AnswerFault fault ? fault.outward() : e.getMessage()),
+                    true));
+        } catch (Refusal | IllegalStateException e) {
+            asked.answer.completeExceptionally(e);
+        }
+    }
+
+    /** Repeats a handshake, unless that has been done for another request. */
+    private void renew(Handshake forgotten) throws IOException {
+        synchronized (renewal) {
+            if (forgotten.equals(handshake)) {
+                missed();
+                if (!shakeHands(forgotten.params, PATIENCE).equals(forgotten.version)) {
+                    ended("the server has restarted with another version of MCP");
+                }
+            }
         }
     }
 
@@ -164,8 +298,8 @@ public final class Connection implements Upstream.Inbox, AutoCloseable {
     }
 
     @Override
-    public void lost(Object id, String why) {
-        Optional.ofNullable(open.remove(id)).ifPresent(answer -> answer.completeExceptionally(new IOException(why)));
+    public void lost(Object id, IOException why) {
+        Optional.ofNullable(open.remove(id)).ifPresent(asked -> asked.answer.completeExceptionally(why));
     }
 
     @Override
@@ -176,12 +310,7 @@ public final class Connection implements Upstream.Inbox, AutoCloseable {
     @Override
     public void ended(String why) {
         end.complete(why);
-        open.keySet().forEach(id -> lost(id, why));
-    }
-
-    /** Tells whether the server may yet answer a request that nobody waits for, under an ID that could be used again. */
-    public boolean hasAbandoned() {
-        return abandoned;
+        open.keySet().forEach(id -> lost(id, new IOException(why)));
     }
 
     /** Gives the reason, once nothing more can come from the server. */

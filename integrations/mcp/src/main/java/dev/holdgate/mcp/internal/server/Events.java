@@ -4,25 +4,27 @@ import dev.holdgate.mcp.internal.rpc.Lines;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One stream of server-sent events, over the connections that carry it in turn. */
 final class Events {
     private static final long MIN_RETRY_MILLIS = 50;
 
-    private final Consumer<String> messages;
+    private final Upstream.Inbox inbox;
+    private final @Nullable Object about;
     private @Nullable String lastId;
     private Duration retry = Duration.ofSeconds(1);
 
-    Events(Consumer<String> messages) {
-        this.messages = messages;
+    /** Takes the ID of the request whose stream it is, if any. */
+    Events(Upstream.Inbox inbox, @Nullable Object about) {
+        this.inbox = inbox;
+        this.about = about;
     }
 
     void read(InputStream body) throws IOException {
         Lines lines = new Lines(body);
         StringBuilder data = new StringBuilder();
-        for (String line = lines.next(); line != null; line = lines.next()) {
+        for (String line = next(lines); line != null; line = next(lines)) {
             String[] field = line.split(": ?", 2);
             if (line.isEmpty()) {
                 deliver(data.toString());
@@ -44,9 +46,19 @@ final class Events {
         }
     }
 
+    private @Nullable String next(Lines lines) throws IOException {
+        while (true) {
+            try {
+                return lines.next();
+            } catch (Lines.BadLineException bad) {
+                inbox.unreadable(bad.envelope());
+            }
+        }
+    }
+
     void deliver(String message) {
         if (!message.isBlank()) {
-            messages.accept(message);
+            inbox.receive(message, about);
         }
     }
 

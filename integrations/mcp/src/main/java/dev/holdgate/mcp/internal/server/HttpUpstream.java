@@ -1,11 +1,15 @@
 package dev.holdgate.mcp.internal.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.holdgate.internal.json.Json;
+import dev.holdgate.mcp.internal.rpc.Envelope;
 import dev.holdgate.mcp.internal.rpc.Lines;
 import dev.holdgate.mcp.internal.rpc.Mirrors;
 import dev.holdgate.mcp.internal.rpc.Rpc;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -13,6 +17,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -28,6 +33,7 @@ public final class HttpUpstream implements Upstream {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final String EVENTS = "text/event-stream";
     private static final int NOT_FOUND = 404;
+    private static final int MAX_REFUSAL_BYTES = 1 << 16;
 
     private final HttpClient client = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -72,20 +78,23 @@ public final class HttpUpstream implements Upstream {
             this.inbox = inbox;
         }
 
-        private HttpRequest.Builder request(Map<String, String> headers) {
+        private HttpRequest.Builder request(Map<String, String> headers, @Nullable String within) {
             HttpRequest.Builder request = HttpRequest.newBuilder(url).header("Accept", "application/json, " + EVENTS);
             headers.forEach(request::setHeader);
             Optional.ofNullable(token).ifPresent(secret -> request.header("Authorization", "Bearer " + secret));
-            Optional.ofNullable(session).ifPresent(id -> request.header(Mirrors.SESSION, id));
+            Optional.ofNullable(within).ifPresent(id -> request.header(Mirrors.SESSION, id));
             return request;
         }
 
         /** A request has gone out by the time that this returns, so no later message can overtake it. */
         @Override
         public void send(Json message, Map<String, String> headers) throws IOException {
+            Object id = message.members().get("id");
+            Object method = message.members().get("method");
+            String within = Rpc.INITIALIZE.equals(method) ? null : session;
             HttpRequest.BodyPublisher bytes = HttpRequest.BodyPublishers.ofByteArray(message.utf8());
             CountDownLatch sent = new CountDownLatch(1);
-            HttpRequest.Builder post = request(headers)
+            HttpRequest.Builder post = request(headers, within)
                     .header("Content-Type", "application/json")
                     .POST(HttpRequest.BodyPublishers.fromPublisher(
                             wire -> {
@@ -93,20 +102,18 @@ public final class HttpUpstream implements Upstream {
                                 sent.countDown();
                             },
                             bytes.contentLength()));
-            Object id = message.members().get("id");
-            Object method = message.members().get("method");
             try {
                 if (id != null && method != null) {
                     readings.values().removeIf(Future::isDone);
                     readings.put(id, readers.submit(() -> {
-                        ask(post.build(), id, headers);
+                        ask(post.build(), id, headers, Rpc.INITIALIZE.equals(method));
                         sent.countDown();
                     }));
                     var _ = sent.await(PATIENCE.toSeconds(), TimeUnit.SECONDS);
                 } else if (headers.containsKey(Mirrors.VERSION)) {
                     client.send(post.timeout(PATIENCE).build(), HttpResponse.BodyHandlers.discarding());
                     if (Rpc.INITIALIZED.equals(method)) {
-                        readers.execute(() -> listen(headers));
+                        readers.execute(() -> listen(headers, within));
                     }
                 }
             } catch (InterruptedException | RejectedExecutionException e) {
@@ -122,28 +129,57 @@ public final class HttpUpstream implements Upstream {
         }
 
         /** A stream that ends early is taken up again where it left off, if its events have IDs. */
-        private void ask(HttpRequest post, Object id, Map<String, String> headers) {
-            String why = "the server's answer was lost";
+        private void ask(HttpRequest post, Object id, Map<String, String> headers, boolean greeting) {
+            IOException why = new IOException("the server's answer was lost");
             try {
-                Events events = new Events(message -> inbox.receive(message, id));
-                int status = read(post, events);
-                while (status / 100 == 2 && inbox.awaits(id) && events.lastId() != null) {
-                    status = resume(events, headers);
+                HttpResponse<InputStream> response = client.send(post, HttpResponse.BodyHandlers.ofInputStream());
+                String within = post.headers().firstValue(Mirrors.SESSION).orElse(null);
+                int status = response.statusCode();
+                Events events = new Events(inbox, id);
+                try (InputStream body = response.body()) {
+                    if (status == NOT_FOUND && within != null) {
+                        inbox.forgotten(id);
+                        return;
+                    } else if (status / 100 != 2) {
+                        inbox.lost(id, refusal(response, body.readNBytes(MAX_REFUSAL_BYTES), id));
+                        return;
+                    } else if (greeting) {
+                        within = response.headers().firstValue(Mirrors.SESSION).orElse(null);
+                        session = within;
+                    }
+                    read(response, events);
                 }
-                why = status / 100 == 2 ? why : "the server answered with the status " + status;
+                while (status / 100 == 2 && inbox.awaits(id) && events.lastId() != null) {
+                    Thread.sleep(events.retry());
+                    status = get(events, headers, within);
+                }
+            } catch (Lines.BadLineException bad) {
+                inbox.unreadable(new Envelope(id, null, bad.envelope().fault()));
+            } catch (ConnectException e) {
+                why = new IOException("the server cannot be reached", e);
             } catch (IOException | InterruptedException | IllegalArgumentException e) {
-                why += ": " + e.getClass().getSimpleName();
-            } finally {
-                inbox.lost(id, why);
+                why = new IOException(why.getMessage() + ": " + e.getClass().getSimpleName(), e);
             }
+            inbox.lost(id, why);
         }
 
-        /** Reads what the server says unasked, for as long as it offers that. */
-        private void listen(Map<String, String> headers) {
-            Events events = new Events(message -> inbox.receive(message, null));
-            for (boolean first = true; !readers.isShutdown(); first = false) {
+        /** MCP sends some of its own errors under a 400 or a 404, and a client needs those as they are. */
+        private IOException refusal(HttpResponse<?> response, byte[] body, Object id) {
+            String text = new String(body, UTF_8);
+            if (!List.of(401, 403, 429).contains(response.statusCode())
+                    && Envelope.of(text).equals(new Envelope(id, null, null))) {
+                inbox.receive(text, id);
+            }
+            return Statuses.failure(response, body, token);
+        }
+
+        /** Reads what the server says unasked, for as long as it offers that to this session. */
+        private void listen(Map<String, String> headers, @Nullable String within) {
+            Events events = new Events(inbox, null);
+            for (boolean first = true; !readers.isShutdown() && Objects.equals(within, session); first = false) {
                 try {
-                    int status = first ? read(request(headers).GET().build(), events) : resume(events, headers);
+                    Thread.sleep(first ? Duration.ZERO : events.retry());
+                    int status = get(events, headers, within);
                     if (status >= 300 && status < 500) {
                         return;
                     }
@@ -155,22 +191,17 @@ public final class HttpUpstream implements Upstream {
             }
         }
 
-        private int resume(Events events, Map<String, String> headers) throws IOException, InterruptedException {
-            Thread.sleep(events.retry());
-            HttpRequest.Builder get = request(headers).GET();
+        private int get(Events events, Map<String, String> headers, @Nullable String within)
+                throws IOException, InterruptedException {
+            HttpRequest.Builder get = request(headers, within).GET();
             Optional.ofNullable(events.lastId()).ifPresent(id -> get.header("Last-Event-ID", id));
-            return read(get.build(), events);
+            HttpResponse<InputStream> response = client.send(get.build(), HttpResponse.BodyHandlers.ofInputStream());
+            read(response, events);
+            return response.statusCode();
         }
 
-        private int read(HttpRequest request, Events events) throws IOException, InterruptedException {
-            HttpResponse<InputStream> response = client.send(request, HttpResponse.BodyHandlers.ofInputStream());
+        private void read(HttpResponse<InputStream> response, Events events) throws IOException {
             try (InputStream body = response.body()) {
-                if (session == null) {
-                    session = response.headers().firstValue(Mirrors.SESSION).orElse(null);
-                } else if (response.statusCode() == NOT_FOUND
-                        && request.method().equals("POST")) {
-                    inbox.ended("the server has ended the session");
-                }
                 String type = response.headers().firstValue("Content-Type").orElse("");
                 if (type.startsWith(EVENTS)) {
                     events.read(body);
@@ -178,7 +209,6 @@ public final class HttpUpstream implements Upstream {
                     events.deliver(Lines.whole(body));
                 }
             }
-            return response.statusCode();
         }
 
         @Override
@@ -186,7 +216,7 @@ public final class HttpUpstream implements Upstream {
             readers.shutdownNow();
             if (session != null) {
                 client.sendAsync(
-                                request(Map.of())
+                                request(Map.of(), session)
                                         .DELETE()
                                         .timeout(Duration.ofSeconds(2))
                                         .build(),

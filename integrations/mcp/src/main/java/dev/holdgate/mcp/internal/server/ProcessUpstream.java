@@ -39,8 +39,16 @@ public record ProcessUpstream(List<String> command) implements Upstream {
         String why = "the server has exited";
         try (InputStream in = process.getInputStream()) {
             Lines lines = new Lines(in);
-            for (String line = lines.next(); line != null; line = lines.next()) {
-                inbox.receive(line, null);
+            while (true) {
+                try {
+                    String line = lines.next();
+                    if (line == null) {
+                        return;
+                    }
+                    inbox.receive(line, null);
+                } catch (Lines.BadLineException bad) {
+                    inbox.unreadable(bad.envelope());
+                }
             }
         } catch (IOException e) {
             why = "the server cannot be read: " + e.getMessage();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdgate.internal.digest.Sha256;
 import dev.holdgate.internal.json.Json;
+import dev.holdgate.mcp.internal.rpc.Envelope;
 import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +34,16 @@ public interface Upstream {
         /** Takes a message, with the ID of the request on whose stream it came if that is known. */
         void receive(String message, @Nullable Object about);
 
+        /** Takes the outside of a message that is too long, or is not UTF-8. */
+        void unreadable(Envelope envelope);
+
         boolean awaits(Object id);
 
         /** No answer to this request will come. */
-        void lost(Object id, String why);
+        void lost(Object id, IOException why);
+
+        /** The server has not taken this request, since it has forgotten the handshake. */
+        void forgotten(Object id);
 
         /** A notification may have been lost. */
         void missed();
