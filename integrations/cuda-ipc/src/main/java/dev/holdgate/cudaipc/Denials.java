@@ -16,7 +16,7 @@ final class Denials {
     static final Denied RETIRED = denied(
             "ipc:retired",
             "the task of the slot's last producer failed, so that producer may still be writing",
-            "Have the producer close the handle, then close the slot and export another.");
+            "Once that producer has stopped, call reclaim on its landing.");
 
     private Denials() {}
 

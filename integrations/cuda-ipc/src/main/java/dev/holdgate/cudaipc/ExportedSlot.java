@@ -54,8 +54,8 @@ public final class ExportedSlot implements Export, AutoCloseable {
      * Producer#FINISHED}, since no stream or event here orders another process's work.
      *
      * <p>It is denied, without waiting, until the landing before has ended, its producer has finished and {@link
-     * Held#sourceReusable} has completed. Once a producer's task has failed it is always denied: a timeout does not show
-     * that the other process has stopped writing.
+     * Held#sourceReusable} has completed. Once a producer's task has failed it is denied until that landing's {@link
+     * Landing#reclaim} is called: a timeout does not show that the other process has stopped writing.
      *
      * @throws IllegalArgumentException if the intent is another tenant's. The landing throws it for another tenant's
      *     row, and for a stream or an event.
@@ -68,7 +68,7 @@ public final class ExportedSlot implements Export, AutoCloseable {
         if (latest != null && !latest.isOver()) {
             return Denials.BUSY;
         }
-        if (latest != null && latest.hasProducerFailed()) {
+        if (latest != null && latest.mayProducerStillWrite()) {
             return Denials.RETIRED;
         }
         try {

@@ -20,6 +20,7 @@ final class Turn implements Landing {
     private final SharedMemory memory;
     private final Tenant tenant;
     private final Intent intent;
+    private volatile boolean reclaimed;
 
     /**
      * What is left to wait for.
@@ -72,6 +73,11 @@ final class Turn implements Landing {
         }
     }
 
+    @Override
+    public void reclaim() {
+        reclaimed = true;
+    }
+
     private void requireHoldable(Tensor tensor) {
         if (ended.isDone()) {
             throw new IllegalStateException("the landing slot has already been held or cancelled");
@@ -99,8 +105,8 @@ final class Turn implements Landing {
     }
 
     /** Call it once the turn is over. */
-    boolean hasProducerFailed() {
-        return ended.resultNow().written().isCompletedExceptionally();
+    boolean mayProducerStillWrite() {
+        return !reclaimed && ended.resultNow().written().isCompletedExceptionally();
     }
 
     CompletableFuture<Void> whenOver() {

@@ -83,6 +83,35 @@ class ReuseTest extends OnExporter {
     }
 
     @Test
+    void reclaimingVouchesForOneLandingsProducerAndNoLaterOne() {
+        ExportedSlot slot = export(1);
+        Landing first = reserve(slot);
+        first.cancel(producer);
+        reported.cancel(true);
+        assertRefused(slot.reserve(ACME), "ipc:retired");
+
+        first.reclaim();
+        reserve(slot).cancel(producer);
+
+        first.reclaim();
+        assertRefused(slot.reserve(ACME), "ipc:retired");
+    }
+
+    @Test
+    void reclaimingEarlyEndsNeitherTheLandingNorItsTask() {
+        ExportedSlot slot = export(1);
+        Landing landing = reserve(slot);
+
+        landing.reclaim();
+        assertRefused(slot.reserve(ACME), "ipc:busy");
+        landing.cancel(producer);
+        assertRefused(slot.reserve(ACME), "ipc:busy");
+
+        reported.cancel(true);
+        reserve(slot).cancel(Producer.FINISHED);
+    }
+
+    @Test
     void slotsThatShareTheStreamAreReservedFromManyThreads() {
         List<CompletableFuture<Void>> users = IntStream.range(0, 3)
                 .mapToObj(_ -> export(1))
