@@ -5,26 +5,22 @@ import java.lang.foreign.MemorySegment;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
 
-/** One large act, beside a bare copy and beside measuring on the host. */
+/** One large act into a registered buffer, from hold to outcome, beside a bare copy and beside measuring on the host. */
 @SuppressWarnings("NullAway.Init") // The set-up calls open.
-public class LargeAct extends ToPinnedMemory {
+public class LargeAct extends ToBuffer {
+    @Param("64")
+    public int mebibytes;
+
     private MessageDigest sha256;
 
     @Override
     void open() throws IOException, NoSuchAlgorithmException {
-        start(TO_CHANNEL);
+        int bytes = mebibytes << 20;
+        startWithBuffer(POLICY, bytes, bytes / Float.BYTES);
+        var _ = deployment.egress().register(received); // Closing the controller ends it.
         sha256 = MessageDigest.getInstance("SHA-256");
-    }
-
-    @Benchmark
-    public void governed() {
-        releaseToPinnedMemory();
-    }
-
-    @Benchmark
-    public MemorySegment pinnedCopy() {
-        return output.fetch(1);
     }
 
     @Benchmark

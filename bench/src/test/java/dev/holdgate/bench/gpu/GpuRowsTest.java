@@ -56,21 +56,21 @@ class GpuRowsTest {
 
     @Test
     void aLargeActTakesFiveLaunchesAndAWaitForEachPiece() throws Throwable {
-        LargeAct large = openLarge(new LargeAct());
+        LargeAct large = new LargeAct();
+        large.mebibytes = MEBIBYTES;
+        open(large);
 
         assertThat(work(large::pinnedCopy)).isEqualTo(ONE_WAIT);
         assertThat(work(() -> assertThat(large.copyAndHashTwice()).isTrue())).isEqualTo(ONE_WAIT);
-        assertThat(governed(() -> {
-                    large.governed();
-                    assertThat(DriverDouble.bytesToHost()).isGreaterThanOrEqualTo((long) MEBIBYTES << 20);
-                    large.awaitOutcome();
-                }))
-                .isEqualTo(new Work(5, 3 + MEBIBYTES));
+        assertThat(governed(large::governed)).isEqualTo(new Work(5, 3 + MEBIBYTES));
+        assertThat(large.received.flip().mismatch(large.output.pinned().asByteBuffer())).isEqualTo(-1);
     }
 
     @Test
     void aSealedActAddsALaunchForEachPiece() throws Throwable {
-        SealedAct sealed = openLarge(new SealedAct());
+        SealedAct sealed = new SealedAct();
+        sealed.mebibytes = MEBIBYTES;
+        open(sealed);
         int sealedBytes = MEBIBYTES * 16 * (65_536 + 16);
 
         assertThat(work(() -> assertThat(sealed.copyAndEncrypt()).isEqualTo(sealedBytes)))
@@ -98,11 +98,6 @@ class GpuRowsTest {
     @Test
     void jmhCannotTimeTheDouble() {
         assertThatThrownBy(new SmallAct()::setUp).hasMessageContaining("is the driver double");
-    }
-
-    private <T extends ToPinnedMemory> T openLarge(T large) throws Exception {
-        large.mebibytes = MEBIBYTES;
-        return open(large);
     }
 
     private <T extends OnGpu> T open(T unopened) throws Exception {
