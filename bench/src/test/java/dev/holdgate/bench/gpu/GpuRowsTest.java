@@ -19,7 +19,7 @@ import org.junit.jupiter.api.function.Executable;
 class GpuRowsTest {
     private static final boolean FULL_SIZE = Boolean.getBoolean("holdgate.bench.fullSize");
     private static final int MEBIBYTES = FULL_SIZE ? 64 : 6;
-    private static final int PIECES = MEBIBYTES / 2;
+    private static final int COPIES = MEBIBYTES / 2;
     private static final Work ONE_WAIT = new Work(0, 1);
 
     private OnGpu benchmark;
@@ -37,37 +37,37 @@ class GpuRowsTest {
     }
 
     @Test
-    void aSmallActTakesTwoLaunchesAndItsWipe() throws Throwable {
+    void aSmallActTakesThreeLaunchesAndItsWipe() throws Throwable {
         SmallAct small = open(new SmallAct());
 
         assertThat(work(small::pinnedCopy)).isEqualTo(ONE_WAIT);
-        assertThat(governed(small::governed)).isEqualTo(new Work(3, 3));
+        assertThat(governed(small::governed)).isEqualTo(new Work(4, 4));
         assertThat(small.received.flip()).isEqualTo(small.output.pinned().asByteBuffer());
     }
 
     @Test
-    void aBatchOfSmallActsTakesNoMoreThanOne() throws Throwable {
+    void aBatchOfSmallActsSharesItsLaunches() throws Throwable {
         SmallBatch batch = open(new SmallBatch());
 
         assertThat(work(batch::queuedCopies)).isEqualTo(ONE_WAIT);
-        assertThat(governed(batch::governed)).isEqualTo(new Work(3, 3));
+        assertThat(governed(batch::governed)).isEqualTo(new Work(5, 4));
         assertThat(batch.received.flip()).isEqualTo(batch.output.pinned().asByteBuffer());
     }
 
     @Test
-    void aLargeActTakesFiveLaunchesAndAWaitForEachPiece() throws Throwable {
+    void aLargeActTakesALaunchAndTwoWaitsForEachCopy() throws Throwable {
         LargeAct large = new LargeAct();
         large.mebibytes = MEBIBYTES;
         open(large);
 
         assertThat(work(large::pinnedCopy)).isEqualTo(ONE_WAIT);
         assertThat(work(() -> assertThat(large.copyAndHashTwice()).isTrue())).isEqualTo(ONE_WAIT);
-        assertThat(governed(large::governed)).isEqualTo(new Work(5, 3 + MEBIBYTES));
+        assertThat(governed(large::governed)).isEqualTo(new Work(4 + COPIES, 7 + 2 * COPIES));
         assertThat(large.received.flip().mismatch(large.output.pinned().asByteBuffer())).isEqualTo(-1);
     }
 
     @Test
-    void aSealedActAddsALaunchForEachPiece() throws Throwable {
+    void aSealedActAddsALaunchForEachCopy() throws Throwable {
         SealedAct sealed = new SealedAct();
         sealed.mebibytes = MEBIBYTES;
         open(sealed);
@@ -80,7 +80,7 @@ class GpuRowsTest {
                     assertThat(DriverDouble.bytesToHost()).isGreaterThanOrEqualTo(sealedBytes);
                     sealed.awaitOutcome();
                 }))
-                .isEqualTo(new Work(5 + PIECES, 3 + PIECES));
+                .isEqualTo(new Work(4 + 2 * COPIES, 7 + 2 * COPIES));
     }
 
     @Test
@@ -90,7 +90,7 @@ class GpuRowsTest {
         open(topK);
 
         assertThat(work(topK::pinnedCopy)).isEqualTo(ONE_WAIT);
-        assertThat(governed(topK::governed)).isEqualTo(new Work(FULL_SIZE ? 8 : 7, 6));
+        assertThat(governed(topK::governed)).isEqualTo(new Work(FULL_SIZE ? 9 : 8, 7));
         assertThat(topK.received.position()).isEqualTo(topK.rows * 5 * 8);
         assertThat(DriverDouble.bytesToHost()).isLessThan(topK.received.position() + 256);
     }
