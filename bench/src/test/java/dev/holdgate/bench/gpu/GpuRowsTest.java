@@ -63,7 +63,8 @@ class GpuRowsTest {
         assertThat(work(large::pinnedCopy)).isEqualTo(ONE_WAIT);
         assertThat(work(() -> assertThat(large.copyAndHashTwice()).isTrue())).isEqualTo(ONE_WAIT);
         assertThat(governed(large::governed)).isEqualTo(new Work(4 + COPIES, 7 + 2 * COPIES));
-        assertThat(large.received.flip().mismatch(large.output.pinned().asByteBuffer())).isEqualTo(-1);
+        assertThat(large.received.flip().mismatch(large.output.pinned().asByteBuffer()))
+                .isEqualTo(-1);
     }
 
     @Test

@@ -25,6 +25,8 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -75,9 +77,21 @@ abstract class OnExporter {
     }
 
     @BeforeEach
-    final void openExporter() throws IOException {
+    final void openExporter() throws IOException, InterruptedException {
         egress = controller(Backends.cuda(0, PoolLimits.defaults().capacityBytes(MIB)));
         exporter = Exporter.open(egress, 0, 3, 8 * MIB);
+        stockThePool();
+    }
+
+    /** Each export borrows a landing slot of the pool for a moment. With some in stock, the pool allocates no more. */
+    private void stockThePool() throws InterruptedException {
+        List<Landing> landings = Stream.generate(() -> as(Landing.class, egress.reserve(1, ACME)))
+                .limit(4)
+                .toList();
+        landings.forEach(landing -> landing.cancel(Producer.FINISHED));
+        while (egress.status().poolBytes() > 0) {
+            Thread.sleep(1);
+        }
     }
 
     @AfterEach
