@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.holdgate.testing.DriverDouble;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,7 +42,10 @@ class CudaPageTest {
         DriverDouble.reset();
 
         String printed = DocExamples.run(
-                MODEL.replace("8 * 384", "512 * 512") + inController("cuda(0)", DocExamples.blocks("docs/cuda.md", "java").get(1)),
+                MODEL.replace("8 * 384", "512 * 512")
+                        + inController(
+                                "cuda(0)",
+                                DocExamples.blocks("docs/cuda.md", "java").get(1)),
                 POLICY.formatted("client: {type: caller}", "client"),
                 directory);
 
@@ -58,7 +62,10 @@ class CudaPageTest {
                 """;
 
         String printed = DocExamples.run(
-                exported + inController("cpu()", DocExamples.blocks("docs/dlpack.md", "java").getFirst()),
+                exported
+                        + inController(
+                                "cpu()",
+                                DocExamples.blocks("docs/dlpack.md", "java").getFirst()),
                 POLICY.formatted("partner: {type: directory, path: out}", "partner"),
                 directory);
 
@@ -71,5 +78,27 @@ class CudaPageTest {
                         .ped(EmbeddedPed.open(Path.of("policy.yaml"), Path.of("state"))).build()) {
                 %s}
                 """.formatted(backend, statements);
+    }
+
+    @Test
+    void theExamplesOfSlotsAndViewsRun(@TempDir Path directory) throws Exception {
+        List<String> blocks = DocExamples.blocks("docs/regions.md", "java");
+        String timeout = """
+                Landing slot = (Landing) egress.reserve(4, Intent.to("partner"));
+                Tensor tensor = Tensor.onHost(slot.memory(), F32, 1);
+                %s
+                IO.println(held.release().join() instanceof Outcome.Released);
+                """.formatted(blocks.get(1)
+                .replace("runModel(slot)", "CompletableFuture.completedFuture(null)")
+                .replace("SECONDS", "TimeUnit.SECONDS"));
+        String view = "long address = 0, stream = 0, batch = 2, positions = 3, vocabulary = 5;" + blocks.get(2)
+                + "IO.println(view);";
+
+        String printed = DocExamples.run(
+                blocks.getFirst() + inController("cpu()", timeout) + view,
+                DocExamples.blocks("docs/regions.md", "yaml").getFirst(),
+                directory);
+
+        assertThat(printed).isEqualTo("true\ntrue\nF32[2, 5]\n");
     }
 }
