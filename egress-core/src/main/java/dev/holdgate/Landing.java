@@ -28,7 +28,8 @@ public non-sealed interface Landing extends Reservation {
     MemorySegment memory();
 
     /**
-     * Holds a tensor that lies in this slot, and gives the slot back once the snapshot is taken.
+     * Holds a tensor that lies in this slot, and gives the slot back once the snapshot is taken. Nothing that
+     * comes after its producer may write to it, not even on the same stream.
      *
      * @throws IllegalArgumentException if the tensor lies elsewhere; the slot stays reserved
      * @throws IllegalStateException if the slot has already ended

@@ -17,7 +17,7 @@ public sealed interface Producer {
      * what they mean to the driver on the calling thread. A stream that is capturing a graph is refused.
      *
      * <p>The snapshot is queued on this stream before {@code hold} returns. Later work on it may overwrite or free the
-     * source, with no wait on the host.
+     * source, with no wait on the host. A {@link Landing} is the exception, since it goes to the next caller.
      */
     record Stream(long handle) implements Producer {}
 

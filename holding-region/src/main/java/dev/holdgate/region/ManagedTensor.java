@@ -21,9 +21,9 @@ import java.util.function.Supplier;
  * }
  * }</pre>
  *
- * <p>The deleter is called exactly once: when this is closed and no snapshot reads the memory any more. That may be
- * inside {@link #close}, or later on one of Holdgate's threads. A factory that throws has already called it. Any thread
- * may call.
+ * <p>The deleter is called exactly once: when this is closed, no snapshot reads the memory any more, and the
+ * producer of each hold has finished or failed. That may be inside {@link #close}, or later on one of Holdgate's threads.
+ * A factory that throws has already called it. Any thread may call.
  */
 public final class ManagedTensor implements AutoCloseable {
     private final Tensor tensor;

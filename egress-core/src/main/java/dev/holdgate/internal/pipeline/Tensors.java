@@ -54,20 +54,20 @@ final class Tensors {
         private final Tensor tensor;
         private final Intent intent;
         private final Custody custody;
-        private @Nullable Slot unendedSlot;
+        private final @Nullable Slot slot;
+        private boolean reachedPool;
 
         Proposal(Tensor tensor, Intent intent, @Nullable Slot slot) {
             this.tensor = tensor;
             this.intent = intent;
             this.custody = regions.custodyOf(tensor);
-            this.unendedSlot = slot;
+            this.slot = slot;
         }
 
         @Override
         public Pipeline.Pending hold(DigestKey key) throws Refusal {
             Routes.Route route = routes.resolve(intent);
-            Slot slot = unendedSlot;
-            unendedSlot = null;
+            reachedPool = true;
             Region region =
                     slot == null ? regions.hold(tensor, intent.tenant().orElse(null), key) : slot.hold(tensor, key);
             return new Pipeline.Pending(
@@ -76,8 +76,10 @@ final class Tensors {
 
         @Override
         public Subject refused() {
-            if (unendedSlot != null) {
-                unendedSlot.cancel(tensor.producer());
+            if (!reachedPool && slot != null) {
+                slot.cancel(tensor.producer());
+            } else if (!reachedPool) {
+                regions.decline(tensor);
             }
             return TensorOperation.unheld(tensor, custody);
         }

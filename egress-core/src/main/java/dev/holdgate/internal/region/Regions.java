@@ -28,6 +28,9 @@ public interface Regions extends AutoCloseable {
     /** Takes a region, waiting for room as long as the pool's limits say, and starts the snapshot into it. */
     Region hold(Tensor source, @Nullable String tenant, DigestKey key) throws Refusal;
 
+    /** Takes a source that will not be held, so that its framework keeps the memory until its producer has finished. */
+    void decline(Tensor source);
+
     /** Marks the producer of a batch, whose rows are then added one by one. */
     RowGroup rows(Tensor batch);
 

@@ -239,6 +239,7 @@ public final class Harness implements AutoCloseable {
         Landing any = reserve(1, CHANNEL);
         any.cancel(Producer.FINISHED);
         assertPoolIsWhole();
+        await(() -> egress.status().poolBytes() == 0);
         return deviceOf(any).base();
     }
 

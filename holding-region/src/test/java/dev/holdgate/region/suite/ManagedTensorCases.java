@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.holdgate.DType;
 import dev.holdgate.Held;
 import dev.holdgate.Intent;
+import dev.holdgate.Outcome;
 import dev.holdgate.Producer;
 import dev.holdgate.Rows;
 import dev.holdgate.Tensor;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -53,19 +55,16 @@ public interface ManagedTensorCases extends Cases {
     }
 
     @Test
-    default void anActThatIsRefusedCancelledOrMisusedStillGivesTheMemoryBack() {
+    default void anActThatIsRefusedOrMisusedStillGivesTheMemoryBack() {
         Harness h = harness();
         long address = h.upload(h.randomBytes(MIB + 1));
-        Producer never = new Producer.Task(new CompletableFuture<>());
+
         List<Consumer<Tensor>> uses = List.of(
                 _ -> {},
                 tensor ->
                         assertRefused(h.egress().hold(tensor, CHANNEL).release().join(), "pool:capacity"),
                 tensor -> h.egress().hold(tensor, Intent.to("nowhere")),
                 tensor -> h.egress().hold(tensor, List.of()),
-                tensor -> h.egress()
-                        .hold(tensor.after(never), List.of(Rows.at(0, CHANNEL).positions(0, 8)))
-                        .cancel(),
                 tensor -> assertThatIllegalArgumentException()
                         .isThrownBy(() -> h.egress().hold(tensor, List.of(Rows.at(1, CHANNEL)))),
                 tensor -> {
@@ -86,6 +85,37 @@ public interface ManagedTensorCases extends Cases {
 
         assertThat(deletions).hasValue(uses.size());
         h.assertNothingLeft();
+    }
+
+    /** Or the framework would give the memory to another request, and the late write would be released as that one's. */
+    @Test
+    default void anActThatEndsEarlyKeepsTheMemoryUntilItsProducerHasFinished() {
+        Harness h = harness();
+        long address = h.upload(new byte[MIB + 1]);
+        List<Function<Tensor, Held>> endings = List.of(
+                tensor -> h.egress().hold(tensor, CHANNEL),
+                tensor -> h.egress().hold(tensor, Intent.to("nowhere")),
+                tensor -> h.egress()
+                        .hold(tensor, List.of(Rows.at(0, CHANNEL).positions(0, 8)))
+                        .acts()
+                        .getFirst());
+
+        for (Function<Tensor, Held> ending : endings) {
+            for (Rig.SlowProducer model :
+                    List.of(h.rig().writeLater(address, new byte[8]), h.rig().taskWriting(address, new byte[8]))) {
+                CompletableFuture<Void> deleted = new CompletableFuture<>();
+                try (ManagedTensor output = h.rig().lend(address, MIB + 1, () -> deleted.complete(null))) {
+                    Held held = ending.apply(output.tensor().after(model.producer()));
+                    held.cancel();
+                    assertThat(held.release().join()).isInstanceOf(Outcome.Denied.class);
+                }
+                h.assertArrives(h.egress().hold(Tensor.of(new float[0]), CHANNEL), new byte[0]);
+
+                assertThat(deleted).isNotDone();
+                model.finish();
+                Harness.await(deleted::isDone);
+            }
+        }
     }
 
     @Test

@@ -42,6 +42,11 @@ final class Misrouting implements Regions {
     }
 
     @Override
+    public void decline(Tensor source) {
+        pool.decline(source);
+    }
+
+    @Override
     public RowGroup rows(Tensor batch) {
         return pool.rows(batch);
     }

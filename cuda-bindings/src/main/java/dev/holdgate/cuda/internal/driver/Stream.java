@@ -54,7 +54,12 @@ public final class Stream extends Resource {
 
     /** Returns whether all its work has finished, and so whether the host sees what that work wrote. */
     public boolean isIdle() {
-        return context.call(_ -> checkReady("cuStreamQuery", cuStreamQuery(handle)));
+        return isIdle(context, handle());
+    }
+
+    /** Does the same for somebody's stream. */
+    public static boolean isIdle(Context context, long stream) {
+        return context.call(_ -> checkReady("cuStreamQuery", cuStreamQuery(MemorySegment.ofAddress(stream))));
     }
 
     /** Holds later work back until what somebody's event now stands for has finished. */

@@ -11,6 +11,7 @@ import dev.holdgate.internal.digest.Measurement;
 import dev.holdgate.internal.platform.Platform;
 import dev.holdgate.internal.platform.Scheduler;
 import dev.holdgate.internal.platform.Scheduler.Duty;
+import dev.holdgate.internal.region.Owner;
 import dev.holdgate.internal.region.Region;
 import dev.holdgate.region.internal.device.Bulk;
 import dev.holdgate.region.internal.device.Contents;
@@ -58,6 +59,7 @@ public final class CudaDevice implements Device {
     private final Registrations registrations;
     private final Downloads downloads;
     private final Bulk bulk;
+    private final CudaSlots slots;
     private final Scheduler.Loop loop;
 
     /** Keeps {@link #close} from the calls that come before a lease is taken, and so may race it. */
@@ -72,7 +74,8 @@ public final class CudaDevice implements Device {
         this.pool = new Span(0, gpu.deviceMemory(capacityBytes), capacityBytes);
         this.poolWiper = new Wiper(gpu);
         this.marks = new Marks(gpu, health);
-        this.snapshots = new Snapshots(gpu, marks);
+        this.registrations = new Registrations(gpu.context());
+        this.snapshots = new Snapshots(gpu, marks, registrations);
         NodeTable table = new NodeTable(gpu, pool);
         this.nodes = table;
         this.measurements = Size.Both.of(
@@ -81,10 +84,11 @@ public final class CudaDevice implements Device {
         this.meters =
                 Size.Both.of(size -> new Stock<>(METERS, _ -> new Meter(gpu, health, size, capacityBytes, table)));
         this.outboxes = new Outboxes(gpu);
-        this.registrations = new Registrations(gpu.context());
+
         this.downloads = new Downloads(gpu, health, registrations);
         this.bulk = new CudaBulk(gpu, health, snapshots, outboxes, meters);
         var _ = poolWiper.run(List.of(pool));
+        this.slots = new CudaSlots(Driver.load().primaryContext(gpu.context().ordinal()), this::wipe, scheduler);
         this.loop = scheduler.start(
                 "holdgate-cuda",
                 inTurn(marks, measurements.small(), measurements.large(), wipes.small(), wipes.large()));
@@ -131,13 +135,19 @@ public final class CudaDevice implements Device {
     public Custody custodyOf(Tensor source) {
         return ask(() -> {
                     if (source.producer() instanceof Producer.Stream(long stream)) {
-                        marks.requireUsable(stream);
+                        Owner owner = source.owner();
+                        marks.requireUsable(stream, owner != null && owner.gpu().isPresent());
                     }
                     return source.isOnDevice()
                             ? Source.of(gpu.context(), source).custody()
                             : Custody.HOST;
                 })
                 .orElse(Custody.HOST);
+    }
+
+    @Override
+    public void requireUsable(Producer producer) {
+        var _ = custodyOf(Tensor.of(new float[0]).after(producer));
     }
 
     @Override
@@ -259,7 +269,7 @@ public final class CudaDevice implements Device {
 
     @Override
     public SlotMemory allocateSlot(long sizeBytes) throws Refusal {
-        return CudaSlot.allocate(gpu.context().ordinal(), sizeBytes, this, scheduler);
+        return slots.allocate(sizeBytes);
     }
 
     @Override
@@ -281,7 +291,8 @@ public final class CudaDevice implements Device {
             if (!health.isSound()) {
                 wipeAfterFault();
             }
-            try (registrations) {
+            try (slots;
+                    registrations) {
                 marks.close();
             } finally {
                 gpu.free();

@@ -23,7 +23,9 @@ final class Downloads implements DeviceCipher {
     /** While the receiver reads one window, the next crosses the bus and the one after is hashed. */
     private static final int WINDOWS_IN_FLIGHT = 3;
 
-    private static final int BUFFERS = 6;
+    private static final int BUFFERS = 8;
+
+    private static final int LEFT_FOR_OTHERS = 3;
 
     private final Registrations registrations;
 
@@ -48,7 +50,7 @@ final class Downloads implements DeviceCipher {
 
     void run(Transfer transfer, Receiver receiver) throws IOException, Refusal {
         Stock<StagingBuffer> stock = lent.get(transfer.contents().span());
-        List<StagingBuffer> buffers = stock.tryTake(Math.min(WINDOWS_IN_FLIGHT, transfer.windows()));
+        List<StagingBuffer> buffers = stock.tryTake(Math.min(WINDOWS_IN_FLIGHT, transfer.windows()), LEFT_FOR_OTHERS);
         if (buffers.isEmpty()) {
             relay(transfer, receiver);
             return;

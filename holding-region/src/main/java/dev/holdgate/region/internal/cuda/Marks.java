@@ -38,13 +38,18 @@ final class Marks implements Duty {
         this.health = health;
     }
 
-    /** Throws {@link IllegalArgumentException} for a stream that no snapshot can be queued on. Any thread may call. */
-    void requireUsable(long stream) {
+    /**
+     * Throws {@link IllegalArgumentException} for a stream that no snapshot can be queued on. Any thread may call.
+     *
+     * @param deviceIsNamed whether a framework has said which GPU it means. Otherwise a default stream is that of the
+     *     thread's current context.
+     */
+    void requireUsable(long stream, boolean deviceIsNamed) {
         boolean virtual = Thread.currentThread().isVirtual();
         if (stream == Stream.PER_THREAD && virtual) {
             throw new IllegalArgumentException("a virtual thread has no per-thread CUDA stream: name a created stream");
         }
-        if (stream >= 0 && stream <= Stream.PER_THREAD && !virtual && context.isAnotherCurrent()) {
+        if (stream >= 0 && stream <= Stream.PER_THREAD && !virtual && !deviceIsNamed && context.isAnotherCurrent()) {
             throw new IllegalArgumentException("this thread's default stream belongs to another CUDA context than the"
                     + " primary one of device " + context.ordinal());
         }
@@ -60,10 +65,7 @@ final class Marks implements Duty {
     /** Any thread may call. It throws {@link IllegalArgumentException} for a producer that cannot be waited for. */
     CompletableFuture<Void> whenFinished(Producer producer) {
         return switch (producer) {
-            case Producer.Stream(long stream) -> {
-                requireUsable(stream);
-                yield asking(() -> afterStream(stream));
-            }
+            case Producer.Stream(long stream) -> asking(() -> afterStream(stream));
             case Producer.Event(long event) -> asking(() -> afterEvent(event));
             default -> throw new IllegalArgumentException("the producer is not on a GPU");
         };

@@ -43,6 +43,11 @@ final class Registrations implements AutoCloseable {
         }
     }
 
+    /** Returns whether host memory lies within a registered buffer. */
+    boolean covers(MemorySegment memory) {
+        return memory.byteSize() > 0 && all.stream().anyMatch(registered -> registered.holds(memory));
+    }
+
     /** Returns null unless the receiver's buffer lies within a registered one. */
     @Nullable
     Use use(Region.Receiver receiver) {

@@ -4,6 +4,7 @@ import dev.holdgate.Code;
 import dev.holdgate.Producer;
 import dev.holdgate.Tensor;
 import dev.holdgate.cuda.internal.driver.Event;
+import dev.holdgate.cuda.internal.driver.Stream;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.region.internal.device.Contents;
 import dev.holdgate.region.internal.device.Device;
@@ -18,10 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class Snapshots {
     private final Gpu gpu;
     private final Marks marks;
+    private final Registrations registrations;
     private final Gatherer gatherer;
     private final Uploads uploads;
 
-    Snapshots(Gpu gpu, Marks marks) {
+    Snapshots(Gpu gpu, Marks marks, Registrations registrations) {
+        this.registrations = registrations;
         this.gpu = gpu;
         this.marks = marks;
         this.gatherer = new Gatherer(gpu);
@@ -66,10 +69,16 @@ final class Snapshots {
     /** Does {@link Device#copyInStreamOrder}. The device's thread must then be woken. */
     CompletableFuture<Void> copyInStreamOrder(Tensor whole, List<Tensor> parts, List<Span> targets) {
         long stream = ((Producer.Stream) whole.producer()).handle();
-        Source source = whole.memory().isNative() ? readable(whole) : null;
+        // A registration may be closed at any time, so no queued kernel relies on one.
+        Source source = whole.memory().isNative() && !registrations.covers(whole.memory()) ? readable(whole) : null;
         if (source != null) {
-            gatherer.queue(stream, source, whole, parts, targets);
-            return marks.afterStream(stream);
+            try {
+                gatherer.queue(stream, source, whole, parts, targets);
+                return marks.afterStream(stream);
+            } catch (RuntimeException fault) {
+                awaitWhatWasQueued(stream, fault);
+                throw fault;
+            }
         }
         if (whole.isOnDevice()) {
             return CompletableFuture.failedFuture(Device.unreadableSource());
@@ -85,6 +94,15 @@ final class Snapshots {
         return upload(parts, targets)
                 ? CompletableFuture.completedFuture(null)
                 : CompletableFuture.failedFuture(Device.unreadableSource());
+    }
+
+    /** With no mark to follow, a copy that was queued could otherwise land after its region's wipe. */
+    private void awaitWhatWasQueued(long stream, RuntimeException fault) {
+        try {
+            gpu.await(() -> Stream.isIdle(gpu.context(), stream));
+        } catch (RuntimeException another) {
+            fault.addSuppressed(another);
+        }
     }
 
     private boolean finishesInTime(long stream) {

@@ -36,10 +36,12 @@ final class Stock<T> {
         return idle.pop();
     }
 
-    /** Takes as many as are idle, up to a limit. */
-    List<T> tryTake(int most) {
+    /** Takes one if it can, and more up to a limit while that leaves some for others. */
+    List<T> tryTake(int most, int leftForOthers) {
         List<T> taken = new ArrayList<>(most);
-        while (taken.size() < most && available.tryAcquire()) {
+        while (taken.size() < most
+                && (taken.isEmpty() || available.availablePermits() > leftForOthers)
+                && available.tryAcquire()) {
             taken.add(idle.pop());
         }
         return taken;

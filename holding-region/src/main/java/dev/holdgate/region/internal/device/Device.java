@@ -37,6 +37,9 @@ public interface Device extends AutoCloseable {
      */
     Custody custodyOf(Tensor source);
 
+    /** Checks a producer that comes with no tensor, as {@link #custodyOf} checks a tensor's. */
+    default void requireUsable(Producer producer) {}
+
     /**
      * Marks, on the calling thread, the work of a {@link Producer.Stream} or {@link Producer.Event}, and returns a
      * future that completes when that work is done. Watching it must hold up nothing else. The pool cancels the future

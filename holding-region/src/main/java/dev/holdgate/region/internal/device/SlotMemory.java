@@ -28,6 +28,6 @@ public interface SlotMemory {
         return wipe();
     }
 
-    /** Frees it, once it is wiped. It does not wait. */
-    void free();
+    /** Starts freeing it, once it is wiped. The future does not fail, and completes after those of earlier calls. */
+    CompletableFuture<Void> free();
 }

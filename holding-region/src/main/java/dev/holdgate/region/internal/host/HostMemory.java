@@ -42,7 +42,8 @@ public final class HostMemory implements AutoCloseable {
 
     private final Arena arena = Arena.ofShared();
     private final MemorySegment memory;
-    private final long lockedBytes;
+    private long lockedBytes;
+    private boolean discarded;
 
     /** A lone act asks for the same slice at each step. Slices are immutable, so a race can only make one twice. */
     private MemorySegment latest = MemorySegment.NULL;
@@ -119,8 +120,17 @@ public final class HostMemory implements AutoCloseable {
     /** Gives its pages and its share of the lock limit back. It stays mapped, and reads as zeros. */
     void discard() {
         var _ = call(MUNLOCK, address(), memory.byteSize());
+        discarded = true;
         if (call(MADVISE, address(), memory.byteSize(), MADV_DONTNEED) != 0) {
             zero(0, memory.byteSize());
+        }
+    }
+
+    /** Takes its share of the lock limit again, if it has been discarded. */
+    void restore() {
+        if (discarded) {
+            discarded = false;
+            lockedBytes = lockFront(address(), memory.byteSize());
         }
     }
 

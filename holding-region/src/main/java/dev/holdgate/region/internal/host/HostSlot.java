@@ -23,6 +23,7 @@ record HostSlot(HostMemory memory) implements SlotMemory {
 
     @Override
     public CompletableFuture<Void> wipe() {
+        memory.restore();
         memory.zero(0, sizeBytes());
         return HostDevice.DONE;
     }
@@ -34,7 +35,8 @@ record HostSlot(HostMemory memory) implements SlotMemory {
     }
 
     @Override
-    public void free() {
+    public CompletableFuture<Void> free() {
         memory.close();
+        return HostDevice.DONE;
     }
 }

@@ -86,7 +86,15 @@ public final class Pool implements Regions {
         return region;
     }
 
+    @Override
+    public void decline(Tensor source) {
+        if (source.owner() != null) {
+            producers.letGoAfter(CompletableFuture.completedFuture(null), producers.mark(source, null));
+        }
+    }
+
     CompletableFuture<Void> whenFinished(Producer producer) {
+        device.requireUsable(producer);
         return producers.whenFinished(producer);
     }
 

@@ -26,7 +26,7 @@ final class Producers {
     /**
      * A source during its hold.
      *
-     * @param finished the mark of its producer. Outside a slot a stream needs none, since the snapshot is queued on it.
+     * @param finished the mark of its producer. A stream needs one only if the memory is given back to somebody.
      * @param slot the landing slot that it lies in, if it does
      */
     record Source(
@@ -46,7 +46,7 @@ final class Producers {
 
     /** Marks a source's producer, and has its framework keep its memory. {@link #letGoAfter} must follow. */
     Source mark(Tensor tensor, @Nullable PooledSlot slot) {
-        boolean needsNoMark = slot == null && tensor.producer() instanceof Producer.Stream;
+        boolean needsNoMark = slot == null && tensor.owner() == null && tensor.producer() instanceof Producer.Stream;
         Source source = new Source(tensor, needsNoMark ? alreadyFinished : whenFinished(tensor.producer()), slot);
 
         Owner owner = tensor.owner();
@@ -56,16 +56,16 @@ final class Producers {
         return source;
     }
 
-    /** Gives a source's memory back, to its slot or its framework, once it will not be read again. */
+    /** Gives a source's memory back, to its slot or its framework, once it will be neither read nor written again. */
     void letGoAfter(CompletableFuture<?> read, Source source) {
-        if (source.slot != null) {
-            source.slot.endAfter(source.finished, read);
-        } else if (!source.finished.isDone()) {
-            var _ = read.whenComplete((_, _) -> source.finished.cancel(false));
-        }
         Owner owner = source.tensor.owner();
         if (owner != null) {
-            leases.releaseAfter(read, owner);
+            leases.releaseAfter(CompletableFuture.allOf(read, source.finished), owner);
+        }
+        if (source.slot != null) {
+            source.slot.endAfter(source.finished, read);
+        } else if (owner == null && !source.finished.isDone()) {
+            var _ = read.whenComplete((_, _) -> source.finished.cancel(false));
         }
     }
 

@@ -28,18 +28,21 @@ final class Slots {
     private static final int SIZES_PER_DOUBLING = 8;
 
     private final Device device;
-    private final long maxIdleBytes;
+    private final long maxBytes;
 
     /** By size, the size that was used longest ago first. */
     private final SequencedMap<Long, Deque<SlotMemory>> idle = new LinkedHashMap<>();
 
     private final SequencedSet<SlotMemory> retired = new LinkedHashSet<>();
-    private long idleBytes;
-    private long retiredBytes;
+    /** What is idle or lent. Idle memory is freed when more would take this past its limit. */
+    private long liveBytes;
 
-    Slots(Device device, long maxIdleBytes) {
+    private long retiredBytes;
+    private CompletableFuture<Void> freed = CompletableFuture.completedFuture(null);
+
+    Slots(Device device, long maxBytes) {
         this.device = device;
-        this.maxIdleBytes = maxIdleBytes;
+        this.maxBytes = maxBytes;
     }
 
     /** Returns zeroed memory of at least this size. */
@@ -47,7 +50,20 @@ final class Slots {
         long step = Math.max(LEAST_BYTES, Long.highestOneBit(wantedBytes) / SIZES_PER_DOUBLING);
         long sizeBytes = Math.max(1, Math.ceilDiv(wantedBytes, step)) * step;
         SlotMemory kept = takeIdle(sizeBytes);
-        return kept == null ? device.allocateSlot(sizeBytes) : kept;
+        if (kept != null) {
+            return kept;
+        }
+        SlotMemory fresh;
+        try {
+            fresh = device.allocateSlot(sizeBytes);
+        } catch (Refusal noMemory) {
+            freeIdleDownTo(0).join();
+            fresh = device.allocateSlot(sizeBytes);
+        }
+        synchronized (this) {
+            liveBytes += sizeBytes;
+        }
+        return fresh;
     }
 
     private synchronized @Nullable SlotMemory takeIdle(long sizeBytes) throws Refusal {
@@ -66,10 +82,18 @@ final class Slots {
                     "landing slots whose tasks failed keep " + retiredBytes + " bytes of the GPU",
                     "Call Landing.reclaim once such a slot's producer has stopped.");
         }
-        while (!idle.isEmpty() && idleBytes + sizeBytes > maxIdleBytes) {
-            pop(idle.firstEntry().getKey()).free();
-        }
+        var _ = freeIdleDownTo(maxBytes - sizeBytes);
         return null;
+    }
+
+    /** Returns a future that completes when all that has been freed so far is gone. */
+    private synchronized CompletableFuture<Void> freeIdleDownTo(long bytes) {
+        while (!idle.isEmpty() && liveBytes > bytes) {
+            SlotMemory memory = pop(idle.firstEntry().getKey());
+            liveBytes -= memory.sizeBytes();
+            freed = memory.free();
+        }
+        return freed;
     }
 
     private SlotMemory pop(long sizeBytes) {
@@ -78,14 +102,17 @@ final class Slots {
         if (alike.isEmpty()) {
             idle.remove(sizeBytes);
         }
-        idleBytes -= sizeBytes;
+
         return memory;
     }
 
     /** Wipes memory that nothing touches any more, and then keeps it. */
     CompletableFuture<Void> giveBack(SlotMemory memory) {
         synchronized (this) {
-            retiredBytes -= retired.remove(memory) ? memory.sizeBytes() : 0;
+            if (retired.remove(memory)) {
+                retiredBytes -= memory.sizeBytes();
+                liveBytes += memory.sizeBytes();
+            }
         }
         return memory.wipe().whenComplete((_, fault) -> {
             if (fault == null) {
@@ -98,12 +125,12 @@ final class Slots {
         Deque<SlotMemory> alike = idle.getOrDefault(memory.sizeBytes(), new ArrayDeque<>());
         alike.add(memory);
         idle.putLast(memory.sizeBytes(), alike);
-        idleBytes += memory.sizeBytes();
     }
 
     synchronized CompletableFuture<Void> retire(SlotMemory memory) {
         retired.add(memory);
         retiredBytes += memory.sizeBytes();
+        liveBytes -= memory.sizeBytes();
         return memory.discard();
     }
 
@@ -111,9 +138,7 @@ final class Slots {
     void close() {
         List<CompletableFuture<Void>> wipes;
         synchronized (this) {
-            while (!idle.isEmpty()) {
-                pop(idle.firstEntry().getKey()).free();
-            }
+            var _ = freeIdleDownTo(0);
             wipes = retired.stream().map(SlotMemory::discard).toList();
         }
         wipes.forEach(CompletableFuture::join);

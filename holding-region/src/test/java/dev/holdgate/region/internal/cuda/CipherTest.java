@@ -98,7 +98,7 @@ class CipherTest extends OnCuda {
     /** Each receiver starts another sealing before it returns, so the innermost find no delivery bay free. */
     @Test
     void stalledReceiversHoldUpNoOtherSealing() throws Exception {
-        stallThenCheck(6);
+        stallThenCheck(8);
     }
 
     private void stallThenCheck(int stalled) throws Exception {

@@ -1,15 +1,19 @@
 package dev.holdgate.region.internal.cuda;
 
+import static dev.holdgate.region.suite.Harness.CHANNEL;
 import static dev.holdgate.region.suite.Harness.LIMITS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.holdgate.DType;
 import dev.holdgate.Destination;
 import dev.holdgate.Held;
 import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
+import dev.holdgate.Producer;
 import dev.holdgate.Registration;
+import dev.holdgate.Tensor;
 import dev.holdgate.cuda.internal.driver.Mapping;
 import dev.holdgate.internal.destination.Declaration;
 import dev.holdgate.region.suite.Harness;
@@ -96,6 +100,19 @@ class RegisteredBufferTest extends OnCuda {
 
         byte[] expected = Arrays.copyOf(Arrays.copyOf(bytes, offset), SIZE);
         assertThat(slab.slice(1003, SIZE).mismatch(ByteBuffer.wrap(expected))).isEqualTo(-1);
+    }
+
+    @Test
+    void aRegistrationMayCloseStraightAfterAHoldFromItsBuffer() {
+        byte[] bytes = h.randomBytes(SMALL);
+        Tensor tensor = Tensor.onHost(MemorySegment.ofBuffer(slab.put(0, bytes)).asSlice(0, SMALL), DType.U8, SMALL);
+        Held held;
+
+        try (Registration _ = h.egress().register(slab)) {
+            held = h.egress().hold(tensor.after(new Producer.Stream(0)), CHANNEL);
+        }
+
+        h.assertArrives(held, bytes);
     }
 
     @Test

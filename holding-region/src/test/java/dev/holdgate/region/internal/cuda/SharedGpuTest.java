@@ -18,8 +18,10 @@ import dev.holdgate.Reduction;
 import dev.holdgate.Tensor;
 import dev.holdgate.cuda.internal.driver.Event;
 import dev.holdgate.cuda.internal.driver.Stream;
+import dev.holdgate.region.suite.Harness;
 import dev.holdgate.region.suite.Rig;
 import dev.holdgate.testing.DriverDouble;
+import dev.holdgate.testing.Framework;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -139,12 +141,51 @@ class SharedGpuTest extends OnCuda {
     }
 
     @Test
-    void aGpuWithNoMemoryForASlotDeniesOnlyThatSlot() {
-        h.egress();
+    void idleSlotsMakeWayWhenTheGpuHasNoMemory() {
+        h.reserve(LARGE, CHANNEL).cancel(Producer.FINISHED);
+        Harness.await(() -> h.egress().status().poolBytes() == 0);
+        long before = DriverDouble.resources();
         DriverDouble.fail("cuMemAlloc_v2", DriverDouble.OUT_OF_MEMORY);
 
-        assertRefused(h.egress().reserve(SMALL, CHANNEL), "pool:capacity");
+        Landing slot = h.reserve(SMALL, CHANNEL);
 
-        h.reserve(SMALL, CHANNEL).cancel(Producer.FINISHED);
+        assertThat(DriverDouble.resources()).isEqualTo(before);
+        slot.cancel(Producer.FINISHED);
+    }
+
+    @Test
+    void slotsOfManySizesKeepNoMoreMemoryThanThePoolHas() {
+        h.egress();
+        long before = DriverDouble.resources();
+
+        for (int kib : new int[] {128, 256, 512}) {
+            List<Landing> slots = IntStream.range(0, KIB / kib)
+                    .mapToObj(_ -> h.reserve((long) kib * KIB, CHANNEL))
+                    .toList();
+            slots.forEach(slot -> slot.cancel(Producer.FINISHED));
+            Harness.await(
+                    () -> h.egress().status().poolBytes() == 0 && DriverDouble.resources() == before + slots.size());
+        }
+    }
+
+    @Test
+    void aSnapshotWhoseMarkFailsStillEndsBeforeItsRegionIsWiped() {
+        long region = h.poolBase();
+        long address = rig.allocate(SMALL);
+        Rig.SlowProducer slow = rig.writeLater(address, h.randomBytes(SMALL));
+        h.expectFault();
+        DriverDouble.fail("cuEventRecord", DriverDouble.OUT_OF_MEMORY);
+        DriverDouble.restartCounts();
+        CompletableFuture<Held> held = CompletableFuture.supplyAsync(
+                () -> h.egress().hold(rig.tensorAt(address, slow.producer(), DType.U8, SMALL), CHANNEL),
+                Thread.ofPlatform()::start);
+        Harness.await(() -> DriverDouble.launches("gather") == 1);
+
+        slow.finish();
+
+        assertThat(held.join().release().join()).isInstanceOf(Outcome.Denied.class);
+        Harness.await(() -> h.egress().status().poolBytes() == 0);
+        Framework.call("cuCtxSynchronize");
+        Harness.assertZero(rig.read(region, SMALL));
     }
 }

@@ -16,7 +16,9 @@ import dev.holdgate.cuda.internal.driver.Context;
 import dev.holdgate.cuda.internal.driver.DeviceMemory;
 import dev.holdgate.cuda.internal.driver.Driver;
 import dev.holdgate.cuda.internal.driver.Stream;
+import dev.holdgate.region.ManagedTensor;
 import dev.holdgate.testing.DriverDouble;
+import dev.holdgate.testing.Framework;
 import dev.holdgate.testing.VirtualRange;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -88,6 +90,22 @@ class VirtualMemoryTest extends OnCuda {
         }
 
         h.assertArrives(h.hold(new byte[8], CHANNEL), new byte[8]);
+    }
+
+    /** PyTorch gives 0 for any GPU's default stream, whichever is the thread's current one. */
+    @Test
+    @Tag("double")
+    void aFrameworkThatNamesItsGpuMeansThatGpusDefaultStream() {
+        DriverDouble.devices(2);
+        h.egress();
+        byte[] bytes = h.randomBytes(SMALL);
+
+        try (ManagedTensor output = rig.lend(h.upload(bytes), SMALL, () -> {})) {
+            h.assertArrives(
+                    Framework.inContext(
+                            1, () -> h.egress().hold(output.tensor().after(new Producer.Stream(0)), CHANNEL)),
+                    bytes);
+        }
     }
 
     private Tensor across(VirtualRange range) {

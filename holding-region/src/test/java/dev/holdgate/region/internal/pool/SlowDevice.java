@@ -110,7 +110,9 @@ final class SlowDevice implements Device {
             }
 
             @Override
-            public void free() {}
+            public CompletableFuture<Void> free() {
+                return CompletableFuture.completedFuture(null);
+            }
         };
     }
 
