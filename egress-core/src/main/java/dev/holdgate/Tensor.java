@@ -86,7 +86,8 @@ public final class Tensor {
         long extentBytes = tensor.extentBytes();
         if (!onDevice && (strides == null ? extentBytes != memory.byteSize() : extentBytes > memory.byteSize())) {
             throw new IllegalArgumentException(
-                    tensor + " takes " + extentBytes + " bytes, but was given " + memory.byteSize());
+                    tensor + (dense ? " takes " : " with the strides " + Arrays.toString(steps) + " spans ")
+                            + extentBytes + " bytes, but was given " + memory.byteSize());
         }
         return tensor;
     }

@@ -21,7 +21,7 @@ class ViewsTest {
     @Test
     void aViewThatCannotBeFollowedIsNamed() {
         assertMisuse(DType.F32, new long[] {2, 2}, new long[] {1}, "as many strides");
-        assertMisuse(DType.F32, new long[] {2}, new long[] {256}, "takes 1028 bytes");
+        assertMisuse(DType.F32, new long[] {2}, new long[] {256}, "with the strides [256] spans 1028 bytes");
         assertMisuse(DType.F4, new long[] {2}, new long[] {2}, "contiguous");
         assertMisuse(
                 DType.U8,

@@ -137,8 +137,8 @@ public final class Controller implements Egress {
 
     @Override
     public Registration register(ByteBuffer buffer) {
-        if (!buffer.isDirect() || buffer.isReadOnly()) {
-            throw new IllegalArgumentException("only a direct, writable buffer can be registered");
+        if (!buffer.isDirect() || buffer.isReadOnly() || buffer.capacity() == 0) {
+            throw new IllegalArgumentException("a buffer must be direct, writable and not empty to be registered");
         }
         return regions.register(MemorySegment.ofBuffer(buffer.duplicate().clear()));
     }

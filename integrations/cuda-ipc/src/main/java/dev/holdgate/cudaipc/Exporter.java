@@ -47,8 +47,8 @@ public final class Exporter implements AutoCloseable {
     public static Exporter open(Egress egress, int device, int maxSlots, long maxBytes) {
         requireNonNull(egress, "egress");
         if (maxSlots < 1 || maxBytes < SharedMemory.GRANULE_BYTES) {
-            throw new IllegalArgumentException("the limits must allow one slot of 2 MiB, unlike " + maxSlots
-                    + " slots and " + maxBytes + " bytes");
+            throw new IllegalArgumentException("maxSlots must be at least 1 and maxBytes at least 2 MiB, but they are "
+                    + maxSlots + " and " + maxBytes);
         }
         // The emulated backend would take a slot's address for the host's, and crash the JVM.
         if (!egress.gpu().equals(OptionalInt.of(device))) {

@@ -1,5 +1,7 @@
 package dev.holdgate.djl;
 
+import static java.util.Objects.requireNonNull;
+
 import ai.djl.ndarray.NDArray;
 import dev.holdgate.Batch;
 import dev.holdgate.Egress;
@@ -40,7 +42,8 @@ public final class GovernedArrays {
      * @param options for example {@code tensor -> tensor.reduced(Reduction.topK(5))}
      */
     public static Held hold(Egress egress, NDArray array, Intent intent, UnaryOperator<Tensor> options) {
-        return with(array, tensor -> egress.hold(options.apply(tensor), intent));
+        return with(
+                array, tensor -> egress.hold(requireNonNull(options.apply(tensor), "the result of options"), intent));
     }
 
     /**

@@ -42,6 +42,7 @@ public final class GovernedPredictor<I> implements AutoCloseable {
 
     /** Runs the model on one input, and holds its output. If the translator added a batch dimension, the act has none. */
     public Held predict(I input, Intent intent) throws TranslateException {
+        requireNonNull(input, "input");
         requireNonNull(intent, "intent");
         return batchifies
                 ? batchPredict(List.of(input), List.of(Rows.at(0, intent)))

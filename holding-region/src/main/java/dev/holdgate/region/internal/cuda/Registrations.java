@@ -32,6 +32,11 @@ final class Registrations implements AutoCloseable {
     }
 
     Registration add(MemorySegment buffer) {
+        if (all.stream()
+                .anyMatch(registered ->
+                        registered.buffer.asOverlappingSlice(buffer).isPresent())) {
+            throw new IllegalArgumentException("the buffer, or a part of it, is already registered");
+        }
         try {
             Registered registered = new Registered(buffer, new RegisteredMemory(context, buffer));
             all.add(registered);

@@ -91,7 +91,7 @@ final class Producers {
                 finished.completeExceptionally(new Refusal(
                         Code.FAIL_CLOSED,
                         "region:producer",
-                        "the task that produces the output failed or was cancelled",
+                        "the task that produces the output failed, timed out or was cancelled",
                         "Produce the output again, then hold it."));
             }
         });
