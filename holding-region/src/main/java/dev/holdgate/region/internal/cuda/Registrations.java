@@ -32,6 +32,11 @@ final class Registrations implements AutoCloseable {
     }
 
     Registration add(MemorySegment buffer) {
+        if (all.stream()
+                .anyMatch(registered ->
+                        registered.buffer.asOverlappingSlice(buffer).isPresent())) {
+            throw new IllegalArgumentException("the buffer, or a part of it, is already registered");
+        }
         try {
             Registered registered = new Registered(buffer, new RegisteredMemory(context, buffer));
             all.add(registered);
@@ -41,6 +46,11 @@ final class Registrations implements AutoCloseable {
                     "the driver would not register a buffer of " + buffer.byteSize() + " bytes: " + e.getMessage();
             throw e.isBadArgument() ? new IllegalArgumentException(message, e) : new IllegalStateException(message, e);
         }
+    }
+
+    /** Returns whether host memory lies within a registered buffer. */
+    boolean covers(MemorySegment memory) {
+        return memory.byteSize() > 0 && all.stream().anyMatch(registered -> registered.holds(memory));
     }
 
     /** Returns null unless the receiver's buffer lies within a registered one. */
