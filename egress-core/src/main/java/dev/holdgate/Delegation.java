@@ -1,8 +1,8 @@
 package dev.holdgate;
 
 import dev.holdgate.internal.act.Chain;
+import dev.holdgate.internal.act.Names;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,7 @@ public final class Delegation {
      * @param task what its acts are counted and revoked by, so no other task of any tenant should have this name
      */
     public static Delegation of(String task, String agent) {
-        return new Delegation(new Chain(task, List.of(new Chain.Link(agent, Map.of()))));
+        return new Delegation(Chain.of(Names.name("task", task), Names.name("agent", agent)));
     }
 
     /**
@@ -34,22 +34,22 @@ public final class Delegation {
      * @throws IllegalArgumentException past a depth of 64
      */
     public Delegation delegate(String agent) {
-        return new Delegation(chain.handedTo(agent));
+        return new Delegation(chain.handedTo(Names.name("agent", agent)));
     }
 
     /** Returns a copy that can reach none but these destinations. */
     public Delegation onlyTo(String... destinations) {
-        return new Delegation(chain.narrowed(Chain.Limit.DESTINATION, List.of(destinations)));
+        return new Delegation(chain.narrowed(Chain.Limit.DESTINATION, Names.names("scope", List.of(destinations))));
     }
 
     /** Returns a copy whose acts must have one of these purposes. */
     public Delegation onlyFor(String... purposes) {
-        return new Delegation(chain.narrowed(Chain.Limit.PURPOSE, List.of(purposes)));
+        return new Delegation(chain.narrowed(Chain.Limit.PURPOSE, Names.names("scope", List.of(purposes))));
     }
 
     /** Returns a copy whose acts must have one of these data classes. */
     public Delegation onlyDataClasses(String... dataClasses) {
-        return new Delegation(chain.narrowed(Chain.Limit.DATA_CLASS, List.of(dataClasses)));
+        return new Delegation(chain.narrowed(Chain.Limit.DATA_CLASS, Names.names("scope", List.of(dataClasses))));
     }
 
     @Override

@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where an output is to go, why, and for whom: what the host asserts about an act.
  *
- * <p>Nothing has a default. A value that is not set is absent, which differs from empty, and a rule that needs it
- * denies. Values are compared exactly, with no case folding or Unicode normalisation, and are written to the evidence
- * log. Each is at most 1,024 characters of well-formed text, and a set of them has at most 1,000. Instances are
- * immutable and can be shared and reused.
+ * <p>Nothing has a default. A value that is not set is absent, and a rule that needs it denies. Names are put in
+ * Unicode's form NFC, are then compared exactly, letter case included, and are written to the evidence log. One that is
+ * empty, has a space at either end, or has a control or invisible character is an {@link IllegalArgumentException}.
+ * Each is at most 1,024 characters, and a set of them has at most 1,000. Instances are immutable and can be shared.
  */
 public final class Intent {
     private final String destination;
@@ -49,7 +49,7 @@ public final class Intent {
 
     /** Returns an intent to release to the destination that the policy declares under this name. */
     public static Intent to(String destination) {
-        return new Intent(Names.checked("destination", destination), null, null, null, Circumstances.NONE, null);
+        return new Intent(Names.name("destination", destination), null, null, null, Circumstances.NONE, null);
     }
 
     /** Returns the name of the destination. */
@@ -67,7 +67,7 @@ public final class Intent {
 
     /** Returns a copy that says what the output is for. */
     public Intent purpose(String purpose) {
-        return new Intent(destination, Names.checked("purpose", purpose), model, tenant, circumstances, outlet);
+        return new Intent(destination, Names.name("purpose", purpose), model, tenant, circumstances, outlet);
     }
 
     /** Returns what the output is for. */
@@ -77,7 +77,7 @@ public final class Intent {
 
     /** Returns a copy that names the model that made the output. */
     public Intent model(String model) {
-        return new Intent(destination, purpose, Names.checked("model", model), tenant, circumstances, outlet);
+        return new Intent(destination, purpose, Names.name("model", model), tenant, circumstances, outlet);
     }
 
     /** Returns the model that made the output. */
@@ -87,7 +87,7 @@ public final class Intent {
 
     /** Returns a copy that names the tenant whose limits and budgets the act counts against. */
     public Intent tenant(String tenant) {
-        return new Intent(destination, purpose, model, Names.checked("tenant", tenant), circumstances, outlet);
+        return new Intent(destination, purpose, model, Names.name("tenant", tenant), circumstances, outlet);
     }
 
     /** Returns the tenant. */
@@ -97,7 +97,7 @@ public final class Intent {
 
     /** Returns a copy that names the agent that asked for the act. */
     public Intent agent(String agent) {
-        return with(circumstances.with(Label.AGENT, agent));
+        return with(circumstances.with(Label.AGENT, Names.name(Label.AGENT.key(), agent)));
     }
 
     /** Returns the agent that asked for the act. */
@@ -107,32 +107,32 @@ public final class Intent {
 
     /** Returns a copy that names what ran the model, such as an inference server and its version. */
     public Intent runtime(String runtime) {
-        return with(circumstances.with(Label.RUNTIME, runtime));
+        return with(circumstances.with(Label.RUNTIME, Names.name(Label.RUNTIME.key(), runtime)));
     }
 
     /** Returns a copy that names the most sensitive class of data that went into the output. */
     public Intent dataClass(String dataClass) {
-        return with(circumstances.with(Label.DATA_CLASS, dataClass));
+        return with(circumstances.with(Label.DATA_CLASS, Names.name(Label.DATA_CLASS.key(), dataClass)));
     }
 
     /** Returns a copy that is denied with EF-021, whatever the rules, unless its destination is in one of these. */
     public Intent residency(Collection<String> jurisdictions) {
-        return with(circumstances.with(Listing.RESIDENCY, jurisdictions));
+        return with(Listing.RESIDENCY, jurisdictions);
     }
 
     /** Returns a copy that lists everywhere the model's instructions came from, such as {@code system} and {@code user}. */
     public Intent instructionSources(Collection<String> sources) {
-        return with(circumstances.with(Listing.INSTRUCTION_SOURCES, sources));
+        return with(Listing.INSTRUCTION_SOURCES, sources);
     }
 
     /** Returns a copy that lists everywhere that content was retrieved from. An empty list says that none was. */
     public Intent retrievalSources(Collection<String> sources) {
-        return with(circumstances.with(Listing.RETRIEVAL_SOURCES, sources));
+        return with(Listing.RETRIEVAL_SOURCES, sources);
     }
 
     /** Returns a copy that lists every memory that was read. An empty list says that none was. */
     public Intent memorySources(Collection<String> sources) {
-        return with(circumstances.with(Listing.MEMORY_SOURCES, sources));
+        return with(Listing.MEMORY_SOURCES, sources);
     }
 
     /**
@@ -143,7 +143,7 @@ public final class Intent {
      * @param deadline at most one minute
      */
     public Intent user(String user, Duration deadline, Callable<Boolean> stillAuthorised) {
-        return with(circumstances.with(new User(user, deadline, stillAuthorised)));
+        return with(circumstances.with(new User(Names.name("user", user), deadline, stillAuthorised)));
     }
 
     /**
@@ -157,7 +157,7 @@ public final class Intent {
 
     /** Returns a copy that lists every GPU that took part in the computation, on any machine, by its UEID. */
     public Intent devices(Collection<String> ueids) {
-        return with(circumstances.with(Listing.DEVICES, ueids));
+        return with(Listing.DEVICES, ueids);
     }
 
     /** Returns a copy that is denied with EF-050 unless these are valid, and between them approve all its {@link #devices}. */
@@ -176,6 +176,21 @@ public final class Intent {
     @Internal
     public @Nullable Outlet outlet() {
         return outlet;
+    }
+
+    /** Returns an intent with its names as they were stored. It is for Holdgate alone, and may change in any release. */
+    @Internal
+    public static Intent recorded(
+            String destination,
+            @Nullable String purpose,
+            @Nullable String model,
+            @Nullable String tenant,
+            Circumstances circumstances) {
+        return new Intent(destination, purpose, model, tenant, circumstances, null);
+    }
+
+    private Intent with(Listing listing, Collection<String> names) {
+        return with(circumstances.with(listing, Names.names(listing.key(), names)));
     }
 
     private Intent with(Circumstances next) {

@@ -51,6 +51,11 @@ public final class Canonical {
         return Urls.path(text);
     }
 
+    /** Returns any stretch of a URL's path or query, with its escapes as {@link #url} has them. */
+    public static String urlPart(String text) {
+        return Urls.escaped(text);
+    }
+
     /** Returns the scheme, host and any unusual port of a URL, with no final slash. */
     public static String origin(String url) {
         return Urls.origin(url);

@@ -1,6 +1,5 @@
 package dev.holdgate.internal.act;
 
-import dev.holdgate.Delegation;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;
@@ -18,16 +17,7 @@ public record Chain(String task, List<Link> links) {
     public enum Limit {
         DESTINATION,
         PURPOSE,
-        DATA_CLASS;
-
-        public Delegation narrow(Delegation delegation, Collection<String> names) {
-            String[] only = names.toArray(String[]::new);
-            return switch (this) {
-                case DESTINATION -> delegation.onlyTo(only);
-                case PURPOSE -> delegation.onlyFor(only);
-                case DATA_CLASS -> delegation.onlyDataClasses(only);
-            };
-        }
+        DATA_CLASS
     }
 
     /** One agent, and the names that it is limited to. A limit that is absent allows anything. */
@@ -44,6 +34,10 @@ public record Chain(String task, List<Link> links) {
         if (links.size() - 1 > MAX_DEPTH) {
             throw new IllegalArgumentException("a task can be delegated at most " + MAX_DEPTH + " times");
         }
+    }
+
+    public static Chain of(String task, String agent) {
+        return new Chain(task, List.of(new Link(agent, Map.of())));
     }
 
     /** Returns how often the task has been handed on. */

@@ -1,8 +1,5 @@
 package dev.holdgate.internal.act;
 
-import dev.holdgate.Attestation;
-import dev.holdgate.Delegation;
-import dev.holdgate.Intent;
 import dev.holdgate.internal.cbor.CborReader;
 import dev.holdgate.internal.cbor.CborWriter;
 import dev.holdgate.internal.cbor.MalformedCborException;
@@ -109,39 +106,38 @@ final class CircumstancesCodec {
     }
 
     /** Reads the value of one entry. The caller checks that the whole is canonical. */
-    static Intent read(int key, CborReader in, Intent intent) throws MalformedCborException {
+    static Circumstances read(int key, CborReader in, Circumstances read) throws MalformedCborException {
         if (key < FIRST_LABEL || key > ATTESTATIONS) {
             throw new MalformedCborException("the intent has an unknown key");
         }
         return switch (key) {
-            case USER -> User.recorded(in.text()).setOn(intent);
-            case CHAIN -> intent.delegation(readChain(in));
-            case ATTESTATIONS ->
-                intent.attestation(list(in, CircumstancesCodec::readAppraisal).toArray(Attestation[]::new));
+            case USER -> read.with(User.recorded(in.text()));
+            case CHAIN -> read.with(readChain(in));
+            case ATTESTATIONS -> read.with(list(in, CircumstancesCodec::readAppraisal));
             default ->
                 key < FIRST_LISTING
-                        ? LABELS.get(key - FIRST_LABEL).set(intent, in.text())
-                        : LISTINGS.get(key - FIRST_LISTING).set(intent, in.texts());
+                        ? read.with(LABELS.get(key - FIRST_LABEL), in.text())
+                        : read.with(LISTINGS.get(key - FIRST_LISTING), in.texts());
         };
     }
 
-    private static Delegation readChain(CborReader in) throws MalformedCborException {
+    private static Chain readChain(CborReader in) throws MalformedCborException {
         String task = in.array(2).text();
         int links = in.array();
-        Delegation delegation = null;
+        Chain chain = null;
         do {
             int entries = in.map();
             String agent = in.key(0).text();
-            delegation = delegation == null ? Delegation.of(task, agent) : delegation.delegate(agent);
+            chain = chain == null ? Chain.of(task, agent) : chain.handedTo(agent);
             for (int i = 1; i < entries; i++) {
                 int key = in.smallInteger();
                 if (key < 1 || key > LIMITS.size()) {
                     throw new MalformedCborException("a delegation has an unknown key");
                 }
-                delegation = LIMITS.get(key - 1).narrow(delegation, in.texts());
+                chain = chain.narrowed(LIMITS.get(key - 1), in.texts());
             }
         } while (--links > 0);
-        return delegation;
+        return chain;
     }
 
     private static Appraisal readAppraisal(CborReader in) throws MalformedCborException {

@@ -148,17 +148,21 @@ public final class DescriptorCodec {
 
     private static Intent readIntent(CborReader in) throws MalformedCborException {
         int entries = in.map();
-        Intent intent = Intent.to(in.key(0).text());
+        String destination = Names.checked("destination", in.key(0).text());
+        String purpose = null;
+        String model = null;
+        String tenant = null;
+        Circumstances circumstances = Circumstances.NONE;
         for (int i = 1; i < entries; i++) {
             int key = in.smallInteger();
-            intent = switch (key) {
-                case 1 -> intent.purpose(in.text());
-                case 2 -> intent.model(in.text());
-                case 3 -> intent.tenant(in.text());
-                default -> CircumstancesCodec.read(key, in, intent);
-            };
+            switch (key) {
+                case 1 -> purpose = Names.checked("purpose", in.text());
+                case 2 -> model = Names.checked("model", in.text());
+                case 3 -> tenant = Names.checked("tenant", in.text());
+                default -> circumstances = CircumstancesCodec.read(key, in, circumstances);
+            }
         }
-        return intent;
+        return Intent.recorded(destination, purpose, model, tenant, circumstances);
     }
 
     private static Endpoint readEndpoint(CborReader in) throws MalformedCborException {

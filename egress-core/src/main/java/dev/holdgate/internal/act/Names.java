@@ -13,7 +13,7 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The limits on text that enters a descriptor. */
+/** The limits on text that enters a descriptor. A stored one is held only to {@link #checked}. */
 public final class Names {
     public static final int MAX_CHARS = 1024;
     public static final int MAX_LISTED = 1000;
@@ -34,7 +34,9 @@ public final class Names {
                     "(?<=[0-9#*])\\x{FE0F}\\x{20E3}",
                     "(?<=[\\x{1F3F4}\\x{E0020}-\\x{E007E}])[\\x{E0020}-\\x{E007F}]")
             + ")[\\p{Cc}\\p{Cf}\\p{Z}\\x{34F}\\x{115F}\\x{1160}\\x{17B4}\\x{17B5}\\x{180B}-\\x{180F}\\x{2065}\\x{2800}\\x{3164}"
-            + "\\x{FE00}-\\x{FE0F}\\x{FFA0}\\x{FFF0}-\\x{FFF8}\\x{E0000}-\\x{E0FFF}&&[^ ]]");
+            + "\\x{FE00}-\\x{FE0F}\\x{FFA0}\\x{FFF0}-\\x{FFF8}\\x{E0000}-"
+            // Written out, since only then does Java look behind by whole code points.
+            + Character.toString(0xE0FFF) + "&&[^ ]]");
 
     private Names() {}
 
@@ -101,6 +103,11 @@ public final class Names {
         names.forEach(name -> distinct.add(checked("name in " + what, name)));
         requireFew("names in " + what, distinct);
         return List.copyOf(distinct);
+    }
+
+    /** Returns each as a {@link #name}. */
+    public static List<String> names(String what, Collection<String> names) {
+        return names.stream().map(each -> name("name in " + what, each)).toList();
     }
 
     static void requireFew(String what, Collection<?> items) {

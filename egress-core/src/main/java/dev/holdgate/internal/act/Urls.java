@@ -119,7 +119,7 @@ final class Urls {
                 .orElse("[" + full + "]");
     }
 
-    private static String escaped(String raw) {
+    static String escaped(String raw) {
         return ESCAPE.matcher(Canonical.name(raw)).replaceAll(found -> {
             if (found.group(1) == null) {
                 return URLEncoder.encode(found.group(), UTF_8).replace("+", "%20");

@@ -2,6 +2,7 @@ package dev.holdgate.internal.content;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /** Compiles the patterns of one policy, each only once. One thread uses it. */
 public final class PatternCompiler {
@@ -32,6 +33,10 @@ public final class PatternCompiler {
     private static void requireAsMeant(String pattern) throws BadPatternException {
         if (pattern.length() > MAX_PATTERN_CHARS) {
             throw new BadPatternException("it is longer than " + MAX_PATTERN_CHARS + " characters");
+        }
+        Optional<String> pasted = PastedPatterns.fault(pattern, false);
+        if (pasted.isPresent()) {
+            throw new BadPatternException(pasted.get());
         }
         if (pattern.contains("\b")) {
             throw new BadPatternException(

@@ -100,7 +100,7 @@ class CircumstancesTest {
                                 PLAIN.retrievalSources(List.of("a")),
                                 PLAIN.memorySources(List.of("a")),
                                 PLAIN.memorySources(List.of()),
-                                PLAIN.memorySources(List.of("")),
+                                PLAIN.memorySources(List.of("none")),
                                 PLAIN.memorySources(List.of("a", "b")),
                                 PLAIN.memorySources(List.of("a,b")),
                                 PLAIN.devices(List.of("a")),

@@ -87,8 +87,8 @@ class DescriptorCodecTest {
                 withAttributes(Map.of("a", new Value.Whole(7))),
                 withAttributes(Map.of("a", new Value.Text("7"))),
                 act(Intent.to("partner"), ENDPOINT, MEASUREMENT, ATTRIBUTES),
-                act(Intent.to("partner").tenant(""), ENDPOINT, MEASUREMENT, ATTRIBUTES),
-                act(Intent.to("partner").model(""), ENDPOINT, MEASUREMENT, ATTRIBUTES),
+                act(Intent.recorded("partner", null, null, "", Circumstances.NONE), ENDPOINT, MEASUREMENT, ATTRIBUTES),
+                act(Intent.recorded("partner", null, "", null, Circumstances.NONE), ENDPOINT, MEASUREMENT, ATTRIBUTES),
                 act(INTENT, null, MEASUREMENT, ATTRIBUTES),
                 act(INTENT, new Endpoint("directory", "file:///out/", null), MEASUREMENT, ATTRIBUTES),
                 act(INTENT, new Endpoint("directory", "file:///out/", ""), MEASUREMENT, ATTRIBUTES),
@@ -110,9 +110,13 @@ class DescriptorCodecTest {
     }
 
     @Test
-    void textIsNotNormalised() {
+    void storedTextIsNotNormalised() {
         assertThat(Stream.of("\u00e9", "e\u0301", "\u00c9")
-                        .map(name -> hex(act(INTENT.tenant(name), ENDPOINT, MEASUREMENT, ATTRIBUTES))))
+                        .map(name -> hex(act(
+                                Intent.recorded("partner", null, null, name, Circumstances.NONE),
+                                ENDPOINT,
+                                MEASUREMENT,
+                                ATTRIBUTES))))
                 .doesNotHaveDuplicates();
     }
 

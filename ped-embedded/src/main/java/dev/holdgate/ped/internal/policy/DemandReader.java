@@ -93,6 +93,6 @@ final class DemandReader {
     }
 
     private static Set<String> names(Item item) throws InvalidException {
-        return new LinkedHashSet<>(item.list(Item::listedName));
+        return new LinkedHashSet<>(item.list(Item::canonicalName));
     }
 }

@@ -1,7 +1,10 @@
 package dev.holdgate.ped.internal.policy;
 
+import dev.holdgate.internal.act.Canonical;
+import dev.holdgate.internal.act.Names;
 import dev.holdgate.internal.destination.Declaration;
 import dev.holdgate.internal.seal.AgeRecipient;
+import dev.holdgate.ped.internal.policy.rule.ValueKind;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import dev.holdgate.ped.internal.policy.yaml.InvalidException;
 import dev.holdgate.ped.internal.policy.yaml.Item;
@@ -11,6 +14,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +29,7 @@ final class DestinationReader {
 
     private final Path policyFile;
     private final Map<String, Declaration> declared = new LinkedHashMap<>();
-    private Set<String> names = Set.of();
+    private final Set<String> names = new LinkedHashSet<>();
 
     DestinationReader(Path policyFile) {
         this.policyFile = policyFile;
@@ -33,10 +37,17 @@ final class DestinationReader {
 
     Map<String, Declaration> readAll(Item item) throws InvalidException {
         Mapping destinations = item.mapping();
-        names = destinations.keys();
-        destinations.refuse("", "is no name for a destination");
-        for (String name : names) {
-            destinations.optional(name, this::read).ifPresent(declaration -> declared.put(name, declaration));
+        for (String key : destinations.keys()) {
+            String name = Canonical.name(key);
+            try {
+                Names.name("name", key);
+            } catch (IllegalArgumentException e) {
+                destinations.refuse(key, "is no name for a destination: " + e.getMessage());
+            }
+            if (!names.add(name)) {
+                destinations.refuse(key, "is declared twice, in two forms of Unicode");
+            }
+            destinations.optional(key, this::read).ifPresent(declaration -> declared.put(name, declaration));
         }
         return declared();
     }
@@ -53,7 +64,7 @@ final class DestinationReader {
     private Declaration read(Item item) throws InvalidException {
         Mapping destination = item.mapping(KEYS);
         Optional<AgeRecipient> recipient = destination.optional("age_recipient", DestinationReader::recipient);
-        Optional<String> jurisdiction = destination.optional("jurisdiction", Item::listedName);
+        Optional<String> jurisdiction = destination.optional("jurisdiction", Item::canonicalName);
         Optional<Path> path = destination.optional("path", this::path);
         String type = destination
                 .required(
@@ -66,7 +77,7 @@ final class DestinationReader {
         } else {
             destination.refuse("path", "does not apply to a destination of type " + type);
         }
-        Optional<String> address = destination.optional("address", Item::name);
+        Optional<String> address = destination.optional("address", value -> address(type, value));
         if (type.equals(Declaration.HTTP)) {
             destination.require("address", "give the origin that requests go to, such as https://bank.example");
         } else if (!Declaration.ADDRESSED.contains(type)) {
@@ -78,6 +89,18 @@ final class DestinationReader {
         }
         return new Declaration(
                 type, path.orElse(null), jurisdiction.orElse(null), recipient.orElse(null), address.orElse(null));
+    }
+
+    private static String address(String type, Item item) throws InvalidException {
+        if (!type.equals(Declaration.HTTP) && !type.equals(Declaration.BROWSER)) {
+            return item.name();
+        }
+        String origin = Canonical.address(item.canonicalName());
+        String fault = ValueKind.ORIGIN.fault(origin);
+        if (fault != null) {
+            throw item.invalid("no call can have the address " + Words.quote(item.text()) + ": " + fault);
+        }
+        return origin;
     }
 
     private static AgeRecipient recipient(Item item) throws InvalidException {

@@ -10,6 +10,7 @@ import dev.holdgate.internal.digest.Sha256;
 import dev.holdgate.internal.fields.Fields;
 import dev.holdgate.ped.internal.policy.attestation.TrustedVerifier;
 import dev.holdgate.ped.internal.policy.demand.OwnLimits;
+import dev.holdgate.ped.internal.policy.proof.DeadRules;
 import dev.holdgate.ped.internal.policy.rule.Grant;
 import dev.holdgate.ped.internal.policy.rule.Rule;
 import dev.holdgate.ped.internal.policy.rule.RuleSet;
@@ -71,6 +72,12 @@ public final class Policy {
                 .mapToObj(i -> new WrittenRule(
                         rules.get(i), file, items.get(i).line(), items.get(i).column()))
                 .toList();
+        DeadRules dead = new DeadRules(destinations.declared());
+        for (int i = 0; i < rules.size(); i++) {
+            for (String slip : dead.slipsOf(rules.get(i))) {
+                items.get(i).report("rule " + Words.quote(rules.get(i).name()) + " " + slip);
+            }
+        }
         return new Policy(destinations.declared(), verifier, written, digest(root, destinations.declared(), verifier));
     }
 

@@ -67,8 +67,8 @@ final class RuleReader {
 
         Optional<String> name = rule.required("name", "denials and budgets go by it", this::name);
         Optional<Rule.Effect> effect = rule.required("effect", "it is allow, review or deny", RuleReader::effect);
-        List<Selector> selectors = selectorReader.readAll(rule);
-        Optional<Criterion> when = rule.optional("when", this::condition);
+        List<Selector> selectors = selectorReader.readAll(rule, effect.equals(Optional.of(Rule.Effect.ALLOW)));
+        Optional<Criterion> when = rule.optional("when", value -> condition(value, Selector.classes(selectors)));
 
         Set<String> classes = Selector.named(selectors, Field.CLASS);
         if (!classes.isEmpty() && !classes.contains(TENSORS)) {
@@ -155,10 +155,10 @@ final class RuleReader {
         return Rule.Effect.valueOf(item.oneOf("effect", Rule.EFFECTS).toUpperCase(Locale.ROOT));
     }
 
-    private Criterion condition(Item item) throws InvalidException {
+    private Criterion condition(Item item, Set<ConsequenceClass> classes) throws InvalidException {
         if (conditions == null) {
             conditions = new ConditionCompiler();
         }
-        return conditions.compile(item);
+        return conditions.compile(item, classes);
     }
 }

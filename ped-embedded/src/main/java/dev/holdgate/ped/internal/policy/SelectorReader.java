@@ -1,8 +1,10 @@
 package dev.holdgate.ped.internal.policy;
 
 import dev.holdgate.Tensor;
+import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.ped.internal.policy.rule.Field;
 import dev.holdgate.ped.internal.policy.rule.Selector;
+import dev.holdgate.ped.internal.policy.rule.ValueKind;
 import dev.holdgate.ped.internal.policy.wording.Spelling;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import dev.holdgate.ped.internal.policy.yaml.InvalidException;
@@ -15,35 +17,77 @@ import java.util.Set;
 
 /** Reads a rule's selectors. */
 final class SelectorReader {
+    private static final Set<String> MANY_PROGRAMS = Set.of("busybox", "toybox", "coreutils");
+
     private final Set<String> destinations;
 
     SelectorReader(Set<String> destinations) {
         this.destinations = destinations;
     }
 
-    List<Selector> readAll(Mapping rule) {
+    /** Reads them for a rule that allows, or else for one that holds acts back. */
+    List<Selector> readAll(Mapping rule, boolean allows) {
         List<Selector> selectors = new ArrayList<>();
         for (Field field : Field.SELECTORS) {
-            rule.optional(field.key(), item -> read(field, item)).ifPresent(selectors::add);
+            rule.optional(field.key(), item -> read(field, item, Selector.classes(selectors), allows))
+                    .ifPresent(selectors::add);
         }
         return selectors;
     }
 
-    private Selector read(Field field, Item item) throws InvalidException {
+    private Selector read(Field field, Item item, Set<ConsequenceClass> classes, boolean allows)
+            throws InvalidException {
         if (field == Field.SHAPE) {
             boolean several = item.items().getFirst().isList();
             return new Selector.Shapes(several ? item.list(SelectorReader::listedShape) : List.of(shape(item)));
         }
-        return new Selector.OneOf(field, new LinkedHashSet<>(item.list(value -> value(field, value))));
+        Set<String> values = new LinkedHashSet<>();
+        item.list(value -> spellings(field, value, classes, allows)).forEach(values::addAll);
+        return new Selector.OneOf(field, values, field == Field.TOOL && !allows);
     }
 
-    private String value(Field field, Item item) throws InvalidException {
-        String text = item.listedName();
+    /** Returns the value as each of the rule's classes spells it. */
+    private Set<String> spellings(Field field, Item item, Set<ConsequenceClass> classes, boolean allows)
+            throws InvalidException {
+        String text = item.canonicalName();
         if (field == Field.TO) {
-            return declared(text, item);
+            return Set.of(declared(text, item));
         }
-        List<String> known = field.vocabulary();
-        return known.isEmpty() ? text : item.oneOf(field.key(), known);
+        if (!field.vocabulary().isEmpty()) {
+            return Set.of(item.oneOf(field.key(), field.vocabulary()));
+        }
+        Set<String> spellings = new LinkedHashSet<>();
+        String fault = null;
+        String subject = "act." + field.key();
+        for (ConsequenceClass kind : field.classes()) {
+            ValueKind value = ValueKind.of(subject, kind);
+            if (value == null || !classes.contains(kind)) {
+                continue;
+            }
+            String whole = value.whole(text, kind);
+            if (value == ValueKind.PROGRAM && allows) {
+                requireOneProgram(text, whole, item);
+            }
+            if (value == ValueKind.PROGRAM && !text.contains("/")) {
+                spellings.addAll(List.of(text, whole));
+            } else if (value.fault(whole) == null) {
+                spellings.add(whole);
+            } else {
+                fault = value.fault(whole);
+            }
+        }
+        if (spellings.isEmpty() && fault != null) {
+            throw item.invalid(Words.quote(text) + " can never match '" + field.key() + "': " + fault);
+        }
+        return spellings.isEmpty() ? Set.of(text) : spellings;
+    }
+
+    private static void requireOneProgram(String written, String real, Item item) throws InvalidException {
+        String file = Selector.fileName(real);
+        if (MANY_PROGRAMS.contains(file) && !file.equals(Selector.fileName(written))) {
+            throw item.invalid(Words.quote(written) + " is a link to " + Words.quote(real) + ", which is many programs"
+                    + " in one; name that, and pick the program with a 'when' on args.argv[0]");
+        }
     }
 
     private String declared(String name, Item item) throws InvalidException {

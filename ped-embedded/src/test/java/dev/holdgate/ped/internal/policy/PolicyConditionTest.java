@@ -40,9 +40,9 @@ class PolicyConditionTest extends PolicyFiles {
     }
 
     @Test
-    void hasTellsAbsentFromEmpty() throws Refusal {
+    void hasTellsAbsentFromPresent() throws Refusal {
         Policy policy = policy(allow("a", when("has(act.tenant)")));
-        assertThat(allowedBy(policy, act(SEARCH.tenant("")))).containsExactly("a");
+        assertThat(allowedBy(policy, act(SEARCH.tenant("acme")))).containsExactly("a");
         assertDenied(policy, act(SEARCH), "EF-012", "a", "is false");
     }
 

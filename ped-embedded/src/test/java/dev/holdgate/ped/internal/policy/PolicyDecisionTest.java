@@ -112,14 +112,8 @@ class PolicyDecisionTest extends PolicyFiles {
 
     @Test
     void aFalseConditionDoesNotExcuseAMissingValue() {
-        Policy policy = policy(allow("a", ""), deny("d", "tenant: x, " + when("false")));
+        Policy policy = policy(allow("a", ""), deny("d", "tenant: x, " + when("act.bytes == 1")));
         assertDenied(policy, act(SEARCH), "EF-012", "d", "no tenant");
-    }
-
-    @Test
-    void anEmptyValueIsNotAnAbsentOne() throws Refusal {
-        Policy policy = policy(allow("a", ""), deny("d", "tenant: x"), allow("empty", "tenant: ''"));
-        assertThat(allowedBy(policy, act(SEARCH.tenant("")))).containsExactly("a", "empty");
     }
 
     @Test
@@ -192,7 +186,15 @@ class PolicyDecisionTest extends PolicyFiles {
 
     @Test
     void aHostileNameReachesADenialEscapedAndClipped() {
-        Acts act = act(SEARCH.tenant("\u001b[2J\n" + "x".repeat(900)));
-        assertDenied(policy(allow("a", "tenant: acme")), act, "EF-012", "a", "'\\u001B[2J\\u000Axx", "x...'");
+        Acts act = act(SEARCH)
+                .with("tool", new Value.Text("\u001b[2J\n" + "x".repeat(900)))
+                .consequence(ConsequenceClass.TOOL_INVOKE);
+        assertDenied(
+                policy("{name: a, effect: allow, class: TOOL_INVOKE, tool: refund}"),
+                act,
+                "EF-012",
+                "a",
+                "'\\u001B[2J\\u000Axx",
+                "x...'");
     }
 }

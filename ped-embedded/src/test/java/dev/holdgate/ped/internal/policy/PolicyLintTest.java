@@ -45,7 +45,6 @@ class PolicyLintTest extends PolicyFiles {
             tenant: a, when: '!(act.tenant in ["a", "b"])'      ; that its selectors match
             jurisdiction: eu                                    ; declared with the jurisdiction
             when: act.destination_type == "stdout"              ; declared with the jurisdiction and type
-            when: act.dtype != "f32"                            ; did you mean 'F32'?
             when: act.bytes > 0 || act.to == "partnr"           ; did you mean 'partner'?
             """)
     void aRuleThatCannotApplyIsNamedWithItsCause(String keys, String cause) {
@@ -113,7 +112,8 @@ class PolicyLintTest extends PolicyFiles {
         Random random = new Random(6);
         int warned = 0;
         for (int round = 0; round < 40; round++) {
-            List<String> rules = new ArrayList<>(List.of(deny("d", when(condition(random, 1)))));
+            List<String> rules =
+                    new ArrayList<>(List.of(deny("d", when(condition(random, 0) + " || " + condition(random, 1)))));
             IntStream.range(0, 8).forEach(i -> rules.add(allow("a" + i, when(condition(random, 3)))));
             Policy policy = policy(rules.toArray(String[]::new));
             for (Problem warning : Lint.warnings(policy)) {

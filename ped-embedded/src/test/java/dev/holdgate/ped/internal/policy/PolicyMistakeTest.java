@@ -18,7 +18,7 @@ class PolicyMistakeTest extends PolicyFiles {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             purpsoe: search        | unknown key 'purpsoe'; did you mean 'purpose'?
             Purpose: search        | did you mean 'purpose'?
-            colour: red            | expected one of name, effect, class
+            colour: red            | expected one of name, effect, message
             to: terminal           | duplicate key 'to'; it is already on line 9
             purpose:               | 'purpose' has no value
             purpose: ~             | 'purpose' has no value

@@ -78,6 +78,8 @@ class PolicyOrderTest extends PolicyFiles {
         List<String> applying = new ArrayList<>();
         int furthest = 0;
         int furthestDenying = -1;
+        boolean typeNamed = false;
+        boolean escapes = false;
         for (Draft rule : drafts) {
             List<String> unmet = ORDER.stream()
                     .filter(key -> rule.selectors.containsKey(key)
@@ -98,13 +100,24 @@ class PolicyOrderTest extends PolicyFiles {
             furthest = Math.max(furthest, stage);
             if (applies) {
                 applying.add(rule.name);
+                typeNamed |= rule.selectors.containsKey("dtype");
             }
+            List<String> besidesType =
+                    unmet.stream().filter(key -> !key.equals("dtype")).toList();
+            escapes |= rule.bits != 52
+                    && facts.containsKey("dtype")
+                    && (besidesType.isEmpty()
+                            ? !conditionUnmet || !facts.containsKey("model")
+                            : besidesType.stream().noneMatch(facts::containsKey));
             if (undecided || (applies && bits > rule.bits)) {
                 furthestDenying = Math.max(furthestDenying, stage);
             }
         }
         if (applying.isEmpty()) {
             return CODES.get(furthest);
+        }
+        if (furthestDenying < 0 && escapes && !typeNamed) {
+            return "EF-023";
         }
         return furthestDenying >= 0
                 ? CODES.get(furthestDenying)

@@ -51,7 +51,8 @@ class PolicyReductionTest extends PolicyFiles {
     @ParameterizedTest
     @CsvSource({"cast: F16, BF16", "cast: BF16, BF16", "cast: BF16, F8_E5M2", "top_k: 384, F32", "first_n: 384, F32"})
     void anOutputWithinALimitLeavesAsItIs(String limit, String dtype) throws Refusal {
-        Policy policy = policy(allow("a", "dtype: " + dtype + ", precision: {" + limit + ", otherwise: reduce}"));
+        Policy policy = policy(
+                allow("a", "shape: [any, 384], dtype: " + dtype + ", precision: {" + limit + ", otherwise: reduce}"));
 
         assertThat(allowedBy(policy, act(SEARCH).dtype(dtype))).containsExactly("a");
         assertThat(policy.reduction(act(SEARCH).dtype(dtype).build(), true)).isNull();

@@ -1,35 +1,39 @@
 package dev.holdgate.ped.internal.policy.condition;
 
 import dev.cel.common.CelAbstractSyntaxTree;
+import dev.cel.common.CelMutableAst;
 import dev.cel.common.CelValidationException;
 import dev.cel.common.Operator;
 import dev.cel.common.ast.CelExpr;
 import dev.cel.common.ast.CelExpr.ExprKind.Kind;
 import dev.cel.common.navigation.CelNavigableExpr;
-import dev.cel.compiler.CelCompiler;
 import dev.cel.parser.CelUnparserFactory;
 import dev.cel.runtime.CelEvaluationException;
-import dev.cel.runtime.CelRuntime;
+import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.ped.internal.policy.rule.Criterion;
 import dev.holdgate.ped.internal.policy.rule.Field;
 import dev.holdgate.ped.internal.policy.rule.Formula;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Takes a condition apart for the tools. It parses the source again, so that a policy in service keeps no trees. */
 public final class Anatomy {
     private final String source;
-    private final CelCompiler compiler;
-    private final CelRuntime runtime;
+    private final Set<ConsequenceClass> classes;
+    private final ConditionCompiler compiler;
 
     /** One of the operands of a condition's outermost {@code &&}, and the fields that it reads. */
     public record Part(String text, Criterion criterion, List<Field> fields) {}
 
-    Anatomy(String source, CelCompiler compiler, CelRuntime runtime) {
+    Anatomy(String source, Set<ConsequenceClass> classes, ConditionCompiler compiler) {
         this.source = source;
         this.compiler = compiler;
-        this.runtime = runtime;
+        this.classes = classes;
     }
 
     /** Returns nothing for a criterion that is not written in CEL. */
@@ -40,6 +44,19 @@ public final class Anatomy {
     public Formula formula() {
         CelAbstractSyntaxTree whole = parse();
         return new Translation(part -> text(part, whole)).of(whole.getExpr());
+    }
+
+    /** Returns the whole values that it compares each field with. */
+    public Map<Field, Set<String>> literals() {
+        Map<Field, Set<String>> literals = new EnumMap<>(Field.class);
+        for (Comparisons.Comparison each :
+                Comparisons.in(CelMutableAst.fromCelAst(parse()).expr())) {
+            Field field = Literals.field(each);
+            if (field != null && each.isWhole() && !each.text().isEmpty()) {
+                literals.computeIfAbsent(field, _ -> new LinkedHashSet<>()).add(each.text());
+            }
+        }
+        return literals;
     }
 
     public List<Part> parts() {
@@ -58,9 +75,7 @@ public final class Anatomy {
                 .toList();
         String text = text(expression, whole);
         try {
-            CelRuntime.Program program = runtime.createProgram(
-                    compiler.check(tree(expression, whole)).getAst());
-            return new Part(text, new Condition(text, program, fields, new Anatomy(text, compiler, runtime)), fields);
+            return new Part(text, compiler.part(text, tree(expression, whole), classes, fields), fields);
         } catch (CelValidationException | CelEvaluationException e) {
             throw new IllegalStateException("a part of a valid condition does not compile", e);
         }
@@ -72,7 +87,7 @@ public final class Anatomy {
 
     private CelAbstractSyntaxTree parse() {
         try {
-            return compiler.parse(source).getAst();
+            return compiler.parse(source);
         } catch (CelValidationException e) {
             throw new IllegalStateException("a valid condition does not parse", e);
         }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.cel.runtime.CelEvaluationException;
 import dev.cel.runtime.CelVariableResolver;
 import dev.cel.runtime.Program;
+import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.internal.act.Descriptor;
 import dev.holdgate.internal.act.Value;
 import dev.holdgate.ped.internal.policy.rule.Criterion;
@@ -12,6 +13,7 @@ import dev.holdgate.ped.internal.policy.rule.Field;
 import dev.holdgate.ped.internal.policy.rule.Verdict;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A compiled {@code when}. */
@@ -20,12 +22,22 @@ final class Condition implements Criterion {
 
     private final String demand;
     private final Program program;
+
+    /** For the classes of act that spell some literal of it otherwise. */
+    private final Map<ConsequenceClass, Program> respelt;
+
     private final List<Field> mentioned;
     private final Anatomy anatomy;
 
-    Condition(String source, Program program, List<Field> mentioned, Anatomy anatomy) {
+    Condition(
+            String source,
+            Program program,
+            Map<ConsequenceClass, Program> respelt,
+            List<Field> mentioned,
+            Anatomy anatomy) {
         this.demand = "'when' (" + Words.visible(source.strip().replaceAll("\\s+", " "), MAX_SHOWN_CHARS) + ") is true";
         this.program = program;
+        this.respelt = respelt;
         this.mentioned = mentioned;
         this.anatomy = anatomy;
     }
@@ -49,7 +61,7 @@ final class Condition implements Criterion {
             default -> Optional.empty();
         };
         try {
-            return program.eval(variables) instanceof Boolean result
+            return respelt.getOrDefault(act.subject().consequence(), program).eval(variables) instanceof Boolean result
                     ? Verdict.of(result)
                     : new Verdict.Undecided("its result is neither true nor false");
         } catch (CelEvaluationException failure) {

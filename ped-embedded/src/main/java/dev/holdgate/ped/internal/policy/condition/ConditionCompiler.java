@@ -1,8 +1,10 @@
 package dev.holdgate.ped.internal.policy.condition;
 
 import dev.cel.common.CelAbstractSyntaxTree;
+import dev.cel.common.CelFunctionDecl;
 import dev.cel.common.CelIssue;
 import dev.cel.common.CelOptions;
+import dev.cel.common.CelOverloadDecl;
 import dev.cel.common.CelValidationException;
 import dev.cel.common.CelValidationResult;
 import dev.cel.common.types.CelTypes;
@@ -15,13 +17,19 @@ import dev.cel.runtime.CelFunctionBinding;
 import dev.cel.runtime.CelRuntime;
 import dev.cel.runtime.CelRuntimeFactory;
 import dev.cel.runtime.CelStandardFunctions;
+import dev.cel.runtime.Program;
+import dev.holdgate.internal.act.ConsequenceClass;
+import dev.holdgate.internal.act.Names;
 import dev.holdgate.ped.internal.policy.rule.Criterion;
 import dev.holdgate.ped.internal.policy.rule.Field;
 import dev.holdgate.ped.internal.policy.yaml.InvalidException;
 import dev.holdgate.ped.internal.policy.yaml.Item;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /** Compiles the conditions of one policy. Making one starts CEL, which takes about half a second. */
 public final class ConditionCompiler {
@@ -30,9 +38,11 @@ public final class ConditionCompiler {
     static final int MAX_ITERATIONS = 1000;
 
     private final Patterns patterns = new Patterns();
-    private final Map<String, Criterion> compiled = new HashMap<>();
+    private final Map<Source, Criterion> compiled = new HashMap<>();
     private final CelCompiler compiler;
     private final CelRuntime runtime;
+
+    private record Source(String text, Set<ConsequenceClass> classes) {}
 
     public ConditionCompiler() {
         CelOptions options = CelOptions.current()
@@ -53,6 +63,9 @@ public final class ConditionCompiler {
                 .setTypeProvider(new ActValue.Types())
                 .addVar(ActValue.NAME, ActValue.TYPE)
                 .addVar(ArgsValue.NAME, ArgsValue.TYPE)
+                .addFunctionDeclarations(CelFunctionDecl.newFunctionDeclaration(
+                        Literals.FOLDED,
+                        CelOverloadDecl.newGlobalOverload(Literals.FOLDED, SimpleType.STRING, SimpleType.STRING)))
                 .build();
         this.runtime = CelRuntimeFactory.plannerRuntimeBuilder()
                 .setOptions(options)
@@ -60,7 +73,10 @@ public final class ConditionCompiler {
                 .setStandardFunctions(CelStandardFunctions.newBuilder()
                         .excludeFunctions(CelStandardFunctions.StandardFunction.MATCHES)
                         .build())
-                .addFunctionBindings(matches("matches", patterns), matches("matches_string", patterns))
+                .addFunctionBindings(
+                        matches("matches", patterns),
+                        matches("matches_string", patterns),
+                        CelFunctionBinding.from(Literals.FOLDED, String.class, Names::folded))
                 .build();
     }
 
@@ -69,18 +85,18 @@ public final class ConditionCompiler {
         return CelFunctionBinding.from(overload, String.class, String.class, patterns::matches);
     }
 
-    /** Returns a condition that is well typed, gives a boolean, and has a bounded cost. */
-    public Criterion compile(Item item) throws InvalidException {
-        String source = item.text();
+    /** Returns a condition that is well typed, gives a boolean, has a bounded cost, and can be about these classes. */
+    public Criterion compile(Item item, Set<ConsequenceClass> classes) throws InvalidException {
+        Source source = new Source(item.text(), classes);
         Criterion condition = compiled.get(source);
         if (condition == null) {
-            condition = compile(source, item);
+            condition = compile(source.text, classes, item);
             compiled.put(source, condition);
         }
         return condition;
     }
 
-    private Criterion compile(String source, Item item) throws InvalidException {
+    private Criterion compile(String source, Set<ConsequenceClass> classes, Item item) throws InvalidException {
         if (source.length() > MAX_CHARS) {
             throw item.invalid("the condition has " + source.length() + " characters; the limit is " + MAX_CHARS);
         }
@@ -91,12 +107,41 @@ public final class ConditionCompiler {
             throw item.invalid("a condition must be true or false, but this is of type "
                     + CelTypes.format(checked.getResultType()));
         }
+        Literals.requirePossible(parsed, classes, item);
         try {
-            return new Condition(
-                    source, runtime.createProgram(checked), mentioned, new Anatomy(source, compiler, runtime));
-        } catch (CelEvaluationException e) {
+            return condition(source, parsed, checked, classes, mentioned);
+        } catch (CelValidationException | CelEvaluationException e) {
             throw item.invalid("the condition cannot be run: " + e.getMessage());
         }
+    }
+
+    CelAbstractSyntaxTree parse(String source) throws CelValidationException {
+        return compiler.parse(source).getAst();
+    }
+
+    /** Compiles a part of a condition that has been accepted. */
+    Criterion part(String source, CelAbstractSyntaxTree parsed, Set<ConsequenceClass> classes, List<Field> mentioned)
+            throws CelValidationException, CelEvaluationException {
+        return condition(source, parsed, compiler.check(parsed).getAst(), classes, mentioned);
+    }
+
+    private Criterion condition(
+            String source,
+            CelAbstractSyntaxTree parsed,
+            CelAbstractSyntaxTree checked,
+            Set<ConsequenceClass> classes,
+            List<Field> mentioned)
+            throws CelValidationException, CelEvaluationException {
+        Map<ConsequenceClass, Program> respelt = new EnumMap<>(ConsequenceClass.class);
+        for (ConsequenceClass kind : classes) {
+            Optional<CelAbstractSyntaxTree> own = Literals.respelt(parsed, kind, patterns);
+            if (own.isPresent()) {
+                respelt.put(
+                        kind, runtime.createProgram(compiler.check(own.get()).getAst()));
+            }
+        }
+        return new Condition(
+                source, runtime.createProgram(checked), respelt, mentioned, new Anatomy(source, classes, this));
     }
 
     private static CelAbstractSyntaxTree accepted(CelValidationResult result, Item item) throws InvalidException {

@@ -6,6 +6,7 @@ import dev.cel.common.ast.CelExpr;
 import dev.cel.common.ast.CelExpr.ExprKind.Kind;
 import dev.cel.common.navigation.CelNavigableAst;
 import dev.cel.common.navigation.CelNavigableExpr;
+import dev.holdgate.internal.content.PastedPatterns;
 import dev.holdgate.ped.internal.policy.rule.Field;
 import dev.holdgate.ped.internal.policy.wording.Spelling;
 import dev.holdgate.ped.internal.policy.wording.Words;
@@ -72,7 +73,11 @@ final class Survey {
         } else if (call.function().equals("matches") && !call.args().isEmpty()) {
             CelExpr pattern = call.args().getLast();
             if (pattern.getKind() == Kind.CONSTANT && pattern.constant().getKind() == CelConstant.Kind.STRING_VALUE) {
-                patterns.add(pattern.constant().stringValue()).ifPresent(problem -> report(node, problem));
+                String source = pattern.constant().stringValue();
+                PastedPatterns.fault(source, true)
+                        .map(fault -> "this pattern cannot be used: " + fault + ", in a raw string such as r'...'")
+                        .or(() -> patterns.add(source))
+                        .ifPresent(problem -> report(node, problem));
             } else {
                 report(node, "the pattern of matches() must be written out in quotes");
             }

@@ -5,28 +5,24 @@ import static java.util.stream.Collectors.joining;
 import dev.holdgate.ped.PolicyException.Problem;
 import dev.holdgate.ped.internal.policy.Policy;
 import dev.holdgate.ped.internal.policy.WrittenRule;
-import dev.holdgate.ped.internal.policy.condition.Anatomy;
 import dev.holdgate.ped.internal.policy.demand.Attested;
-import dev.holdgate.ped.internal.policy.rule.Criterion;
+import dev.holdgate.ped.internal.policy.proof.Facts;
+import dev.holdgate.ped.internal.policy.proof.Solver;
 import dev.holdgate.ped.internal.policy.rule.Formula;
 import dev.holdgate.ped.internal.policy.rule.Rule;
-import dev.holdgate.ped.internal.policy.rule.Selector;
 import dev.holdgate.ped.internal.policy.wording.Spelling;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Finds rules that can never apply, or never release anything. It warns only of what it has proved. */
 public final class Lint {
     private static final int MAX_DENIES_TOGETHER = 32;
 
     private final Solver solver = new Solver();
-    private final IdentityHashMap<Criterion, Formula> formulas = new IdentityHashMap<>();
     private final Facts facts;
     private final List<Deny> denies = new ArrayList<>();
 
@@ -36,7 +32,7 @@ public final class Lint {
         this.facts = new Facts(policy.destinations());
         for (WrittenRule written : policy.rules()) {
             if (written.rule().effect() == Rule.Effect.DENY) {
-                Formula applies = applies(written.rule());
+                Formula applies = facts.applies(written.rule());
                 denies.add(new Deny(written, applies, applies.negated()));
             }
         }
@@ -55,7 +51,7 @@ public final class Lint {
         if (!hasVerifier && rule.terms().demands().stream().anyMatch(Attested.class::isInstance)) {
             return List.of("can never release anything: it demands 'attestation', but the policy names no 'verifier'");
         }
-        List<String> slips = slips(formula(rule.when())).distinct().toList();
+        List<String> slips = slips(facts.formula(rule.when())).distinct().toList();
         return slips.isEmpty()
                 ? neverApplies(rule).map(why -> "can never apply: " + why).or(() -> overruled(rule)).stream()
                         .toList()
@@ -79,25 +75,20 @@ public final class Lint {
     }
 
     private Optional<String> neverApplies(Rule rule) {
-        Formula applies = applies(rule);
+        Formula applies = facts.applies(rule);
         if (!solver.isImpossible(facts.ofValues(), applies, facts.ofDestinations())) {
             return Optional.empty();
         }
-        if (solver.isImpossible(facts.ofValues(), formula(rule.when()))) {
-            return Optional.of("its 'when' is false for every act; correct it, or remove the rule");
-        }
-        if (solver.isImpossible(facts.ofValues(), applies)) {
-            return Optional.of("its 'when' is false for every act that its selectors match; widen one or the other");
-        }
-        return Optional.of("no destination that it can match is declared with the jurisdiction and type that it asks"
-                + " for; check them against 'destinations'");
+        return facts.contradiction(rule, solver)
+                .or(() -> Optional.of("no destination that it can match is declared with the jurisdiction and type"
+                        + " that it asks for; check them against 'destinations'"));
     }
 
     private Optional<String> overruled(Rule rule) {
         if (rule.effect() == Rule.Effect.DENY) {
             return Optional.empty();
         }
-        Formula applies = applies(rule);
+        Formula applies = facts.applies(rule);
         List<Deny> overlapping = new ArrayList<>();
         for (int i = 0; i < denies.size() && !solver.isExhausted(); i++) {
             Deny deny = denies.get(i);
@@ -132,23 +123,6 @@ public final class Lint {
                         .map(deny -> quoted(deny.written) + " (line " + deny.written.line() + ")")
                         .collect(joining(" or "))
                 + "; narrow the deny, or remove this rule";
-    }
-
-    private Formula applies(Rule rule) {
-        return new Formula.All(Stream.concat(rule.selectors().stream(), Stream.ofNullable(rule.when()))
-                .map(this::formula)
-                .toList());
-    }
-
-    private Formula formula(@Nullable Criterion criterion) {
-        return switch (criterion) {
-            case null -> Formula.TRUE;
-            case Selector.OneOf oneOf -> new Formula.Among(oneOf.field(), oneOf.values(), true);
-            default ->
-                formulas.computeIfAbsent(
-                        criterion,
-                        key -> Anatomy.of(key).map(Anatomy::formula).orElseGet(() -> new Formula.Opaque(key, true)));
-        };
     }
 
     private static String quoted(WrittenRule written) {

@@ -12,6 +12,7 @@ import static dev.holdgate.internal.act.ConsequenceClass.TOOL_INVOKE;
 import dev.holdgate.Custody;
 import dev.holdgate.DType;
 import dev.holdgate.internal.act.Appraisal;
+import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.Chain;
 import dev.holdgate.internal.act.Circumstances;
 import dev.holdgate.internal.act.ConsequenceClass;
@@ -19,6 +20,7 @@ import dev.holdgate.internal.act.Descriptor;
 import dev.holdgate.internal.act.Endpoint;
 import dev.holdgate.internal.act.Label;
 import dev.holdgate.internal.act.Listing;
+import dev.holdgate.internal.act.Subject;
 import dev.holdgate.internal.act.Value;
 import dev.holdgate.internal.digest.Measurement;
 import java.util.EnumSet;
@@ -138,9 +140,8 @@ public enum Field {
             case DESTINATION_TYPE -> endpoint == null ? Value.UNKNOWN : endpoint.type();
             case BYTES -> act.subject().bytes();
             case MANTISSA_BITS -> mantissaBits(act.subject().measurement());
-            case ADDRESS -> endpoint != null && act.subject().isCall() ? endpoint.identity() : null;
-            case SERVER, TOOL, VERB, DTYPE, SHAPE, TENSOR, FORMAT ->
-                attribute(act.subject().attributes().get(key));
+            case ADDRESS -> endpoint != null && act.subject().isCall() ? Canonical.address(endpoint.identity()) : null;
+            case SERVER, TOOL, VERB, DTYPE, SHAPE, TENSOR, FORMAT -> attribute(act.subject());
             default -> of(act.intent().circumstances());
         };
     }
@@ -182,10 +183,11 @@ public enum Field {
         return measurement.hasPrecision() ? Long.valueOf(measurement.mantissaBits()) : null;
     }
 
-    private @Nullable Object attribute(@Nullable Value value) {
-        return switch (value) {
+    private @Nullable Object attribute(Subject subject) {
+        return switch (subject.attributes().get(key)) {
             case null -> null;
-            case Value.Text text when type == Type.TEXT -> text.text();
+            case Value.Text(String text) when this == VERB -> Canonical.verb(subject.consequence(), text);
+            case Value.Text(String text) when type == Type.TEXT -> Canonical.name(text);
             case Value.Wholes wholes when type == Type.WHOLES -> wholes.numbers();
             default -> Value.UNKNOWN;
         };
@@ -197,6 +199,11 @@ public enum Field {
                 && act.subject().consequence() == MCP_CALL
                 && VERB.of(act) instanceof String method
                 && !method.equals(TOOL_CALL);
+    }
+
+    /** Tells whether this field of the act is the path of an executable. */
+    boolean isProgramOf(Descriptor act) {
+        return this == TOOL && act.subject().consequence() == SHELL_EXEC;
     }
 
     /** Says, as a clause, why an act gives no value for this field. */

@@ -3,7 +3,7 @@ package dev.holdgate.ped.internal.policy.rule;
 import java.util.List;
 import java.util.Set;
 
-/** As much of a criterion as can be reasoned about with no act at hand. It is for warnings, and decides nothing. */
+/** As much of a criterion as can be reasoned about with no act at hand. It finds dead rules, and decides no act. */
 public sealed interface Formula {
     Formula TRUE = new All(List.of());
     Formula FALSE = new Any(List.of());

@@ -1,5 +1,6 @@
 package dev.holdgate.ped.internal.policy.rule;
 
+import dev.holdgate.Code;
 import dev.holdgate.DType;
 import dev.holdgate.Reduction;
 import dev.holdgate.internal.act.Descriptor;
@@ -44,6 +45,30 @@ public record Precision(Reduction limits, boolean reduces, int maxMantissaBits) 
             return Limit.TOP_K;
         }
         return limits.firstN().isPresent() && reach(act) > limits.firstN().getAsLong() ? Limit.FIRST_N : null;
+    }
+
+    /** Says so if the act's rows are so short that a limit on a row would let all of its many values out. */
+    Demand.@Nullable Shortfall unboundBy(Descriptor act) {
+        long limit = Math.min(
+                limits.topK().orElse(Integer.MAX_VALUE), limits.firstN().orElse(Long.MAX_VALUE));
+        if ((limits.topK().isEmpty() && limits.firstN().isEmpty()) || !(Field.SHAPE.of(act) instanceof List<?> shape)) {
+            return null;
+        }
+        long row = last(shape);
+        long values = shape.stream().mapToLong(Long.class::cast).reduce(1, (product, each) -> product * each);
+        if (row > limit
+                || values <= limit
+                || Lineage.of(act.subject())
+                        .filter(made -> last(made.shape()) > row)
+                        .isPresent()) {
+            return null;
+        }
+        return new Demand.Shortfall(
+                Code.PRECISION_MISMATCH,
+                "the rule's 'precision' keeps %d values of a row, but the shape %s has rows of %d, so every value would leave"
+                        .formatted(limit, shape, row),
+                "Put the values to choose among in the last dimension, or give the rule a 'shape' that ends in %d to let them all out."
+                        .formatted(row));
     }
 
     /** The floating-point types of 8 bits are coarser than those of 16, but have a range that I8 has not. */

@@ -52,6 +52,12 @@ public record Rule(
                 && (!leaves(classes) || !Selector.named(selectors, Field.TO).isEmpty());
     }
 
+    Rule without(Field field) {
+        List<Selector> others =
+                selectors.stream().filter(each -> each.field() != field).toList();
+        return new Rule(name, effect, others, when, terms, message, renamedFrom);
+    }
+
     /** Tells whether data leaves with an act of any of these classes. */
     public static boolean leaves(Set<String> classes) {
         return classes.contains(ConsequenceClass.ACCELERATOR_EGRESS.name())
@@ -69,6 +75,9 @@ public record Rule(
             Selector selector = selectors.get(i);
             Verdict verdict = selector.test(act);
             if (verdict instanceof Verdict.Mismatch) {
+                if (lacking == null && selector.field().isForeignTo(act)) {
+                    return new Obstacle.Lacking(this, selector, selector.field().lack(act), false);
+                }
                 return lacking == null ? new Obstacle.Unselected(this, selector) : lacking.ruledOut();
             }
             if (lacking == null && verdict instanceof Verdict.Undecided undecided) {
@@ -106,6 +115,12 @@ public record Rule(
             }
         }
         Precision precision = terms.precision();
+        Demand.Shortfall unbound = precision == null ? null : precision.unboundBy(act);
+        if (unbound != null
+                && selectors.stream()
+                        .noneMatch(each -> each instanceof Selector.Shapes shapes && shapes.pinsRowOf(act))) {
+            return new Obstacle.Unmet(this, unbound);
+        }
         Precision.Limit exceeded = precision == null ? null : precision.exceededBy(act);
         if (precision != null && exceeded != null) {
             return new Obstacle.TooPrecise(this, precision, exceeded);

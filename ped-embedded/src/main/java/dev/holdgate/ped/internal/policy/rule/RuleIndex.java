@@ -72,7 +72,12 @@ final class RuleIndex {
         for (int i = 0; i < columns.size(); i++) {
             Column column = columns.get(i);
             if (column.field.of(act) instanceof String value) {
-                candidates.and(column.passing(value));
+                BitSet passing = column.passing(value);
+                if (column.field.isProgramOf(act)) {
+                    passing = (BitSet) passing.clone();
+                    passing.or(column.passing(Selector.fileName(value)));
+                }
+                candidates.and(passing);
             }
         }
         return candidates;

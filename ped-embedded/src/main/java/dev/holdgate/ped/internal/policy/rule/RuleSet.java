@@ -28,11 +28,15 @@ public final class RuleSet {
 
     private final BitSet releasing = new BitSet();
 
+    /** Those that can release, and name their types. */
+    private final BitSet typed = new BitSet();
+
     /** What each of them grants if it has no budget, made once. */
     private final List<Grant> plainGrants;
 
     private final RuleIndex denyIndex;
     private final RuleIndex allowIndex;
+    private final OtherTypes otherTypes;
 
     /** Takes rules whose names all differ. */
     public RuleSet(List<Rule> rules) {
@@ -44,6 +48,11 @@ public final class RuleSet {
         IntStream.range(0, allows.size())
                 .filter(i -> allows.get(i).canRelease())
                 .forEach(releasing::set);
+        releasing.stream()
+                .filter(i ->
+                        !Selector.named(allows.get(i).selectors(), Field.DTYPE).isEmpty())
+                .forEach(typed::set);
+        this.otherTypes = new OtherTypes(allows);
         this.denyIndex = new RuleIndex(denies);
         this.allowIndex = new RuleIndex(allows);
     }
@@ -133,6 +142,9 @@ public final class RuleSet {
         }
         if (!applying.intersects(releasing)) {
             throw new Refusal(nearestMiss(act, furthest));
+        }
+        if (denying == null && !applying.intersects(typed)) {
+            denying = otherTypes.obstacle(parent == null ? act : parent);
         }
         if (denying != null) {
             throw new Refusal(Denials.of(denying, act));

@@ -1,7 +1,9 @@
 package dev.holdgate.ped.internal.policy.rule;
 
+import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.internal.act.Descriptor;
 import dev.holdgate.ped.internal.policy.wording.Words;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
@@ -19,15 +21,32 @@ public sealed interface Selector extends Criterion {
         return Set.of();
     }
 
-    /** Matches text exactly. Messages list the values in the set's order. */
-    record OneOf(Field field, Set<String> values) implements Selector {
+    /** Returns the classes of act that a rule with these selectors can apply to. */
+    static Set<ConsequenceClass> classes(List<Selector> selectors) {
+        Set<ConsequenceClass> classes = EnumSet.allOf(ConsequenceClass.class);
+        Set<String> named = named(selectors, Field.CLASS);
+        classes.removeIf(kind -> !named.isEmpty() && !named.contains(kind.name()));
+        return classes;
+    }
+
+    static String fileName(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+
+    /**
+     * Matches canonical text exactly. Messages list the values in the set's order.
+     *
+     * @param byFileName whether a bare name also matches a program of that name in any directory
+     */
+    record OneOf(Field field, Set<String> values, boolean byFileName) implements Selector {
         @Override
         public Verdict test(Descriptor act) {
             if (field.isForeignTo(act)) {
                 return Verdict.MISMATCH;
             }
             return field.of(act) instanceof String value
-                    ? Verdict.of(values.contains(value))
+                    ? Verdict.of(values.contains(value)
+                            || (byFileName && field.isProgramOf(act) && values.contains(fileName(value))))
                     : new Verdict.Undecided(field.lack(act));
         }
 
@@ -58,6 +77,12 @@ public sealed interface Selector extends Criterion {
                 }
             }
             return Verdict.MISMATCH;
+        }
+
+        /** Tells whether it matches the act by a shape that spells out the last dimension. */
+        boolean pinsRowOf(Descriptor act) {
+            return Field.SHAPE.of(act) instanceof List<?> actual
+                    && shapes.stream().anyMatch(shape -> shape.getLast() != ANY && fits(shape, actual));
         }
 
         private static boolean fits(List<Long> shape, List<?> actual) {

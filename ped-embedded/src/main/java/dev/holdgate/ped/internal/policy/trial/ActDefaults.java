@@ -3,12 +3,15 @@ package dev.holdgate.ped.internal.policy.trial;
 import dev.holdgate.Custody;
 import dev.holdgate.DType;
 import dev.holdgate.internal.act.ConsequenceClass;
+import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.call.Call;
 import dev.holdgate.internal.destination.Declaration;
 import dev.holdgate.internal.json.Json;
 import dev.holdgate.ped.internal.policy.Policy;
 import dev.holdgate.ped.internal.policy.rule.Field;
+import dev.holdgate.ped.internal.policy.rule.ValueKind;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,6 +43,13 @@ final class ActDefaults {
             act.putIfAbsent(
                     Field.ADDRESS,
                     destination == null || destination.address() == null ? Call.HERE : destination.address());
+            if (kind == ConsequenceClass.MCP_CALL) {
+                act.putIfAbsent(Field.VERB, Field.TOOL_CALL);
+                if (act.containsKey(Field.TOOL) && !Field.TOOL_CALL.equals(act.get(Field.VERB))) {
+                    throw new IllegalArgumentException("only " + Field.TOOL_CALL + " has a 'tool'");
+                }
+            }
+            act.replaceAll((field, value) -> canonical("act." + field.key(), value, kind));
         } else if (kind == ConsequenceClass.ACCELERATOR_EGRESS) {
             tensor(act, destination == null || TAKE_FILES.contains(destination.type()));
         } else {
@@ -60,7 +70,27 @@ final class ActDefaults {
         }
         boolean stream =
                 kind == ConsequenceClass.DATA_EXPORT && !act.containsKey(Field.VERB) && !act.containsKey(Field.ADDRESS);
-        return given != null || stream || kind == ConsequenceClass.ACCELERATOR_EGRESS ? given : Json.EMPTY;
+        if (given == null) {
+            return stream || kind == ConsequenceClass.ACCELERATOR_EGRESS ? null : Json.EMPTY;
+        }
+        try {
+            return Json.of(canonical(ActDescription.ARGS, given.value(), kind));
+        } catch (Refusal malformed) {
+            throw new IllegalArgumentException(
+                    "in 'args', " + malformed.denied().reason(), malformed);
+        }
+    }
+
+    /** Spells a value, and all that is in it, as a real act would have it. */
+    private static Object canonical(String subject, Object value, ConsequenceClass kind) {
+        if (value instanceof Map<?, ?> members) {
+            Map<Object, Object> canonical = new HashMap<>();
+            members.forEach((key, member) -> canonical.put(
+                    canonical(subject + ValueKind.ITEMS, key, kind), canonical(subject + "." + key, member, kind)));
+            return canonical;
+        }
+        ValueKind form = ValueKind.of(subject, kind);
+        return form != null && value instanceof String text ? form.whole(text, kind) : value;
     }
 
     private static ConsequenceClass classOf(Map<Field, Object> act) {

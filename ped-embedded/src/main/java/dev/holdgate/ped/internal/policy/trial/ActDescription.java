@@ -142,7 +142,7 @@ public final class ActDescription {
             throw new IllegalArgumentException(
                     "unknown " + field.key() + " " + Words.quote(text) + "; " + Spelling.hint(text, known));
         }
-        return Names.checked(field.key(), text);
+        return Names.name(field.key(), text);
     }
 
     private static long whole(Field field, String text) {
@@ -155,7 +155,8 @@ public final class ActDescription {
 
     /** Every list but the chain of agents is a set. */
     private static List<String> texts(Field field, List<String> names) {
-        return field == Field.AGENTS ? List.copyOf(names) : Names.sorted(field.key(), names);
+        List<String> canonical = Names.names(field.key(), names);
+        return field == Field.AGENTS ? canonical : Names.sorted(field.key(), canonical);
     }
 
     private static List<String> split(String text) {

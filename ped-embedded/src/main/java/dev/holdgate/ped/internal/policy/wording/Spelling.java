@@ -9,7 +9,7 @@ import java.util.Optional;
 public final class Spelling {
     private static final int MAX_WORD_CHARS = 40;
     private static final int MAX_COMPARED = 500;
-    private static final int MAX_HINT_CHARS = 240;
+    private static final int MAX_HINT_CHARS = 320;
 
     private Spelling() {}
 
@@ -36,6 +36,13 @@ public final class Spelling {
             }
         }
         return Optional.ofNullable(nearest);
+    }
+
+    /** Tells whether a word is a known one but for its case, or for one slip of the hand. */
+    public static boolean isSlip(String word, Collection<String> known) {
+        return nearest(word, known)
+                .filter(meant -> distance(folded(word), folded(meant)) <= 1)
+                .isPresent();
     }
 
     /** Takes away case and width, as of letters typed with an East Asian keyboard. */

@@ -68,7 +68,7 @@ public final class Item {
         }
         if (((ScalarNode) node).isPlain() && PASTED.matcher(text).find()) {
             throw invalid(Words.quote(text) + " has a typographic quote or an invisible character at one end;"
-                    + " remove it, or put the value in straight quotes to keep it");
+                    + " remove it");
         }
         return text;
     }
@@ -80,6 +80,16 @@ public final class Item {
             throw invalid(Words.quote(text) + " has a comma; put a list in [brackets], or one value in quotes");
         }
         return text;
+    }
+
+    /** Returns a {@link #listedName} that an act's is compared with, and so is held to the same form. */
+    public String canonicalName() throws InvalidException {
+        String text = listedName();
+        try {
+            return Names.name("name " + Words.quote(text), text);
+        } catch (IllegalArgumentException e) {
+            throw invalid(String.valueOf(e.getMessage()));
+        }
     }
 
     public String oneOf(String what, Collection<String> known) throws InvalidException {

@@ -1,4 +1,4 @@
-package dev.holdgate.ped.internal.policy.lint;
+package dev.holdgate.ped.internal.policy.proof;
 
 import dev.holdgate.ped.internal.policy.rule.Formula;
 import java.util.Collection;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Proves that no act satisfies a formula, by trying each of its alternatives. Its effort is bounded, for one question
  * and for all of them, and what it has not proved it takes to be possible.
  */
-final class Solver {
+public final class Solver {
     private static final int STEPS_PER_QUESTION = 2000;
     private static final long STEPS_IN_ALL = 20_000_000;
 
@@ -21,12 +21,12 @@ final class Solver {
     /** A list that each alternative can extend without disturbing the others. */
     private record Chain(Formula first, @Nullable Chain rest) {}
 
-    boolean isImpossible(Formula... conjuncts) {
+    public boolean isImpossible(Formula... conjuncts) {
         steps = 0;
         return !isPossible(new Chain(Formula.all(conjuncts), null), null);
     }
 
-    boolean isExhausted() {
+    public boolean isExhausted() {
         return stepsInAll >= STEPS_IN_ALL;
     }
 

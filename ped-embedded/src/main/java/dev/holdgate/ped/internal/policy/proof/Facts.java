@@ -1,44 +1,81 @@
-package dev.holdgate.ped.internal.policy.lint;
+package dev.holdgate.ped.internal.policy.proof;
 
 import dev.holdgate.DType;
 import dev.holdgate.internal.destination.Declaration;
+import dev.holdgate.ped.internal.policy.condition.Anatomy;
+import dev.holdgate.ped.internal.policy.rule.Criterion;
 import dev.holdgate.ped.internal.policy.rule.Field;
 import dev.holdgate.ped.internal.policy.rule.Formula;
+import dev.holdgate.ped.internal.policy.rule.Rule;
+import dev.holdgate.ped.internal.policy.rule.Selector;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What is true of every act under one policy. */
-final class Facts {
+/** What is true of every act under one policy, and its rules as formulas. */
+public final class Facts {
     private final Set<String> names;
     private final Formula ofValues;
     private final Formula ofDestinations;
+    private final IdentityHashMap<Criterion, Formula> formulas = new IdentityHashMap<>();
 
     private record Traits(String type, @Nullable String jurisdiction) {}
 
-    Facts(Map<String, Declaration> destinations) {
+    public Facts(Map<String, Declaration> destinations) {
         this.names = destinations.keySet();
         this.ofValues = values();
         this.ofDestinations = destinations.isEmpty() ? Formula.TRUE : destinations(destinations);
     }
 
     /** Returns every value that a field of text can have, or nothing if it can have any. */
-    Collection<String> valuesOf(Field field) {
+    public Collection<String> valuesOf(Field field) {
         return field == Field.TO ? names : field.vocabulary();
     }
 
-    Formula ofValues() {
+    public Formula ofValues() {
         return ofValues;
     }
 
     /** A jurisdiction that is not declared counts as any, since a rule that needs it then denies. */
-    Formula ofDestinations() {
+    public Formula ofDestinations() {
         return ofDestinations;
+    }
+
+    /** Says how a rule contradicts itself, whatever the destinations. */
+    public Optional<String> contradiction(Rule rule, Solver solver) {
+        if (rule.when() == null || !solver.isImpossible(ofValues, applies(rule))) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                solver.isImpossible(ofValues, formula(rule.when()))
+                        ? "its 'when' is false for every act; correct it, or remove the rule"
+                        : "its 'when' is false for every act that its selectors match; widen one or the other");
+    }
+
+    public Formula applies(Rule rule) {
+        return new Formula.All(Stream.concat(rule.selectors().stream(), Stream.ofNullable(rule.when()))
+                .map(this::formula)
+                .toList());
+    }
+
+    public Formula formula(@Nullable Criterion criterion) {
+        return switch (criterion) {
+            case null -> Formula.TRUE;
+            case Selector.OneOf oneOf
+            when !oneOf.byFileName() -> new Formula.Among(oneOf.field(), oneOf.values(), true);
+            default ->
+                formulas.computeIfAbsent(
+                        criterion,
+                        key -> Anatomy.of(key).map(Anatomy::formula).orElseGet(() -> new Formula.Opaque(key, true)));
+        };
     }
 
     private static Formula values() {

@@ -1,0 +1,172 @@
+package dev.holdgate.ped.internal.policy.condition;
+
+import dev.cel.common.CelAbstractSyntaxTree;
+import dev.cel.common.CelMutableAst;
+import dev.cel.common.ast.CelMutableExpr;
+import dev.cel.common.navigation.CelNavigableMutableExpr;
+import dev.holdgate.internal.act.ConsequenceClass;
+import dev.holdgate.internal.act.Names;
+import dev.holdgate.internal.destination.Declaration;
+import dev.holdgate.ped.internal.policy.condition.Comparisons.Comparison;
+import dev.holdgate.ped.internal.policy.condition.Comparisons.Relation;
+import dev.holdgate.ped.internal.policy.rule.Field;
+import dev.holdgate.ped.internal.policy.rule.ValueKind;
+import dev.holdgate.ped.internal.policy.wording.Spelling;
+import dev.holdgate.ped.internal.policy.wording.Words;
+import dev.holdgate.ped.internal.policy.yaml.InvalidException;
+import dev.holdgate.ped.internal.policy.yaml.Item;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds the text in a condition to the canonical forms. A literal that no act of the rule's classes can have is refused.
+ * One that only some of them spell otherwise is respelt for those, and so is an account, which has no one right spelling.
+ */
+final class Literals {
+    /** A function that gives {@link Names#folded}. No condition can spell its name. */
+    static final String FOLDED = "@folded";
+
+    private static final List<String> FORMATS = List.of("safetensors", "npy", "raw", "text");
+    private static final Pattern CLASSES_AND_FLAGS = Pattern.compile("\\[[^]]*]|\\(\\?[^:)]*");
+    private static final Pattern SEPARATOR = Pattern.compile("[ _@/:-]|\\\\[.s]");
+
+    private Literals() {}
+
+    static void requirePossible(CelAbstractSyntaxTree parsed, Set<ConsequenceClass> classes, Item item)
+            throws InvalidException {
+        boolean possible = true;
+        for (Comparison each : Comparisons.in(CelMutableAst.fromCelAst(parsed).expr())) {
+            String fault = fault(each, classes);
+            if (fault != null) {
+                possible = false;
+                item.report(
+                        parsed.getSource()
+                                .getPositionsMap()
+                                .getOrDefault(each.literal().id(), 0),
+                        "%s can never match %s: %s"
+                                .formatted(
+                                        Words.quote(each.text()), each.subject().replace(ValueKind.ITEMS, ""), fault));
+            }
+        }
+        if (!possible) {
+            throw item.abandon();
+        }
+    }
+
+    /** Returns the condition as it is for acts of one class, or nothing if that is as it was written. */
+    static Optional<CelAbstractSyntaxTree> respelt(
+            CelAbstractSyntaxTree parsed, ConsequenceClass kind, Patterns patterns) {
+        CelMutableAst tree = CelMutableAst.fromCelAst(parsed);
+        long freeId = CelNavigableMutableExpr.fromExpr(tree.expr()).maxId() + 1;
+        boolean changed = false;
+        for (Comparison each : Comparisons.in(tree.expr())) {
+            ValueKind value = ValueKind.of(each.subject(), kind);
+            if (value == null || !classesOf(each).contains(kind)) {
+                continue;
+            }
+            String text = spelling(each, value, kind);
+            if (each.relation() == Relation.PATTERN && patterns.add(text).isPresent()) {
+                throw new IllegalStateException("a valid pattern does not compile without regard to case");
+            }
+            changed |= !text.equals(each.text());
+            each.replace(text);
+            if (value == ValueKind.ACCOUNT
+                    && List.of(Relation.START, Relation.PART).contains(each.relation())) {
+                CelMutableExpr account = CelMutableExpr.newInstance(each.operand());
+                account.setId(freeId++);
+                each.operand().setCall(CelMutableExpr.CelMutableCall.create(FOLDED, account));
+                changed = true;
+            }
+        }
+        return changed ? Optional.of(tree.toParsedAst()) : Optional.empty();
+    }
+
+    private static String spelling(Comparison each, ValueKind value, ConsequenceClass kind) {
+        return switch (each.relation()) {
+            case EQUAL, UNEQUAL -> value.whole(each.text(), kind);
+            case START -> value.start(each.text(), kind);
+            case PART -> value.part(each.text(), kind);
+            case PATTERN -> isCaseless(value, kind) ? "(?i)" + each.text() : each.text();
+        };
+    }
+
+    private static boolean isCaseless(ValueKind value, ConsequenceClass kind) {
+        return switch (value) {
+            case ACCOUNT, CURRENCY, HEADER, ORIGIN -> true;
+            case VERB -> kind != ConsequenceClass.MCP_CALL;
+            default -> false;
+        };
+    }
+
+    private static @Nullable String fault(Comparison each, Set<ConsequenceClass> classes) {
+        if (each.text().isEmpty() && each.relation() != Relation.EQUAL) {
+            return null;
+        }
+        Field field = field(each);
+        String fault = field == null ? null : faultAsName(each, field);
+        if (fault != null) {
+            return fault;
+        }
+        for (ConsequenceClass kind : classesOf(each)) {
+            if (classes.contains(kind)) {
+                ValueKind value = ValueKind.of(each.subject(), kind);
+                String own = value == null ? null : fault(each, value, kind);
+                if (own == null) {
+                    return null;
+                }
+                fault = fault == null ? own : fault;
+            }
+        }
+        return fault;
+    }
+
+    private static @Nullable String fault(Comparison each, ValueKind value, ConsequenceClass kind) {
+        String text = spelling(each, value, kind);
+        if (each.relation() == Relation.PATTERN) {
+            String plain = CLASSES_AND_FLAGS.matcher(text).replaceAll("").replace(":", "");
+            return value == ValueKind.ACCOUNT && SEPARATOR.matcher(plain).find() ? value.fault("") : null;
+        }
+        String fault = each.isWhole() || value == ValueKind.ACCOUNT ? value.fault(text) : null;
+        if (fault != null || value == ValueKind.ACCOUNT || text.equals(each.text())) {
+            return fault;
+        }
+        return (value == ValueKind.NAME ? "names are compared in NFC" : "it is compared in its canonical form")
+                + ", so write " + Words.quote(text);
+    }
+
+    private static @Nullable String faultAsName(Comparison each, Field field) {
+        List<String> known = switch (field) {
+            case DESTINATION_TYPE -> Declaration.TYPES;
+            case FORMAT -> FORMATS;
+            default -> field.vocabulary();
+        };
+        if (each.isWhole() && !known.isEmpty() && !known.contains(each.text())) {
+            return Spelling.hint(each.text(), known);
+        }
+        try {
+            if (each.relation() != Relation.PATTERN) {
+                Names.name("name", each.isWhole() ? each.text() : each.text().replace(' ', '_'));
+            }
+            return null;
+        } catch (IllegalArgumentException noName) {
+            return noName.getMessage();
+        }
+    }
+
+    /** Returns the field of {@code act} that is compared, or whose items are. */
+    static @Nullable Field field(Comparison each) {
+        String prefix = ActValue.NAME + ".";
+        return each.subject().startsWith(prefix)
+                ? ActValue.FIELDS.get(each.subject().substring(prefix.length()).replace(ValueKind.ITEMS, ""))
+                : null;
+    }
+
+    /** Every kind of call has an address, and only calls have arguments. */
+    private static Set<ConsequenceClass> classesOf(Comparison each) {
+        Field field = field(each);
+        return (field == null ? Field.ADDRESS : field).classes();
+    }
+}

@@ -1,0 +1,49 @@
+package dev.holdgate.ped.internal.policy.rule;
+
+import dev.holdgate.Code;
+import dev.holdgate.internal.act.Descriptor;
+import dev.holdgate.ped.internal.policy.wording.Words;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a tensor from escaping a rule's {@code precision} by coming as a type that no allow has thought of. */
+final class OtherTypes {
+    private final List<Rule> limiting;
+
+    /** The same rules, each without its {@code dtype}. */
+    private final List<Rule> untyped;
+
+    private final RuleIndex index;
+
+    OtherTypes(List<Rule> allows) {
+        this.limiting =
+                allows.stream().filter(rule -> rule.terms().precision() != null).toList();
+        this.untyped = limiting.stream().map(rule -> rule.without(Field.DTYPE)).toList();
+        this.index = new RuleIndex(untyped);
+    }
+
+    /** Returns what stands in the way of an act whose type no allow that applies has named, or null. */
+    @Nullable
+    Obstacle obstacle(Descriptor act) {
+        if (limiting.isEmpty() || !(Field.DTYPE.of(act) instanceof String dtype)) {
+            return null;
+        }
+        BitSet candidates = index.candidates(act);
+        for (int i = candidates.nextSetBit(0); i >= 0; i = candidates.nextSetBit(i + 1)) {
+            Set<String> types = Selector.named(limiting.get(i).selectors(), Field.DTYPE);
+            if (!types.contains(dtype) && Standing.of(untyped.get(i), act) != Standing.DOES_NOT_APPLY) {
+                return new Obstacle.Unmet(
+                        limiting.get(i),
+                        new Demand.Shortfall(
+                                Code.PRECISION_MISMATCH,
+                                "the rule's 'precision' is for " + Words.anyOf(types)
+                                        + ", and the output would escape it as " + dtype,
+                                "Hold it as a type that the rule names, or name " + dtype
+                                        + " in the 'dtype' of an allow that applies."));
+            }
+        }
+        return null;
+    }
+}
