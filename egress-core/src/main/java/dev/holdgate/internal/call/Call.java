@@ -60,8 +60,17 @@ public record Call(
     /** Adds a name. It may come from a model, so one that is too long or malformed is no misuse: it denies the act. */
     public Call with(String attribute, String name) {
         Map<String, Value> all = new HashMap<>(attributes);
-        all.put(attribute, Names.isValid(name) ? new Value.Text(name) : Value.UNKNOWN);
+        all.put(attribute, value(attribute, name));
         return new Call(consequence, type, address, all, arguments, unlistedBytes);
+    }
+
+    private static Value value(String attribute, String name) {
+        try {
+            var _ = Names.name(attribute, name);
+            return new Value.Text(name);
+        } catch (IllegalArgumentException _) {
+            return Value.UNKNOWN;
+        }
     }
 
     public Call at(String identity) {
@@ -97,7 +106,7 @@ public record Call(
                     Code.MALFORMED_ACT,
                     "act:name",
                     "a name in the call is malformed, or has more than " + Names.MAX_CHARS + " characters",
-                    "Use a shorter name, in well-formed Unicode.");
+                    "Use a short name in well-formed Unicode, with no outer space, and no control or invisible character.");
         }
         byte[] bytes = arguments.utf8();
         Digest digest = Blake3.keyed(key, MemorySegment.ofArray(bytes));

@@ -3,6 +3,7 @@ package dev.holdgate.internal.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdgate.Code;
+import dev.holdgate.Outcome.Denied;
 import dev.holdgate.internal.act.Refusal;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -142,11 +143,9 @@ public final class Json {
     }
 
     static Refusal malformed(String fault) {
-        return new Refusal(
-                Code.MALFORMED_ACT,
-                "act:json",
-                "the JSON " + fault,
-                "Send one JSON object with each key once, and very large numbers as strings.");
+        String remedy = "Send one JSON object with each key once, and very large numbers as strings.";
+        return new Refusal(new Denied(Code.MALFORMED_ACT, "act:json", "the JSON " + fault, remedy)
+                .withMessage("The JSON " + fault + ". " + remedy));
     }
 
     @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.internal.act.Refusal;
+import dev.holdgate.internal.act.Value;
 import dev.holdgate.internal.json.Json;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -32,6 +33,15 @@ class StrictArgumentsTest {
                     .hasMessageContainingAll("EF-001", "key")
                     .hasMessageNotContaining("canary");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "wipe ", "wipe\r", "wi\u200bpe"})
+    void aNameThatCouldPassForAnotherIsUnknown(String tool) {
+        assertThat(Call.of(ConsequenceClass.TOOL_INVOKE, "any")
+                        .with(Call.TOOL, tool)
+                        .attributes())
+                .containsEntry(Call.TOOL, Value.UNKNOWN);
     }
 
     @Test

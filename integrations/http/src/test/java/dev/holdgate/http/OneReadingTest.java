@@ -10,6 +10,7 @@ import dev.holdgate.Outcome.Denied;
 import dev.holdgate.testkit.Recipient;
 import dev.holdgate.testkit.Site;
 import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
@@ -76,6 +77,21 @@ class OneReadingTest {
         assertThat(denied(server.post("/a", "").method(method, HttpRequest.BodyPublishers.noBody()))
                         .rule())
                 .isEqualTo("no-deletes");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"address: 'http://127.0.0.1:%d/'", "address: 'HTTP://127.0.0.1:%d'", "verb: post"})
+    void aDenyHoldsHoweverThePolicySpellsIt(String selector) {
+        site.close();
+        site = Site.open(site.directory(), """
+            destinations: {crm: {type: http, address: '%s'}}
+            rules:
+              - {name: all, effect: allow, class: DATA_EXPORT, to: crm}
+              - {name: barred, effect: deny, class: DATA_EXPORT, tenant: acme, %s}
+            """.formatted(
+                server.origin(), selector.formatted(URI.create(server.origin()).getPort())));
+
+        assertThat(denied(server.post("/a", "{}")).rule()).isEqualTo("barred");
     }
 
     @Test

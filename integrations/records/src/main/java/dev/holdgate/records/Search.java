@@ -113,8 +113,8 @@ final class Search {
             for (int length = 1; length <= longest; length++) {
                 if ((length < START_CHARS || requireNonNull(lengths).get(length))
                         && (length >= INNER_CHARS || (edges.get(from) && edges.get(from + length)))
-                        && texts.get(folded.substring(from, from + length)) instanceof String source) {
-                    return Optional.of(source);
+                        && texts.containsKey(folded.substring(from, from + length))) {
+                    return Optional.ofNullable(texts.get(folded.substring(from, from + length)));
                 }
             }
         }

@@ -3,6 +3,7 @@ package dev.holdgate.http.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdgate.Code;
+import dev.holdgate.Outcome.Denied;
 import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.internal.act.Refusal;
@@ -187,7 +188,10 @@ public final class Message {
                 .build();
     }
 
+    /** A model or a client may read both texts, so they hold nothing of the policy. */
     public static Refusal malformed(String fault, String remedy) {
-        return new Refusal(Code.MALFORMED_ACT, "act:request", "the request cannot be governed: " + fault, remedy);
+        return new Refusal(
+                new Denied(Code.MALFORMED_ACT, "act:request", "the request cannot be governed: " + fault, remedy)
+                        .withMessage("The request cannot be sent: " + fault + ". " + remedy));
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.Code;
 import dev.holdgate.Outcome.Denied;
+import dev.holdgate.Retry;
 import dev.holdgate.internal.act.Descriptor;
 import dev.holdgate.internal.act.DescriptorCodec;
 import dev.holdgate.internal.act.Names;
@@ -191,7 +192,11 @@ public final class Desk implements Reviewing {
 
     private static Refusal full(String acts) {
         return new Refusal(
-                Code.FAIL_CLOSED, "review:full", acts + " are already in review", "Have some of them decided first.");
+                Code.FAIL_CLOSED,
+                "review:full",
+                acts + " are already in review",
+                "Have some of them decided first.",
+                Retry.LATER);
     }
 
     private synchronized void withdraw(String id, @Nullable String tenant) {
