@@ -152,7 +152,8 @@ class PolicyToolsTest {
     void explainNamesThePartOfAConditionThatIsFalseOrFails() throws IOException {
         edit("act.bytes <= 1048576", "act.shape.all(d, d < 99) && act.model.matches('^mini') && act.bytes > 0");
 
-        Run run = explain("purpose=search", "tenant=\033[2J");
+        Run run = explain("purpose=search", "tenant=acme");
+        explain("tenant=\033[2J").assertFailed(2, "U+001B");
 
         run.assertExited(3);
         assertThat(run.out())

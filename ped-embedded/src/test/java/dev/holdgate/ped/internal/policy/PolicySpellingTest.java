@@ -187,6 +187,7 @@ class PolicySpellingTest extends PolicyFiles {
             PAYMENT      | args.payee == "--"                            | letters and digits
             MEMORY_WRITE | args.tables["Public.Ledger"] > 0              | write 'public.ledger'
             MEMORY_WRITE | args.tables.all(t, t != "ledger")             | schema
+            MEMORY_WRITE | args.table_names.all(n, "Public.Log" in n)    | write 'public.log'
             SHELL_EXEC   | act.tool == "no-such-program"                 | path
             SHELL_EXEC   | args.dir == "/no/such/./place/"               | write '/no/such/place'
             TOOL_INVOKE  | act.tenant == "mu\\u0308ller"                 | NFC

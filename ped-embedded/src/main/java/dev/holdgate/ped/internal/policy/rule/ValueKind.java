@@ -66,7 +66,10 @@ public enum ValueKind {
                     case "args.url", "args.page", "args.frame", "args.target.link.url", "args.target.form.url" -> PAGE;
                     default -> null;
                 };
-            case MEMORY_WRITE -> subject.equals("args.tables" + ITEMS) ? TABLE : null;
+            case MEMORY_WRITE ->
+                subject.equals("args.tables" + ITEMS) || subject.equals("args.table_names" + ITEMS + ITEMS)
+                        ? TABLE
+                        : null;
             default -> null;
         };
         if (own != null || !subject.startsWith("act.")) {

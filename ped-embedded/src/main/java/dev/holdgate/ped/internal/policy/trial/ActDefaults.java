@@ -89,6 +89,11 @@ final class ActDefaults {
                     canonical(subject + ValueKind.ITEMS, key, kind), canonical(subject + "." + key, member, kind)));
             return canonical;
         }
+        if (value instanceof List<?> items) {
+            return items.stream()
+                    .map(item -> canonical(subject + ValueKind.ITEMS, item, kind))
+                    .toList();
+        }
         ValueKind form = ValueKind.of(subject, kind);
         return form != null && value instanceof String text ? form.whole(text, kind) : value;
     }
