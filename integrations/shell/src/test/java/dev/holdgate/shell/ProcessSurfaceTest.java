@@ -16,6 +16,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** All that reaches a process, and what its caller is told. */
@@ -43,6 +44,25 @@ class ProcessSurfaceTest {
 
     private Process start(ProcessBuilder builder) {
         return Launcher.of(site.egress()).start(builder, Intent.to("host").tenant("newco"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        /bin/rm, rm    | rm
+        /bin/rm        | /usr/bin/rm
+        rm             | /bin/rm
+        /usr/bin/./rm  | link/rm
+        HERE/link/rm   | rm
+        """)
+    void aDenyHoldsHoweverEitherSideSpellsTheProgram(String denied, String run) throws IOException {
+        Files.createSymbolicLink(directory.resolve("link"), Path.of("/usr/bin"));
+        Path kept = Files.createFile(directory.resolve("kept"));
+        under(EVERYTHING, "{name: no-rm, effect: deny, tool: [" + denied.replace("HERE", directory.toString()) + "]}");
+
+        assertThat(Site.denial(() -> start(command(run, "kept")).waitFor()).rule())
+                .isEqualTo("no-rm");
+
+        assertThat(kept).exists();
     }
 
     @Test
