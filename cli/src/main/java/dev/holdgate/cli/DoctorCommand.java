@@ -10,6 +10,7 @@ import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.internal.audit.Audit;
 import dev.holdgate.ped.internal.audit.Report;
 import dev.holdgate.ped.internal.policy.Policy;
+import dev.holdgate.ped.internal.state.StateSummary;
 import dev.holdgate.region.Backends;
 import dev.holdgate.region.PoolLimits;
 import dev.holdgate.region.internal.host.HostMemory;
@@ -121,12 +122,16 @@ final class DoctorCommand implements Action {
     private void state(Path directory) {
         try {
             switch (Audit.of(directory).verify()) {
-                case Report.Intact log -> ok("state", "intact: " + Text.count(log.records(), "record"));
+                case Report.Intact log -> {
+                    var _ = StateSummary.read(directory);
+                    ok("state", "intact: " + Text.count(log.records(), "record"));
+                }
                 case Report.Damaged damaged -> failed("state", ExitStatus.REFUSED, damaged.message());
                 case Report.RolledBack(String message) -> failed("state", ExitStatus.REFUSED, message);
             }
-        } catch (StateException unreadable) {
-            failed("state", ExitStatus.BAD_INPUT, Failure.reason(unreadable));
+        } catch (StateException e) {
+            boolean unreadable = e.kind() == StateException.Kind.UNUSABLE;
+            failed("state", unreadable ? ExitStatus.BAD_INPUT : ExitStatus.REFUSED, Failure.reason(e));
         }
     }
 

@@ -60,10 +60,14 @@ final class ExistingState {
         }
     }
 
-    /** To a reader, damage is a failed verification and an unreadable file is bad input. Neither is a fault. */
     <T> T read(Function<Audit, T> reading) {
+        return inspect(state -> reading.apply(Audit.of(state)));
+    }
+
+    /** To a reader, damage is a failed verification and an unreadable file is bad input. Neither is a fault. */
+    <T> T inspect(Function<Path, T> reading) {
         try {
-            return reading.apply(Audit.of(directory()));
+            return reading.apply(directory());
         } catch (StateException e) {
             boolean damaged = e.kind() != StateException.Kind.UNUSABLE || e.getCause() instanceof DamagedKeysException;
             throw new Failure(damaged ? ExitStatus.REFUSED : ExitStatus.BAD_INPUT, Failure.reason(e), e);

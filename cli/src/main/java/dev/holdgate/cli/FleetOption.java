@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.holdgate.fleet.PostgresFleet;
 import dev.holdgate.fleet.internal.db.Database;
 import dev.holdgate.fleet.internal.db.Migrations;
+import dev.holdgate.fleet.internal.db.SharedRules;
 import dev.holdgate.ped.Fleet;
+import dev.holdgate.ped.internal.rename.RuleRecord;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -38,6 +41,17 @@ final class FleetOption {
 
     Fleet fleet() {
         return PostgresFleet.at(url());
+    }
+
+    /** Returns what the fleet remembers of its policy. */
+    Optional<RuleRecord> rules() {
+        return use(false, database -> {
+            try {
+                return database.run(connection -> Optional.ofNullable(SharedRules.read(connection)));
+            } catch (SQLException e) {
+                throw Database.unreachable(e);
+            }
+        });
     }
 
     /** Uses the database without becoming a node. Unless it may be set up, a mistyped one must not take a revocation. */

@@ -15,6 +15,7 @@ import picocli.CommandLine.ScopeType;
             StreamCommand.class,
             McpCommand.class,
             PolicyCommand.class,
+            StatusCommand.class,
             AuditCommand.class,
             ReceiptVerifyCommand.Group.class,
             ReviewCommand.class,

@@ -4,9 +4,11 @@ import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.internal.platform.Platform;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
 import dev.holdgate.ped.internal.control.Owner;
+import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.keys.KeyDirectory;
 import dev.holdgate.ped.internal.keys.Token;
 import dev.holdgate.ped.internal.state.DirectoryState;
+import dev.holdgate.ped.internal.state.StateOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -128,7 +130,11 @@ final class KeysCommand {
         @Override
         public ExitStatus run() {
             Token token = token();
-            try (DirectoryState owned = DirectoryState.open(state.directory(), Platform.system())) {
+            try (DirectoryState owned = DirectoryState.open(
+                    state.directory(),
+                    Platform.system(),
+                    Disk.system(),
+                    StateOptions.defaults().withCheckpointBeside())) {
                 return announce(terminal, owned.rotateKey(keys -> keys.moveTo(token)));
             } catch (IOException e) {
                 throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);

@@ -41,6 +41,7 @@ public final class Main {
         } catch (VirtualMachineError | LinkageError fault) {
             status = failed(terminal, fault);
         }
+        terminal.err().flushNotice();
         if (terminal.out().isBroken()) {
             terminal.error("standard output could not be written");
             return ExitStatus.FAULT.code();
@@ -95,7 +96,7 @@ public final class Main {
     private record Commands(Terminal terminal) implements CommandLine.IFactory {
         @Override
         public <K> K create(Class<K> type) throws Exception {
-            if (!Action.class.isAssignableFrom(type)) {
+            if (!Action.class.isAssignableFrom(type) && type != PedOptions.class) {
                 return CommandLine.defaultFactory().create(type);
             }
             Constructor<K> constructor = type.getDeclaredConstructor(Terminal.class);

@@ -1,11 +1,18 @@
 package dev.holdgate.cli;
 
 import dev.holdgate.Ped;
+import dev.holdgate.cli.terminal.Terminal;
+import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.ped.EmbeddedPed;
+import dev.holdgate.ped.internal.disk.Disk;
+import dev.holdgate.ped.internal.log.LogFiles;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The options of a command that releases: the policy that decides, and the state that it owns while it runs. */
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
@@ -19,17 +26,40 @@ final class PedOptions {
     @Option(
             names = "--checkpoint",
             paramLabel = "FILE",
-            description = "A checkpoint to keep outside the state directory, so that a rollback is refused.")
+            description = "A further checkpoint to keep, where no restore reaches, so that a rollback is refused.")
     private @Nullable Path checkpoint;
 
     @Mixin
     private FleetOption fleet;
 
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command;
+
+    private final Terminal terminal;
+
+    PedOptions(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
     boolean isInFleet() {
         return fleet.isGiven();
     }
 
+    /** A relative path leads to another state from another directory, with nothing revoked or spent, so it says so. */
     Ped open() {
+        boolean isNew = Files.notExists(new LogFiles(Disk.system(), state).head());
+        Ped ped = openState();
+        if (isNew) {
+            String place = Canonical.path(state).toString();
+            terminal.err().notice("holdgate: made a new state in " + place, "new_state", place);
+            if (!command.commandLine().getParseResult().matchedOptionValue("--json", false)) {
+                terminal.err().flushNotice();
+            }
+        }
+        return ped;
+    }
+
+    private Ped openState() {
         if (fleet.isGiven() && checkpoint != null) {
             throw new Failure(
                     ExitStatus.BAD_INPUT,

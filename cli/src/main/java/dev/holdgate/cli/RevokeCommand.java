@@ -8,7 +8,12 @@ import dev.holdgate.internal.act.Names;
 import dev.holdgate.internal.state.Epochs;
 import dev.holdgate.internal.state.Revocation;
 import dev.holdgate.internal.state.Revocation.Scope;
+import dev.holdgate.ped.StateException;
+import dev.holdgate.ped.internal.audit.Audit;
 import dev.holdgate.ped.internal.control.Revoking;
+import dev.holdgate.ped.internal.disk.Disk;
+import dev.holdgate.ped.internal.rename.RuleRecord;
+import dev.holdgate.ped.internal.state.Revocations;
 import dev.holdgate.ped.internal.state.StateOptions;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -127,7 +132,7 @@ final class RevokeCommand implements Action {
         }
         Revocation revocation;
         try {
-            revocation = target.revocation();
+            revocation = lift ? target.revocation().canonical() : Revocations.wellFormed(target.revocation());
         } catch (IllegalArgumentException e) {
             throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
         }
@@ -138,7 +143,29 @@ final class RevokeCommand implements Action {
         } else {
             terminal.out().line(outcome + ": " + words(revocation) + ", in revocation epoch " + epochs.revocation());
         }
+        if (!lift) {
+            sayIfUnknown(revocation);
+        }
         return ExitStatus.OK;
+    }
+
+    /** It comes after the revocation, which neither waits for the search nor fails with it. */
+    private void sayIfUnknown(Revocation revocation) {
+        NameSearch search = new NameSearch(revocation);
+        try {
+            if (fleet.isGiven()) {
+                fleet.rules().ifPresent(search::inPolicy);
+            }
+            if (state != null) {
+                search.inPolicy(RuleRecord.read(Disk.system(), state));
+                search.inLog(Audit.of(state));
+            }
+        } catch (IOException | StateException | Failure e) {
+            terminal.err().line("holdgate: the name could not be looked up: " + Failure.reason(e));
+            return;
+        }
+        search.finding(state == null ? "the fleet's policy, and no node's log was read" : "this state")
+                .ifPresent(finding -> terminal.err().line("holdgate: the " + words(revocation) + finding));
     }
 
     private interface Request<T> {

@@ -28,7 +28,8 @@ record StreamReport(Printer printer, String act, boolean json) {
 
     ExitStatus cut(StreamCutException cut) {
         Denied why = cut.denial();
-        print(cut, Failure.reason(cut), why.reason(), why.remedy());
+        // The exception's message is for clients, and whoever runs the command is the host.
+        print(cut, Failure.reason(cut).replace(why.outward(), why.toString()), why.reason(), why.remedy());
         if (cut.isInDoubt() || why.code() == Code.FAIL_CLOSED) {
             return ExitStatus.FAULT;
         }

@@ -11,6 +11,7 @@ import dev.holdgate.ped.internal.log.EntryCodec;
 import dev.holdgate.ped.internal.log.Frames;
 import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.log.Place;
+import dev.holdgate.ped.internal.state.StateSummary;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -124,6 +125,7 @@ class AuditDamageTest {
         Evidence.audit(site, "verify").assertExited(0);
         Evidence.audit(site, "verify", "--checkpoint", late).assertFailed(3, "EF-032", "record");
 
+        Files.delete(StateSummary.read(site.root().resolve("lost")).checkpoint());
         Evidence.released(site);
         Evidence.released(site);
         Evidence.audit(site, "verify", "--checkpoint", late).assertFailed(3, "EF-032", "record");

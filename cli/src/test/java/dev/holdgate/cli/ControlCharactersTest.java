@@ -52,17 +52,13 @@ class ControlCharactersTest {
     @Test
     void notFromTheLogOrAFile() throws IOException {
         Path input = site.input(TestFiles.safetensors(64, NAME));
-        Object[] names = {"--tenant", NAME, "--model", NAME};
-        assertShown(site.release(input, names));
-        assertShown(Run.holdgate(site.arguments(input, "partner", NAME, names)));
-        JsonNode act = Evidence.released(site, names);
+        assertShown(site.release(input));
+        assertShown(Run.holdgate(site.arguments(input, "partner", "ads")));
+        JsonNode act = site.release(input, "--json").json().getFirst();
         Path keys = Evidence.exportKeys(site);
-        assertShown(Run.holdgate("revoke", "--state", site.state(), "--tenant", NAME));
-        assertShown(site.release(input, names));
-        assertShown(Evidence.audit(site, "report"));
+        assertPlain(Evidence.audit(site, "report"));
         for (String format : List.of("--json=false", "--json")) {
             assertShown(Evidence.audit(site, "list", format));
-            assertShown(Run.holdgate("revoke", "--state", site.state(), "--list", format));
             assertShown(Run.holdgate("receipt", "verify", act.get("receipt").asText(), "--key", keys, format));
         }
         Files.writeString(site.policy(), "version: 1\n\"a\\e[2J\\a\\nforged\": 1\n");

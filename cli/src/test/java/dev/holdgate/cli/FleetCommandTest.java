@@ -48,6 +48,7 @@ class FleetCommandTest {
                     .redirectErrorStream(true)
                     .start();
             try {
+                assertThat(ped.inputReader(UTF_8).readLine()).contains("made a new state");
                 assertThat(ped.inputReader(UTF_8).readLine()).startsWith("serving at " + socket);
                 Ped remote = RemotePed.atSocket(socket, Files.readString(state.resolve("authority.pub")))
                         .timeout(Duration.ofMinutes(1))

@@ -32,7 +32,8 @@ class QuickstartTest {
                         line -> assertThat(line)
                                 .startsWith("denied    exact")
                                 .contains("EF-023", "partner-embeddings"));
-        assertThat(run.err()).isEqualTo("1 released, 1 denied\n");
+        assertThat(run.err())
+                .isEqualTo("holdgate: made a new state in " + clone.toRealPath() + "/state\n1 released, 1 denied\n");
         var sample = readSafetensors(Files.readAllBytes(example.resolve("sample.safetensors")));
         try (Stream<Path> arrived = Files.list(clone.resolve("out/partner"))) {
             assertThat(arrived.toList())

@@ -51,7 +51,7 @@ class ReleaseTest {
         Run run = site.release(site.input(safetensors(4, "a")), "--json");
 
         run.assertExited(0);
-        assertThat(run.err()).isEmpty();
+        assertThat(run.err()).isEqualTo("holdgate: made a new state in " + site.state() + "\n");
         JsonNode act = run.json().getFirst();
         assertThat(act.fieldNames())
                 .toIterable()
@@ -134,7 +134,7 @@ class ReleaseTest {
 
         assertArrivedExact(file, site.release(site.input(file), "--json"));
 
-        assertThat(site.root().toFile().list())
+        assertThat(site.root().toFile().list((_, name) -> !name.startsWith(".holdgate-")))
                 .containsExactlyInAnyOrder("policy.yaml", "input.safetensors", "state", "out");
     }
 

@@ -11,6 +11,8 @@ import dev.holdgate.Outcome;
 import dev.holdgate.Tensor;
 import dev.holdgate.cli.tensorfile.TestFiles;
 import dev.holdgate.internal.platform.Platform;
+import dev.holdgate.internal.state.Epochs;
+import dev.holdgate.internal.state.Revocation.Scope;
 import dev.holdgate.ped.EmbeddedPed;
 import dev.holdgate.ped.Revocation;
 import dev.holdgate.ped.internal.state.DirectoryState;
@@ -18,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -95,9 +98,15 @@ class RevokeTest {
 
     @Test
     void aNameCannotSteerTheTerminal() {
-        open().close();
         String name = "a\u001b[2J\nb\u009b";
-        for (Run run : List.of(revoke("--tenant", name), revoke("--list"), revoke("--agent", name, "--lift"))) {
+        // Only release 0.1.0 could revoke such a name.
+        try (DirectoryState state = DirectoryState.open(site.state(), Platform.system())) {
+            state.follow(
+                    new Epochs(0, 1), null, Set.of(new dev.holdgate.internal.state.Revocation(Scope.TENANT, name)));
+        }
+        revoke("--tenant", name).assertFailed(2, "U+001B");
+        for (Run run :
+                List.of(revoke("--list"), revoke("--agent", name, "--lift"), revoke("--tenant", name, "--lift"))) {
             assertThat(run.out() + run.err())
                     .hasLineCount(1)
                     .contains("a\\u001b[2J")

@@ -278,11 +278,11 @@ class ThreatsTest {
     /** The copy is what a crash would leave: the act validated, and its consumption lost. */
     @Test
     void threat12AnEffectIsRepeatedAfterACrash() throws IOException {
-        ped.thenDo(() -> copyState("crashed"));
+        ped.thenDo(() -> copyState("crashed/state"));
         byte[] spent = spentAuthority();
         egress.close();
 
-        start("crashed");
+        start("crashed/state");
         ped.after = _ -> spent;
         assertNothingLeft(release(ROUNDED, INTENT), "EF-040");
     }
@@ -290,17 +290,19 @@ class ThreatsTest {
     @Test
     void threat13TheStateIsRolledBackToBeforeTheConsumption() throws IOException {
         egress.close();
-        copyState("backup");
+        copyState("backup/state");
         start("state");
         byte[] spent = spentAuthority();
         egress.close();
 
-        start("backup");
+        start("backup/state");
         ped.after = _ -> spent;
         assertNothingLeft(release(ROUNDED, INTENT), "EF-040");
     }
 
+    /** The copy has a parent of its own, and so no checkpoint beside it that would have it refused. */
     private void copyState(String name) throws IOException {
+        Files.createDirectories(root.resolve(name).getParent());
         copy(root.resolve("state"), root.resolve(name));
     }
 

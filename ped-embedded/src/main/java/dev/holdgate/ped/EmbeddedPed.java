@@ -28,6 +28,7 @@ import dev.holdgate.ped.internal.policy.attestation.TrustedVerifier;
 import dev.holdgate.ped.internal.policy.live.LivePolicy;
 import dev.holdgate.ped.internal.review.Desk;
 import dev.holdgate.ped.internal.state.DirectoryState;
+import dev.holdgate.ped.internal.state.Exposure;
 import dev.holdgate.ped.internal.state.Member;
 import dev.holdgate.ped.internal.state.StateOptions;
 import java.io.IOException;
@@ -60,7 +61,8 @@ public final class EmbeddedPed implements Ped {
         this.closing = member == null ? state::close : member::close;
         this.clock = clock;
         this.desk = new Desk(shared, clock);
-        this.policy = new LivePolicy(policyFile, loaded, shared, desk);
+        this.policy =
+                new LivePolicy(policyFile, loaded, state.directory(), shared, member == null ? state : member, desk);
         this.control = listen(new StateOwner(state, shared, policy, desk));
         if (member != null) {
             member.onRenewal(policy::follow);
@@ -69,17 +71,19 @@ public final class EmbeddedPed implements Ped {
 
     /**
      * Loads a policy and puts it in force, in a new epoch if it differs from the last. A new state directory sets itself
-     * up, and has no other owner until this PED is closed.
+     * up, and has no other owner until this PED is closed. A checkpoint is kept beside the directory, if it can be, so
+     * that a restore from an earlier copy is refused.
      *
-     * @throws PolicyException if the policy is unreadable or invalid, in which case the state has not been touched
-     * @throws StateException if the directory is owned, damaged or unusable
+     * @throws PolicyException if the policy is unreadable or invalid, or has a new rule that may be a renamed one with
+     *     spending and does not say. The state then keeps the policy that it had.
+     * @throws StateException if the directory is owned, damaged, rolled back or unusable, or lies in a destination
      */
     public static EmbeddedPed open(Path policyFile, Path stateDir) {
         return open(policyFile, stateDir, StateOptions.defaults());
     }
 
     /**
-     * Opens as {@link #open(Path, Path)} does, and refuses a state directory that has been rolled back.
+     * Opens as {@link #open(Path, Path)} does, with a further checkpoint that must be written for acts to go on.
      *
      * @param checkpointFile a checkpoint that the log must continue, which this PED creates and keeps up to date; put
      *     it where a restore of the directory does not reach
@@ -117,7 +121,7 @@ public final class EmbeddedPed implements Ped {
     private static EmbeddedPed open(Path policyFile, Path stateDir, StateOptions options) {
         Policy policy = load(policyFile, stateDir);
         Platform platform = Platform.system();
-        DirectoryState state = DirectoryState.open(stateDir, platform, Disk.system(), options);
+        DirectoryState state = DirectoryState.open(stateDir, platform, Disk.system(), options.withCheckpointBeside());
         try {
             return new EmbeddedPed(policyFile, policy, state, null, platform.clock());
         } catch (RuntimeException | Error failure) {
@@ -129,14 +133,8 @@ public final class EmbeddedPed implements Ped {
 
     private static Policy load(Path policyFile, Path stateDir) {
         Policy policy = Policy.load(policyFile);
-        Path own = stateDir.toAbsolutePath().normalize();
-        policy.destinations().forEach((name, declared) -> {
-            if (declared.path() != null && own.equals(declared.path().normalize())) {
-                throw new StateException(
-                        StateException.Kind.UNUSABLE,
-                        own + " is the destination '" + name + "', whose recipient would get the keys and the log:"
-                                + " give the state a directory of its own");
-            }
+        Exposure.of(stateDir, policy.destinations()).ifPresent(exposure -> {
+            throw new StateException(StateException.Kind.UNUSABLE, exposure);
         });
         return policy;
     }
@@ -155,7 +153,8 @@ public final class EmbeddedPed implements Ped {
      * and cuts short the streams and deliveries that are under way.
      *
      * @return the policy epoch, which stays as it was if only comments or layout have changed
-     * @throws PolicyException if the file is unreadable or invalid, in which case the old policy stays in force
+     * @throws PolicyException if {@link #open(Path, Path)} would refuse the file, in which case the old policy stays
+     *     in force
      * @throws IllegalStateException if this PED is closed
      * @throws UncheckedIOException if the log cannot be written
      */
@@ -227,6 +226,7 @@ public final class EmbeddedPed implements Ped {
      * is denied too, and can be held again. In a fleet it returns once every
      * node has it, or has lost its lease.
      *
+     * @throws IllegalArgumentException if no act could have that name
      * @throws IllegalStateException if this PED is closed, or too many are in force; {@link Revocation#everything}
      *     always has room
      * @throws UncheckedIOException if it could not be stored; outside a fleet it still holds until this PED is closed

@@ -7,14 +7,15 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A set of acts to stop, for {@link EmbeddedPed#revoke}. Names are compared exactly with those of an act's {@link
- * dev.holdgate.Intent}. Instances are immutable, and equal if they name the same set.
+ * A set of acts to stop, for {@link EmbeddedPed#revoke}. Names are compared with those of an act's {@link
+ * dev.holdgate.Intent} in NFC, and letter case matters. Instances are immutable, and equal if they name the same set.
  */
 public final class Revocation {
     final dev.holdgate.internal.state.Revocation stored;
 
     Revocation(Scope scope, String name) {
-        this.stored = new dev.holdgate.internal.state.Revocation(scope, Names.checked("name to revoke", name));
+        this.stored =
+                new dev.holdgate.internal.state.Revocation(scope, Names.checked("name to revoke", name)).canonical();
     }
 
     /**

@@ -1,6 +1,7 @@
 package dev.holdgate.cli.report;
 
 import dev.holdgate.internal.digest.Digest;
+import dev.holdgate.ped.internal.budget.Budgets;
 import dev.holdgate.ped.internal.log.Entry;
 import java.time.Instant;
 import java.util.Collection;
@@ -22,7 +23,9 @@ final class Balances {
 
     void visit(Entry entry) {
         switch (entry) {
-            case Entry.Balance balance -> latest.put(new Key(balance.rule(), balance.tenant()), balance);
+            case Entry.Balance balance
+            when !balance.rule().endsWith(Budgets.TALLY) ->
+                latest.put(new Key(balance.rule(), balance.tenant()), balance);
             case Entry.Time time -> {
                 budgetMillis = time.budgetMillis();
                 wallMillis = time.wallMillis();

@@ -1,6 +1,7 @@
 package dev.holdgate.internal.state;
 
 import dev.holdgate.Code;
+import dev.holdgate.Retry;
 import dev.holdgate.internal.act.Refusal;
 
 /** The generations of the policy and of the revocations. Each only rises. */
@@ -13,7 +14,8 @@ public record Epochs(long policy, long revocation) {
                     "state:revocation-epoch",
                     "the revocation epoch went from " + revocation + " to " + current.revocation
                             + " after authorisation",
-                    "Hold the output again, to have it judged under the current revocations.");
+                    "Hold the output again, to have it judged under the current revocations.",
+                    Retry.LATER);
         }
         requireSamePolicy(current);
     }
@@ -25,7 +27,8 @@ public record Epochs(long policy, long revocation) {
                     Code.POLICY_EPOCH_MISMATCH,
                     "state:policy-epoch",
                     "the policy epoch went from " + policy + " to " + current.policy + " after authorisation",
-                    "Hold the output again, to have it judged under the current policy.");
+                    "Hold the output again, to have it judged under the current policy.",
+                    Retry.LATER);
         }
     }
 }

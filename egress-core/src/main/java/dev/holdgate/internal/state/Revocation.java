@@ -1,5 +1,6 @@
 package dev.holdgate.internal.state;
 
+import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.Names;
 
 /**
@@ -17,6 +18,11 @@ public record Revocation(Scope scope, String name) {
                 throw new IllegalArgumentException("the name of the payee has no letter or digit");
             }
         }
+    }
+
+    /** Returns it with its name in NFC. Only one that release 0.1.0 stored can be in force under another spelling. */
+    public Revocation canonical() {
+        return new Revocation(scope, Canonical.name(name));
     }
 
     public enum Scope {

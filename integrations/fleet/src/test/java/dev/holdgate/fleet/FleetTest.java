@@ -35,10 +35,10 @@ class FleetTest extends OnFleet {
         Site b = node("b");
 
         for (int round = 0; round < 10; round++) {
-            a.ped().revoke(Revocation.tenant("acme\0"));
-            assertThat(invoke(b, "acme\0")).startsWith("EF-031");
-            b.ped().lift(Revocation.tenant("acme\0"));
-            assertThat(invoke(a, "acme\0")).isEqualTo("ran");
+            a.ped().revoke(Revocation.tenant("acme \u00e9"));
+            assertThat(invoke(b, "acme \u00e9")).startsWith("EF-031");
+            b.ped().lift(Revocation.tenant("acme \u00e9"));
+            assertThat(invoke(a, "acme \u00e9")).isEqualTo("ran");
         }
         a.ped().revoke(Revocation.everything());
 
@@ -262,8 +262,8 @@ class FleetTest extends OnFleet {
                 .forEach(CompletableFuture::join);
 
         assertThat(Postgres.ask(url(), "select count(*) from holdgate.nodes")).isEqualTo("3");
-        Postgres.ask(url(), "insert into holdgate.migrations values (2)");
-        assertThatThrownBy(() -> node("d")).isInstanceOf(StateException.class).hasMessageContaining("version 2");
+        Postgres.ask(url(), "insert into holdgate.migrations values (3)");
+        assertThatThrownBy(() -> node("d")).isInstanceOf(StateException.class).hasMessageContaining("version 3");
         assertThatThrownBy(() -> PostgresFleet.at("jdbc:postgresql://127.0.0.1:" + postgres.port + "?password=hunter2")
                         .join(directory))
                 .isInstanceOf(StateException.class)

@@ -90,7 +90,7 @@ abstract class OnFleet {
         try {
             return egress.invoke("tool", arguments, Intent.to("tools").tenant(tenant), _ -> "ran");
         } catch (NotReleasedException e) {
-            return e.getMessage();
+            return e.outcome().toString();
         }
     }
 

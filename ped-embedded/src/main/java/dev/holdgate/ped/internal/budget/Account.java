@@ -1,6 +1,6 @@
 package dev.holdgate.ped.internal.budget;
 
-import dev.holdgate.Code;
+import dev.holdgate.Retry;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.state.Budget;
 import dev.holdgate.ped.internal.log.Entry;
@@ -62,15 +62,22 @@ final class Account {
         history.forgetBefore(nowMillis - keptMillis);
         if (budget.amount() != null && size > budget.maxBytes() - bytes.used(nowMillis)) {
             // The amount is an argument, so the denial, which is logged, may not give it.
-            throw new Refusal(
-                    Code.SCOPE_MISMATCH,
-                    key.rule(),
+            throw bytes.refuse(
+                    budget,
                     "the payment is more than is left of " + budget.maxBytes() + " minor units in "
                             + text(windowMillis),
-                    bytes.remedy(budget.maxBytes(), size, nowMillis));
+                    budget.maxBytes(),
+                    size,
+                    nowMillis);
         }
-        bytes.requireRoom(budget.maxBytes(), size, nowMillis);
-        acts.requireRoom(budget.maxActs(), count, nowMillis);
+        bytes.requireRoom(budget, budget.maxBytes(), size, nowMillis);
+        acts.requireRoom(budget, budget.maxActs(), count, nowMillis);
+    }
+
+    /** Adds the spending of an account that has nothing in flight. */
+    void absorb(Account other) {
+        history.absorb(other.history);
+        keptMillis = Math.max(keptMillis, other.keptMillis);
     }
 
     /** Counts an act, or a chunk of one, as in flight, and returns whether a new reservation must now be {@link #recorded}. */
@@ -150,26 +157,31 @@ final class Account {
             return history.since(nowMillis - windowMillis, unit) + taken - spent;
         }
 
-        void requireRoom(long limit, long amount, long nowMillis) throws Refusal {
+        void requireRoom(Budget budget, long limit, long amount, long nowMillis) throws Refusal {
             long used = used(nowMillis);
             if (amount > limit - used) {
-                throw new Refusal(
-                        Code.SCOPE_MISMATCH,
-                        key.rule(),
+                throw refuse(
+                        budget,
                         "the budget of " + limit + " " + name + " in " + text(windowMillis) + " has "
                                 + Math.max(0, limit - used) + " left, and the act needs " + amount,
-                        remedy(limit, amount, nowMillis));
+                        limit,
+                        amount,
+                        nowMillis);
             }
         }
 
-        private String remedy(long limit, long amount, long nowMillis) {
+        Refusal refuse(Budget budget, String reason, long limit, long amount, long nowMillis) {
             if (amount > limit) {
-                return "No wait will help: release less at a time, or raise the rule's budget.";
+                return budget.refuse(
+                        reason, "No wait will help: release less at a time, or raise the rule's budget.", Retry.NEVER);
             }
             long room = limit - amount - (taken - spent);
             long from = room < 0 ? nowMillis : history.lastToPass(room, unit);
-            long seconds = Math.ceilDiv(from + windowMillis + 1 - nowMillis, 1000);
-            return "Enough of it frees up in " + text(seconds * 1000) + ": wait, or raise the rule's budget.";
+            Retry.After wait = new Retry.After(Duration.ofMillis(from + windowMillis + 1 - nowMillis));
+            return budget.refuse(
+                    reason,
+                    "Enough of it frees up in " + text(wait.seconds() * 1000) + ": wait, or raise the rule's budget.",
+                    wait);
         }
 
         boolean take(long amount) {

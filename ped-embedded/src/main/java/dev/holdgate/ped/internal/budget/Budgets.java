@@ -1,6 +1,8 @@
 package dev.holdgate.ped.internal.budget;
 
 import dev.holdgate.Code;
+import dev.holdgate.Retry;
+import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.platform.Clock;
 import dev.holdgate.internal.state.Budget;
@@ -11,6 +13,8 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +28,9 @@ public final class Budgets {
 
     /** What a tenant starts with that is the pseudonym of a subject, a payer or a payee. */
     public static final String PSEUDONYM = "hmac:";
+
+    /** What follows a rule's name in the budget that counts its acts with marks, and limits nothing. */
+    public static final String TALLY = ":once";
 
     /** An act can bring thousands of subjects, and they must leave room for the tenants. */
     private static final int MAX_WITH_PSEUDONYMS = MAX_ACCOUNTS / 4 * 3;
@@ -73,6 +80,32 @@ public final class Budgets {
         journal.append(clock.record());
         recovered.forEach(account -> journal.append(account.balance()));
         recovered.clear();
+        for (Account.Key key : List.copyOf(accounts.keySet())) {
+            if (key.tenant() != null) {
+                merge(key, new Account.Key(key.rule(), Canonical.name(key.tenant())));
+            }
+        }
+    }
+
+    /** Moves spending to the canonical spelling of its tenant. A crash between the two records counts it twice. */
+    private void merge(Account.Key from, Account.Key into) {
+        Account stray = from.equals(into) ? null : accounts.remove(from);
+        if (stray != null && !stray.isUnused(clock.millis())) {
+            Account account = accounts.computeIfAbsent(into, Account::new);
+            account.absorb(stray);
+            journal.append(clock.record());
+            journal.append(account.balance());
+            journal.append(new Account(from).balance());
+        }
+    }
+
+    /** Returns the names that rules with spending in their windows keep it under. */
+    public Set<String> rulesWithSpending() {
+        long now = clock.millis();
+        return accounts.entrySet().stream()
+                .filter(account -> !account.getValue().isUnused(now))
+                .map(account -> Budget.ruleOf(account.getKey().rule()))
+                .collect(Collectors.toSet());
     }
 
     /** Sets an act's size aside in all of its budgets, or in none. */
@@ -124,13 +157,17 @@ public final class Budgets {
 
     private Account account(Budget budget) throws Refusal {
         Account.Key key = new Account.Key(budget.rule(), budget.tenant());
+        for (String spelling : budget.otherSpellings()) {
+            merge(new Account.Key(budget.rule(), spelling), key);
+        }
         int most = budget.concealed() ? MAX_WITH_PSEUDONYMS : MAX_ACCOUNTS;
         if (accounts.size() >= most && !accounts.containsKey(key)) {
             throw new Refusal(
                     Code.FAIL_CLOSED,
                     "state:budgets-full",
                     most + " pairs of rule and tenant already have spending inside their windows",
-                    "Wait for some of those windows to pass, or spread the tenants over more state directories.");
+                    "Wait for some of those windows to pass, or spread the tenants over more state directories.",
+                    Retry.LATER);
         }
         return accounts.computeIfAbsent(key, Account::new);
     }

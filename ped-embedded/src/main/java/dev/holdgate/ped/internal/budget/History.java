@@ -67,6 +67,27 @@ final class History {
         remove(best);
     }
 
+    /** Adds all that another has spent. */
+    void absorb(History other) {
+        long[] merged = new long[length + other.length];
+        for (int own = 0, theirs = 0; own + theirs < merged.length; ) {
+            if (theirs == other.length || (own < length && slices[own + TIME] <= other.slices[theirs + TIME])) {
+                System.arraycopy(slices, own, merged, own + theirs, WIDTH);
+                own += WIDTH;
+            } else {
+                System.arraycopy(other.slices, theirs, merged, own + theirs, WIDTH);
+                theirs += WIDTH;
+            }
+        }
+        slices = merged;
+        length = merged.length;
+        totalBytes += other.totalBytes;
+        totalActs += other.totalActs;
+        while (length > MAX_SLICES * WIDTH) {
+            mergeClosest();
+        }
+    }
+
     /** Drops the slices from before a time. */
     void forgetBefore(long millis) {
         while (length > 0 && slices[TIME] < millis) {

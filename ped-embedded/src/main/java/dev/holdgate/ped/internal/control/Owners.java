@@ -36,7 +36,8 @@ public final class Owners {
             try {
                 return request.of(new RemoteOwner(directory, TIMEOUT));
             } catch (UnreachableException unreachable) {
-                try (DirectoryState state = DirectoryState.open(directory, Platform.system(), Disk.system(), options)) {
+                try (DirectoryState state = DirectoryState.open(
+                        directory, Platform.system(), Disk.system(), options.withCheckpointBeside())) {
                     return request.of(new StateOwner(state));
                 } catch (StateException e) {
                     if (e.kind() != StateException.Kind.OWNED) {

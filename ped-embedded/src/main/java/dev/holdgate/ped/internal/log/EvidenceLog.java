@@ -88,6 +88,7 @@ public final class EvidenceLog {
                 Repair.tail(files, found);
             }
             sealer.publishOutside();
+            sealer.publishBeside();
             if (!found.hasStoredHead()) {
                 journal.append(new Entry.Signed(found.head().checkpoint().toBytes()));
             }
@@ -161,7 +162,11 @@ public final class EvidenceLog {
 
     /** Syncs and signs all that has been recorded. */
     public Checkpoint checkpoint() {
-        return seal(sealer::checkpoint);
+        return seal(() -> {
+            Checkpoint latest = sealer.checkpoint();
+            sealer.publishBeside();
+            return latest;
+        });
     }
 
     public Checkpoint latestCheckpoint() {

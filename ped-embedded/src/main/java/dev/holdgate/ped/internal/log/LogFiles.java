@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -93,6 +94,11 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
         } catch (MalformedCborException _) {
             return null;
         }
+    }
+
+    /** Returns the log's ID. */
+    public UUID sink(Head head) throws IOException {
+        return requireStart(head.segment()).sink();
     }
 
     /** Returns a segment's first record, which must be there. */

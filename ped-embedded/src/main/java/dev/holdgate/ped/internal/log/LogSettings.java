@@ -8,9 +8,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param segmentBytes the size past which a new segment is started
  * @param outsideCheckpoint a file to keep a copy of the latest checkpoint in
+ * @param checkpointBeside whether to keep a {@link SiblingCheckpoint} too
  */
 public record LogSettings(
         LogFiles files,
         SigningKeys keys,
         long segmentBytes,
-        @Nullable Path outsideCheckpoint) {}
+        @Nullable Path outsideCheckpoint,
+        boolean checkpointBeside) {}

@@ -18,13 +18,17 @@ public final class OutsideCheckpoint {
     /** Reads the note, however an editor or a shell saved its line ends, or returns null if the file is missing. */
     public static @Nullable Checkpoint read(Disk disk, Path file, Collection<Verifier> keys) throws IOException {
         byte[] bytes = disk.readAll(file, Checkpoint.MAX_BYTES);
-        if (bytes == null) {
-            return null;
-        }
+        return bytes == null ? null : parse(bytes, file, keys);
+    }
+
+    /** Passes over the comments that a {@link SiblingCheckpoint} starts with. */
+    static Checkpoint parse(byte[] bytes, Path file, Collection<Verifier> keys) throws IOException {
         String text = new String(bytes, UTF_8)
                         .replace("\uFEFF", "")
                         .replace("\r\n", "\n")
-                        .strip() + "\n";
+                        .replaceFirst("\\A(# .*\n){1,2}", "")
+                        .strip()
+                + "\n";
         if (!text.contains("\n\n— ")) {
             throw new IOException(file + " is not a signed checkpoint in UTF-8");
         }

@@ -7,6 +7,7 @@ import dev.holdgate.ped.internal.disk.Disk;
 import java.io.IOException;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Signs what has been synced, and starts new segments. Callers hold its monitor, which comes before the journal's
@@ -29,6 +30,10 @@ final class Sealer {
     private long openingBytes;
     private long publishedNanos;
 
+    private final @Nullable SiblingCheckpoint sibling;
+    private boolean siblingIsBehind = true;
+    private long siblingNanos;
+
     Sealer(LogSettings settings, Scan found, Journal journal, Receipts receipts, Clock clock) {
         this.settings = settings;
         this.files = settings.files();
@@ -40,11 +45,27 @@ final class Sealer {
         this.head = found.head();
         this.openingBytes = found.openingBytes();
         this.publishedNanos = clock.nanos();
+        this.sibling =
+                settings.checkpointBeside() ? new SiblingCheckpoint(files, sink, settings.outsideCheckpoint()) : null;
         receipts.passed(tree.here());
     }
 
     /** Does what is due, and returns the nanoseconds until more may be. */
     long advance(boolean urgent, Runnable restate) throws IOException {
+        long waitNanos = seal(urgent, restate);
+        if (sibling == null || !siblingIsBehind) {
+            return waitNanos;
+        }
+        // Receipts can call for many checkpoints a second, and need not wait for a copy of each.
+        long siblingWaitNanos = siblingNanos + PUBLISH_EVERY_NANOS - clock.nanos();
+        if (siblingWaitNanos > 0 && !urgent) {
+            return Math.min(waitNanos, siblingWaitNanos);
+        }
+        publishBeside();
+        return waitNanos;
+    }
+
+    private long seal(boolean urgent, Runnable restate) throws IOException {
         tree.catchUp(journal);
         signSynced();
         if (tree.place().offset() >= Math.max(settings.segmentBytes(), OPENING_DIVISOR * openingBytes)) {
@@ -83,6 +104,7 @@ final class Sealer {
         tree.catchUp(journal);
         journal.sync(tree.place().index());
         publish();
+        publishBeside();
     }
 
     private void signSynced() {
@@ -105,6 +127,7 @@ final class Sealer {
         Head latest = new Head(tree.place().segment(), sign(tree.here()));
         latest.write(files);
         head = latest;
+        siblingIsBehind = true;
         publishOutside();
         publishedNanos = clock.nanos();
         receipts.published(latest);
@@ -114,6 +137,14 @@ final class Sealer {
     void publishOutside() throws IOException {
         if (settings.outsideCheckpoint() != null) {
             files.disk().replace(settings.outsideCheckpoint(), head.checkpoint().toBytes());
+        }
+    }
+
+    void publishBeside() {
+        if (sibling != null && siblingIsBehind) {
+            sibling.write(head.checkpoint());
+            siblingIsBehind = false;
+            siblingNanos = clock.nanos();
         }
     }
 

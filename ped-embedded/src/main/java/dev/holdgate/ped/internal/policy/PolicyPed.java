@@ -2,9 +2,9 @@ package dev.holdgate.ped.internal.policy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdgate.Code;
 import dev.holdgate.Ped;
 import dev.holdgate.Reduction;
+import dev.holdgate.Retry;
 import dev.holdgate.internal.act.Deferral;
 import dev.holdgate.internal.act.Descriptor;
 import dev.holdgate.internal.act.Payment;
@@ -14,17 +14,19 @@ import dev.holdgate.internal.authority.Candidate;
 import dev.holdgate.internal.authority.Issuer;
 import dev.holdgate.internal.destination.Declaration;
 import dev.holdgate.internal.fields.Fields;
-import dev.holdgate.internal.json.Json;
 import dev.holdgate.internal.state.Approval;
 import dev.holdgate.internal.state.Budget;
 import dev.holdgate.internal.state.Evidence;
 import dev.holdgate.internal.state.Mark;
 import dev.holdgate.internal.state.ProtectedState;
+import dev.holdgate.ped.internal.policy.demand.Once;
 import dev.holdgate.ped.internal.policy.rule.Grant;
+import dev.holdgate.ped.internal.policy.rule.Rule;
 import dev.holdgate.ped.internal.review.Desk;
 import dev.holdgate.ped.internal.review.Warrant;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -39,17 +41,33 @@ public final class PolicyPed implements Ped {
     private final Desk desk;
     private final long policyEpoch;
 
+    /** By the name of the rule, for those that have been renamed or have a message. */
+    private final Map<String, Keeping> keeping = new HashMap<>();
+
+    private record Keeping(String name, @Nullable String message) {}
+
     /** Makes the policy the one in force, through {@link ProtectedState#adoptPolicy}. */
     public PolicyPed(Policy policy, ProtectedState state, Desk desk) {
-        this(policy, state, desk, state.adoptPolicy(policy.digest()).policy());
+        this(policy, state, desk, state.adoptPolicy(policy.digest()).policy(), Map.of());
     }
 
-    /** Takes a policy that is in force already, in this epoch. */
-    public PolicyPed(Policy policy, ProtectedState state, Desk desk, long epoch) {
+    /**
+     * Takes a policy that is in force already, in this epoch.
+     *
+     * @param keptAs the name that each rule's budgets and marks are stored under, if not its own
+     */
+    public PolicyPed(Policy policy, ProtectedState state, Desk desk, long epoch, Map<String, String> keptAs) {
         this.desk = desk;
         this.policy = policy;
         this.state = state;
         this.policyEpoch = epoch;
+        for (WrittenRule written : policy.rules()) {
+            Rule rule = written.rule();
+            String name = keptAs.getOrDefault(rule.name(), rule.name());
+            if (!name.equals(rule.name()) || rule.message() != null) {
+                keeping.put(rule.name(), new Keeping(name, rule.message()));
+            }
+        }
     }
 
     public long epoch() {
@@ -91,7 +109,7 @@ public final class PolicyPed implements Ped {
     private byte[] authoriseReviewed(Candidate candidate, Grant grant, Issuer issuer) throws Refusal {
         Descriptor act = candidate.descriptor();
         for (Budget budget : grant.budgets()) {
-            requireCouldFit(act, budget);
+            requireCouldFit(act, kept(budget));
         }
         Warrant warrant = desk.spend(act, grant.reviews());
         Evidence evidence;
@@ -106,30 +124,43 @@ public final class PolicyPed implements Ped {
     }
 
     /** Whatever the rules say, an idempotency key is good once at an address. */
-    private Approval approval(Descriptor act, List<String> rules, Grant grant) throws Refusal {
+    private Approval approval(Descriptor act, List<String> rules, Grant grant) {
+        List<Budget> budgets = grant.budgets();
         List<Mark> marks = grant.marks();
+        if (!keeping.isEmpty()) {
+            budgets = budgets.stream().map(this::kept).toList();
+            marks = marks.stream().map(this::kept).toList();
+        }
         if (act.subject().isCall()
                 && act.subject().attributes().get(Payment.REFERENCE) instanceof Value.Text(String key)) {
-            List<Object> scope = List.of(
-                    DUPLICATE,
-                    requireNonNull(act.endpoint()).identity(),
-                    act.intent().tenant().stream().toList(),
-                    key);
+            String address = requireNonNull(act.endpoint()).identity();
+            List<List<Object>> spellings = Once.tenants(act).stream()
+                    .map(tenant -> List.<Object>of(address, tenant, key))
+                    .toList();
             marks = new ArrayList<>(marks);
-            marks.addFirst(new Mark(DUPLICATE, Json.of(scope).text(), KEY_WINDOW));
+            marks.addFirst(new Mark(DUPLICATE, spellings, KEY_WINDOW));
         }
-        return new Approval(act, policyEpoch, rules, grant.durability(), grant.budgets(), marks);
+        return new Approval(act, policyEpoch, rules, grant.durability(), budgets, marks);
+    }
+
+    private Budget kept(Budget budget) {
+        Keeping rule = keeping.get(Budget.ruleOf(budget.rule()));
+        return rule == null ? budget : budget.keptAs(rule.name, rule.message);
+    }
+
+    private Mark kept(Mark mark) {
+        Keeping rule = keeping.get(mark.rule());
+        return rule == null ? mark : mark.keptAs(rule.name, rule.message);
     }
 
     /** What is left of a budget may change during a review, but its whole size will not. */
     private static void requireCouldFit(Descriptor act, Budget budget) throws Refusal {
         if (budget.maxActs() == 0
                 || (!act.subject().isStream() && budget.cost(act.subject().bytes()) > budget.maxBytes())) {
-            throw new Refusal(
-                    Code.SCOPE_MISMATCH,
-                    budget.rule(),
+            throw budget.refuse(
                     "the act is more than the whole budget, so no approval could release it",
-                    "Release less at a time, or raise the rule's budget.");
+                    "Release less at a time, or raise the rule's budget.",
+                    Retry.NEVER);
         }
     }
 

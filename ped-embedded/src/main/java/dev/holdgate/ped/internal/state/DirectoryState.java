@@ -4,6 +4,7 @@ import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Outcome.InDoubt;
 import dev.holdgate.internal.act.ActId;
 import dev.holdgate.internal.act.Descriptor;
+import dev.holdgate.internal.act.Names;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.digest.Digest;
 import dev.holdgate.internal.platform.Clock;
@@ -31,6 +32,9 @@ import dev.holdgate.ped.internal.log.Failures;
 import dev.holdgate.ped.internal.log.Journal;
 import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.log.LogSettings;
+import dev.holdgate.ped.internal.rename.KnownRule;
+import dev.holdgate.ped.internal.rename.RuleRecord;
+import dev.holdgate.ped.internal.rename.RuleStore;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -41,6 +45,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +56,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A directory whose log can be read but not written, as on a full disk, opens as if that write had just failed: it
  * takes revocations, and lets nothing through.
  */
-public final class DirectoryState implements ProtectedState, AutoCloseable {
+public final class DirectoryState implements ProtectedState, RuleStore, AutoCloseable {
     static final String LOGGER = "dev.holdgate.state";
 
     private final Path directory;
@@ -66,6 +71,7 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
     private final Ledger ledger;
     private final Denials denials;
     private final Pins pins;
+    private final RuleFile rules;
 
     /** Taken first, by changes of epoch and by closing, so that revocations reach the reserve in order. */
     private final Object administering = new Object();
@@ -88,8 +94,12 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
             Premises premises,
             Reserve reserve)
             throws IOException {
-        LogSettings settings =
-                new LogSettings(files, premises.keys(), options.segmentBytes(), options.outsideCheckpoint());
+        LogSettings settings = new LogSettings(
+                files,
+                premises.keys(),
+                options.segmentBytes(),
+                options.outsideCheckpoint(),
+                options.checkpointBeside());
         Recovery recovery = Recovery.read(settings, reserve, options);
         this.directory = files.state();
         this.ownership = ownership;
@@ -111,6 +121,7 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
                         budgets.hasPseudonyms() || !recovery.replay().marks.isEmpty()),
                 recovery.replay());
         this.pins = new PinFiles(files.disk(), files.state());
+        this.rules = new RuleFile(files, journal, ledger);
         this.denials = new Denials(journal, platform);
         try {
             recovery.record(log, ledger, budgets, clock);
@@ -199,6 +210,24 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
         return changeEpoch(() -> ledger.adopt(policy));
     }
 
+    @Override
+    public Adopted adoptPolicy(Digest policy, Function<Past, RuleRecord> revision) {
+        synchronized (administering) {
+            synchronized (journal) {
+                requireOpen();
+                journal.requireSound();
+            }
+            RuleRecord revised = rules.revise(policy, revision);
+            return new Adopted(adoptPolicy(policy), revised);
+        }
+    }
+
+    @Override
+    public List<KnownRule> knownRules() {
+        RuleRecord stored = rules.read();
+        return stored == null ? List.of() : stored.rules();
+    }
+
     /**
      * {@inheritDoc} It is on disk by then, even if the log has failed.
      *
@@ -207,8 +236,8 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
      * @throws UncheckedIOException if not even the reserve can be written; it holds until this state is closed
      */
     @Override
-    public Epochs revoke(Revocation revocation) {
-        Revocations.requireWellFormed(revocation);
+    public Epochs revoke(Revocation given) {
+        Revocation revocation = Revocations.wellFormed(given);
         synchronized (administering) {
             Entry.Revoked revoked;
             synchronized (journal) {
@@ -243,7 +272,7 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
 
     @Override
     public Epochs lift(Revocation revocation) {
-        Revocations.requireWellFormed(revocation);
+        Names.checked("name to lift", revocation.name());
         return changeEpoch(() -> ledger.lift(revocation));
     }
 

@@ -16,6 +16,7 @@ import dev.holdgate.internal.state.Budget;
 import dev.holdgate.internal.state.Durability;
 import dev.holdgate.internal.state.Epochs;
 import dev.holdgate.internal.state.Evidence;
+import dev.holdgate.internal.state.Mark;
 import dev.holdgate.internal.state.Progress;
 import dev.holdgate.internal.state.Resolution;
 import dev.holdgate.internal.state.Revocation;
@@ -24,11 +25,13 @@ import dev.holdgate.ped.internal.budget.Charge;
 import dev.holdgate.ped.internal.budget.StreamCharge;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.Journal;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -142,13 +145,15 @@ final class Ledger {
     }
 
     void lift(Revocation revocation) {
-        recordsNeeded = journal.append(new Entry.Lifted(clock.wallMillis(), epochs.revocation() + 1, revocation)) + 1;
-        revocations.remove(revocation);
+        for (Revocation spelling : revocations.spellingsOf(revocation)) {
+            recordsNeeded = journal.append(new Entry.Lifted(clock.wallMillis(), epochs.revocation() + 1, spelling)) + 1;
+            revocations.remove(spelling);
+        }
         epochs = new Epochs(epochs.policy(), epochs.revocation() + 1);
     }
 
     void follow(Epochs next, @Nullable Digest nextPolicy, Set<Revocation> revoked) {
-        List<Revocation> had = revocations.list();
+        List<Revocation> had = revocations.stored();
         long now = clock.wallMillis();
         for (Revocation revocation : revoked) {
             if (revocations.add(revocation)) {
@@ -195,10 +200,9 @@ final class Ledger {
         List<Entry.Marked> marked = approval.marks().isEmpty()
                 ? List.of()
                 : marks.propose(act.id(), approval.marks(), pseudonyms, budgets.millis());
-        Charge charge = budgets.charge(
-                Budget.stored(approval.budgets(), concealing),
-                metered ? 0 : act.subject().bytes());
-        StreamCharge chunks = metered ? new StreamCharge(budgets, charge, approval.budgets()) : null;
+        List<Budget> counted = withTallies(Budget.stored(approval.budgets(), concealing), approval.marks());
+        Charge charge = budgets.charge(counted, metered ? 0 : act.subject().bytes());
+        StreamCharge chunks = metered ? new StreamCharge(budgets, charge, counted) : null;
         Entry.Validated validation =
                 new Entry.Validated(clock.wallMillis(), current, approval.durability(), approval.rules(), descriptor);
         Evidence evidence = new Evidence(
@@ -213,6 +217,44 @@ final class Ledger {
             recordsNeeded = journal.append(marked.get(i)) + 1;
         }
         return evidence;
+    }
+
+    /** A mark is a pseudonym, so only its rule's tally shows later that the rule has marks in force. */
+    private static List<Budget> withTallies(List<Budget> limits, List<Mark> marks) {
+        if (marks.isEmpty()) {
+            return limits;
+        }
+        return Stream.concat(
+                        limits.stream(),
+                        marks.stream()
+                                .filter(mark -> !mark.rule().contains(":"))
+                                .map(mark -> tally(mark.rule(), mark.window())))
+                .toList();
+    }
+
+    private static Budget tally(String rule, Duration window) {
+        return new Budget(rule + Budgets.TALLY, null, Budget.UNLIMITED, Budget.UNLIMITED, window, 0L, false);
+    }
+
+    /** Starts the tally of a rule whose marks were made without one. */
+    void startTally(String rule, Duration window) {
+        try {
+            budgets.spend(budgets.charge(List.of(tally(rule, window)), 0));
+        } catch (Refusal _) {
+            // The table of budgets is full. The marks bind even so.
+        }
+    }
+
+    Map<ActId, Duration> markedActs() {
+        return marks.inForce(budgets.millis());
+    }
+
+    Set<String> rulesWithSpending() {
+        return budgets.rulesWithSpending();
+    }
+
+    boolean isInForce(Digest digest) {
+        return digest.equals(policy);
     }
 
     /** Lets an act that had no effect be tried again. */
@@ -364,7 +406,7 @@ final class Ledger {
     /** Records what a recovery needs, so that it can do without earlier segments. */
     void restate() {
         journal.append(new Entry.StillInForce(epochs, policy));
-        revocations.list().forEach(revocation -> journal.append(new Entry.StillRevoked(revocation)));
+        revocations.stored().forEach(revocation -> journal.append(new Entry.StillRevoked(revocation)));
         for (Open act : open.values()) {
             journal.append(act.restated());
             if (act.streamed != null) {

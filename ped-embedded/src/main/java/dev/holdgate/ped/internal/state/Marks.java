@@ -1,13 +1,16 @@
 package dev.holdgate.ped.internal.state;
 
 import dev.holdgate.Code;
+import dev.holdgate.Retry;
 import dev.holdgate.internal.act.ActId;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.digest.Digest;
 import dev.holdgate.internal.state.Mark;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.Journal;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -29,12 +32,16 @@ final class Marks {
     List<Entry.Marked> propose(ActId act, List<Mark> wanted, Pseudonyms pseudonyms, long nowMillis) throws Refusal {
         List<Entry.Marked> records = new ArrayList<>();
         for (Mark mark : wanted) {
-            Digest digest = pseudonyms.of(mark.text());
-            Entry.Marked earlier = marks.get(digest);
-            if (earlier != null && earlier.untilMillis() > nowMillis) {
-                throw new Refusal(mark.repeats(earlier.act().toString()));
+            List<Digest> spellings = new ArrayList<>();
+            for (String text : mark.texts()) {
+                spellings.add(pseudonyms.of(text));
+                Entry.Marked earlier = marks.get(spellings.getLast());
+                if (earlier != null && earlier.untilMillis() > nowMillis) {
+                    throw new Refusal(mark.repeats(earlier.act().toString()));
+                }
             }
-            records.add(new Entry.Marked(act, digest, nowMillis + mark.window().toMillis()));
+            records.add(new Entry.Marked(
+                    act, spellings.getFirst(), nowMillis + mark.window().toMillis()));
         }
         if (marks.size() + records.size() > MAX && nowMillis >= nextSweepMillis) {
             sweep(nowMillis);
@@ -44,7 +51,8 @@ final class Marks {
                     Code.FAIL_CLOSED,
                     "state:marks-full",
                     MAX + " marks against duplicates are already inside their windows",
-                    "Wait for some of those windows to pass, or spread the acts over more state directories.");
+                    "Wait for some of those windows to pass, or spread the acts over more state directories.",
+                    Retry.LATER);
         }
         return records;
     }
@@ -64,6 +72,16 @@ final class Marks {
             own.forEach(marks::remove);
         }
         return own != null;
+    }
+
+    /** Returns the acts that have a mark in force, and how much longer each has one. */
+    Map<ActId, Duration> inForce(long nowMillis) {
+        Map<ActId, Duration> acts = new HashMap<>();
+        marks.values().stream()
+                .filter(mark -> mark.untilMillis() > nowMillis)
+                .sorted(Comparator.comparingLong(Entry.Marked::untilMillis))
+                .forEach(mark -> acts.put(mark.act(), Duration.ofMillis(mark.untilMillis() - nowMillis)));
+        return acts;
     }
 
     boolean isEmpty() {

@@ -2,10 +2,11 @@ package dev.holdgate.ped.internal.state;
 
 import dev.holdgate.internal.digest.Digest;
 import dev.holdgate.internal.state.ProtectedState;
+import dev.holdgate.ped.internal.rename.RuleStore;
 import java.util.function.ObjLongConsumer;
 
 /** One node's view of a fleet's state. It owns the directory that has the node's own evidence. */
-public interface Member extends ProtectedState, AutoCloseable {
+public interface Member extends ProtectedState, RuleStore, AutoCloseable {
     /** The file by which a directory is known as a member, so that nobody takes its epochs for the fleet's. */
     String MARKER = "fleet";
 

@@ -82,8 +82,9 @@ record Premises(SigningKeys keys, @Nullable KeyDirectory keyDirectory) {
         }
         Path outside = options.outsideCheckpoint();
         if (outside != null && disk.exists(outside)) {
-            throw new RollbackException(
-                    "the state has been rolled back or replaced: it has no log, but " + outside + " has a checkpoint");
+            throw new RollbackException("the state has been rolled back or replaced: it has no log, but " + outside
+                            + " has a checkpoint")
+                    .shownBy(outside);
         }
         disk.open(state.resolve(SETUP)).close();
         disk.syncDirectory(state);

@@ -12,11 +12,14 @@ import dev.holdgate.ped.internal.log.Journal;
 import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.log.LogSettings;
 import dev.holdgate.ped.internal.log.OutsideCheckpoint;
+import dev.holdgate.ped.internal.log.RollbackException;
 import dev.holdgate.ped.internal.log.Scan;
+import dev.holdgate.ped.internal.log.SiblingCheckpoint;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a new owner finds, and the records that it owes for it.
@@ -31,17 +34,18 @@ record Recovery(Scan scan, Replay replay, List<Entry.Revoked> unlogged, boolean 
         LogFiles files = settings.files();
         List<Verifier> keys = settings.keys().verifiers();
         Head head = Head.read(files, keys);
-        Path file = settings.outsideCheckpoint();
-        Checkpoint outside = file == null ? null : OutsideCheckpoint.read(files.disk(), file, keys);
-        if (file != null && outside == null && head.checkpoint().size() > 1) {
-            System.getLogger(DirectoryState.LOGGER)
-                    .log(Level.WARNING, file + " does not exist yet, so no earlier rollback can be detected.");
-        }
-        if (options.fleet() != null && options.fleet().checkpoint() != null) {
-            outside = OutsideCheckpoint.verify(options.fleet().checkpoint(), "the fleet's checkpoint", keys);
-        }
+        Path named = settings.outsideCheckpoint();
         Replay replay = new Replay();
-        Scan scan = Scan.recent(files, keys, head, outside, replay);
+        Scan scan;
+        try {
+            scan = Scan.recent(files, keys, head, outside(settings, options, head), replay);
+        } catch (RollbackException e) {
+            throw named == null ? e : e.shownBy(named);
+        }
+        if (settings.checkpointBeside()) {
+            SiblingCheckpoint sibling = new SiblingCheckpoint(files, scan.sink(), named);
+            var _ = sibling.check(sibling.load(), keys, head);
+        }
         long logged = replay.epochs.revocation();
         List<Entry.Revoked> unlogged = reserve.revocations().stream()
                 .filter(revoked -> revoked.epoch() > logged)
@@ -54,6 +58,22 @@ record Recovery(Scan scan, Replay replay, List<Entry.Revoked> unlogged, boolean 
                 reserve.hasFailure()
                         || !replay.budgets.isOfThisBoot(uptime)
                         || (replay.tailUnknown && !replay.open.isEmpty()));
+    }
+
+    private static @Nullable Checkpoint outside(LogSettings settings, StateOptions options, Head head)
+            throws IOException {
+        List<Verifier> keys = settings.keys().verifiers();
+        if (options.fleet() != null && options.fleet().checkpoint() != null) {
+            return OutsideCheckpoint.verify(options.fleet().checkpoint(), "the fleet's checkpoint", keys);
+        }
+        Path file = settings.outsideCheckpoint();
+        Checkpoint outside =
+                file == null ? null : OutsideCheckpoint.read(settings.files().disk(), file, keys);
+        if (file != null && outside == null && head.checkpoint().size() > 1) {
+            System.getLogger(DirectoryState.LOGGER)
+                    .log(Level.WARNING, file + " does not exist yet, so no earlier rollback can be detected.");
+        }
+        return outside;
     }
 
     /** Repairs the log and records what was found. If a crash cuts this short, the next owner does it again. */

@@ -52,6 +52,14 @@ final class Reserve implements Closeable {
     }
 
     static Reserve open(Disk disk, Path state) throws IOException {
+        Contents found = read(disk, state);
+        return new Reserve(disk.open(state.resolve(NAME)), found.image, found.start, found.end, found.entries);
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Contents(byte[] image, int start, int end, List<Entry> entries) {}
+
+    static Contents read(Disk disk, Path state) throws IOException {
         Path path = state.resolve(NAME);
         byte[] image = disk.readAll(path, BYTES);
         byte[] body = image == null || image.length < BYTES ? null : Frames.body(image, Frames.NO_SEGMENT, 0);
@@ -74,7 +82,7 @@ final class Reserve implements Closeable {
         } catch (MalformedCborException e) {
             throw new DamageException(path, "at offset " + end + ", " + e.getMessage());
         }
-        return new Reserve(disk.open(path), image, start, end, found);
+        return new Contents(image, start, end, found);
     }
 
     /** Returns the revocations that were here when it was opened. */

@@ -3,6 +3,7 @@ package dev.holdgate.ped.internal.state;
 import dev.holdgate.Code;
 import dev.holdgate.Intent;
 import dev.holdgate.internal.act.ActId;
+import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.Chain;
 import dev.holdgate.internal.act.Descriptor;
 import dev.holdgate.internal.act.Names;
@@ -11,9 +12,12 @@ import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.reduction.Lineage;
 import dev.holdgate.internal.state.Revocation;
 import dev.holdgate.internal.state.Revocation.Scope;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -22,21 +26,39 @@ import org.jspecify.annotations.Nullable;
 public final class Revocations {
     public static final int MAX = 10_000;
 
-    private final Set<Revocation> revoked = ConcurrentHashMap.newKeySet();
+    private static final Comparator<Revocation> ORDER =
+            Comparator.comparing(Revocation::scope).thenComparing(Revocation::name);
 
-    /** Rejects a revocation that could match no act, since whoever asked for it would think that it had. */
-    public static void requireWellFormed(Revocation revocation) {
-        Names.checked("name to revoke", revocation.name());
+    /** Each in its canonical form, with the spellings that it is stored under. */
+    private final Map<Revocation, Set<Revocation>> revoked = new ConcurrentHashMap<>();
+
+    /**
+     * Returns a new revocation in its canonical form. It rejects one that could match no act, since whoever asked for it
+     * would think that it had.
+     */
+    public static Revocation wellFormed(Revocation revocation) {
+        if (revocation.scope() != Scope.EVERYTHING) {
+            Names.name("name to revoke", revocation.name());
+        } else if (!revocation.name().isEmpty()) {
+            throw new IllegalArgumentException("a revocation of everything has no name");
+        }
         if (revocation.scope() == Scope.ACT) {
             ActId.parse(revocation.name());
         }
-        if (revocation.scope() == Scope.EVERYTHING && !revocation.name().isEmpty()) {
-            throw new IllegalArgumentException("a revocation of everything has no name");
-        }
+        return revocation.canonical();
+    }
+
+    /** Returns revocations as users see them: in canonical form, each once, by scope and name. */
+    public static List<Revocation> listed(Collection<Revocation> stored) {
+        return stored.stream()
+                .map(Revocation::canonical)
+                .distinct()
+                .sorted(ORDER)
+                .toList();
     }
 
     void requireRoomFor(Revocation revocation) {
-        if (revoked.size() >= MAX && !revoked.contains(revocation) && revocation.scope() != Scope.EVERYTHING) {
+        if (revoked.size() >= MAX && !revoked.containsKey(revocation) && revocation.scope() != Scope.EVERYTHING) {
             throw tooMany();
         }
     }
@@ -46,19 +68,30 @@ public final class Revocations {
                 MAX + " revocations are already in force: lift some of them, or revoke everything");
     }
 
-    /** Returns whether it is new. */
+    /** Returns whether this spelling of it is new. */
     boolean add(Revocation revocation) {
-        return revoked.add(revocation);
+        return revoked.computeIfAbsent(revocation.canonical(), _ -> new LinkedHashSet<>())
+                .add(revocation);
     }
 
+    /** Removes one spelling. */
     void remove(Revocation revocation) {
-        revoked.remove(revocation);
+        revoked.computeIfPresent(
+                revocation.canonical(), (_, all) -> all.remove(revocation) && all.isEmpty() ? null : all);
+    }
+
+    /** Returns what must be removed to lift a revocation. It is for the thread that changes them. */
+    List<Revocation> spellingsOf(Revocation revocation) {
+        return List.copyOf(revoked.getOrDefault(revocation.canonical(), Set.of(revocation)));
+    }
+
+    /** Returns every spelling. It is for the thread that changes them. */
+    List<Revocation> stored() {
+        return revoked.values().stream().flatMap(Set::stream).sorted(ORDER).toList();
     }
 
     List<Revocation> list() {
-        return revoked.stream()
-                .sorted(Comparator.comparing(Revocation::scope).thenComparing(Revocation::name))
-                .toList();
+        return listed(revoked.keySet());
     }
 
     void requireNoneCovers(Descriptor act) throws Refusal {
@@ -83,7 +116,7 @@ public final class Revocations {
         Payment payment = Payment.of(act.subject());
         if (payment != null
                 && !Names.folded(payment.payee()).isEmpty()
-                && revoked.contains(new Revocation(Scope.PAYEE, payment.payee()))) {
+                && revoked.containsKey(new Revocation(Scope.PAYEE, payment.payee()).canonical())) {
             throw new Refusal(
                     Code.REVOCATION_STATE_MISMATCH,
                     "state:revoked",
@@ -93,7 +126,7 @@ public final class Revocations {
     }
 
     private void requireAbsent(Scope scope, @Nullable String name) throws Refusal {
-        if (name != null && revoked.contains(new Revocation(scope, name))) {
+        if (name != null && revoked.containsKey(new Revocation(scope, Canonical.name(name)))) {
             String what = scope.name().toLowerCase(Locale.ROOT);
             throw new Refusal(
                     Code.REVOCATION_STATE_MISMATCH,

@@ -13,13 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param signer signs in place of the key directory, which is then neither made nor opened
  * @param uptime tells how long has passed between runs, and whether power may have been lost
  * @param fleet null unless the directory is opened as a member of a fleet
+ * @param checkpointBeside whether to keep a {@link dev.holdgate.ped.internal.log.SiblingCheckpoint}
  */
 public record StateOptions(
         @Nullable Path outsideCheckpoint,
         long segmentBytes,
         @Nullable Signer signer,
         Uptime uptime,
-        @Nullable Witness fleet) {
+        @Nullable Witness fleet,
+        boolean checkpointBeside) {
     public static final long DEFAULT_SEGMENT_BYTES = 16L << 20;
     public static final long MIN_SEGMENT_BYTES = 1024;
 
@@ -34,26 +36,31 @@ public record StateOptions(
     public record Witness(@Nullable String checkpoint) {}
 
     public static StateOptions defaults() {
-        return new StateOptions(null, DEFAULT_SEGMENT_BYTES, null, Uptime.system(), null);
+        return new StateOptions(null, DEFAULT_SEGMENT_BYTES, null, Uptime.system(), null, false);
     }
 
     public StateOptions withOutsideCheckpoint(@Nullable Path file) {
-        return new StateOptions(file, segmentBytes, signer, uptime, fleet);
+        return new StateOptions(file, segmentBytes, signer, uptime, fleet, checkpointBeside);
+    }
+
+    public StateOptions withCheckpointBeside() {
+        return new StateOptions(outsideCheckpoint, segmentBytes, signer, uptime, fleet, true);
     }
 
     public StateOptions withSegmentBytes(long bytes) {
-        return new StateOptions(outsideCheckpoint, bytes, signer, uptime, fleet);
+        return new StateOptions(outsideCheckpoint, bytes, signer, uptime, fleet, checkpointBeside);
     }
 
     public StateOptions withSigner(Signer key) {
-        return new StateOptions(outsideCheckpoint, segmentBytes, key, uptime, fleet);
+        return new StateOptions(outsideCheckpoint, segmentBytes, key, uptime, fleet, checkpointBeside);
     }
 
     public StateOptions withUptime(Uptime source) {
-        return new StateOptions(outsideCheckpoint, segmentBytes, signer, source, fleet);
+        return new StateOptions(outsideCheckpoint, segmentBytes, signer, source, fleet, checkpointBeside);
     }
 
     public StateOptions inFleet(@Nullable String checkpoint) {
-        return new StateOptions(outsideCheckpoint, segmentBytes, signer, uptime, new Witness(checkpoint));
+        return new StateOptions(
+                outsideCheckpoint, segmentBytes, signer, uptime, new Witness(checkpoint), checkpointBeside);
     }
 }

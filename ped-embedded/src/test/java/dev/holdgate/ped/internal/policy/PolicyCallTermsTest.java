@@ -147,6 +147,6 @@ class PolicyCallTermsTest extends PolicyFiles {
 
         Grant grant = policy.decide(call(ConsequenceClass.PAYMENT, Map.of(), "{\"payer\":\"DE 89\",\"note\":\"A b\"}"));
 
-        assertThat(grant.marks().getFirst().text()).contains("de89", "A b");
+        assertThat(grant.marks().getFirst().texts().getFirst()).contains("de89", "A b");
     }
 }

@@ -109,6 +109,6 @@ class PolicyPedTest extends PolicyFiles {
 
         assertThat(approvals.getFirst().marks())
                 .singleElement()
-                .satisfies(mark -> assertThat(mark.text()).contains("there", "order-7"));
+                .satisfies(mark -> assertThat(mark.texts().getFirst()).contains("there", "order-7"));
     }
 }

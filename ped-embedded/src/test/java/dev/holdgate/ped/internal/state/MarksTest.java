@@ -39,7 +39,7 @@ class MarksTest {
                 List.of("r"),
                 Durability.PROCESS,
                 List.of(),
-                List.of(new Mark("once", mark, WINDOW))));
+                List.of(new Mark("once", List.of(List.of(mark)), WINDOW))));
         return act;
     }
 
@@ -135,10 +135,10 @@ class MarksTest {
         Marks marks = new Marks();
         Pseudonyms pseudonyms = new Pseudonyms(new LogFiles(machine.disk, Machine.STATE), Platform.system(), false);
         ActId act = samples.act().id();
-        List<Mark> one = List.of(new Mark("once", "a", WINDOW));
+        List<Mark> one = List.of(new Mark("once", List.of(List.of("a")), WINDOW));
         LongStream.range(1, Marks.MAX).forEach(i -> marks.add(new Entry.Marked(act, new Digest(i, 0, 0, 0), 5000)));
         marks.propose(act, one, pseudonyms, 0).forEach(marks::add);
-        List<Mark> other = List.of(new Mark("once", "b", WINDOW));
+        List<Mark> other = List.of(new Mark("once", List.of(List.of("b")), WINDOW));
 
         assertThatThrownBy(() -> marks.propose(act, other, pseudonyms, 0)).hasMessageContaining("state:marks-full");
         assertThat(marks.propose(act, other, pseudonyms, 5000)).hasSize(1);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdgate.Code;
 import dev.holdgate.Outcome.Denied;
+import dev.holdgate.Retry;
 import dev.holdgate.internal.cbor.CborWriter;
 import dev.holdgate.internal.digest.Sha256;
 import java.io.IOException;
@@ -166,10 +167,11 @@ public final class Database implements AutoCloseable {
     /** The server's own words may quote values, so a denial has only their class. */
     public static Denied unanswered(SQLException failure) {
         return new Denied(
-                Code.AUTHORITY_UNCERTAIN,
-                "fleet:database",
-                "the fleet's database did not answer (SQLSTATE " + failure.getSQLState() + ")",
-                "Try again once it does.");
+                        Code.AUTHORITY_UNCERTAIN,
+                        "fleet:database",
+                        "the fleet's database did not answer (SQLSTATE " + failure.getSQLState() + ")",
+                        "Try again once it does.")
+                .withRetry(Retry.LATER);
     }
 
     public static void discard(Connection connection) {

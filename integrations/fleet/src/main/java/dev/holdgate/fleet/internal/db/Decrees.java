@@ -6,16 +6,22 @@ import dev.holdgate.internal.digest.Digest;
 import dev.holdgate.internal.state.Epochs;
 import dev.holdgate.internal.state.Revocation;
 import dev.holdgate.ped.internal.control.Revoking;
+import dev.holdgate.ped.internal.rename.KnownRule;
+import dev.holdgate.ped.internal.rename.RuleRecord;
+import dev.holdgate.ped.internal.rename.RuleStore;
+import dev.holdgate.ped.internal.rename.RuleStore.Adopted;
+import dev.holdgate.ped.internal.rename.RuleStore.Past;
 import dev.holdgate.ped.internal.state.Revocations;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,16 +68,44 @@ public record Decrees(Database database) implements Revoking {
     }
 
     public Epochs adopt(Digest policy) throws IOException {
-        return change(connection -> Database.execute(
+        return change(connection -> adopt(connection, policy));
+    }
+
+    /**
+     * Adopts a policy along with its record of rules, as {@link RuleStore#adoptPolicy} does.
+     *
+     * @param logged the rules to go by if the fleet has no record
+     */
+    public Adopted adopt(Digest policy, List<KnownRule> logged, Function<Past, RuleRecord> revision)
+            throws IOException {
+        List<RuleRecord> revised = new ArrayList<>();
+        Epochs epochs = change(connection -> {
+            boolean inForce = Database.query(
+                            connection,
+                            "select policy is not distinct from ? from holdgate.fleet for update",
+                            row -> row.getBoolean(1),
+                            (Object) policy.toBytes())
+                    .getFirst();
+            RuleRecord stored = SharedRules.read(connection);
+            revised.add(revision.apply(
+                    new Past(stored == null ? logged : stored.rules(), SharedRules.withSpending(connection), inForce)));
+            SharedRules.write(connection, revised.getFirst());
+            return adopt(connection, policy);
+        });
+        return new Adopted(epochs, revised.getFirst());
+    }
+
+    private static int adopt(Connection connection, Digest policy) throws SQLException {
+        return Database.execute(
                 connection,
                 "update holdgate.fleet set policy_epoch = policy_epoch + (policy is distinct from ?)::int, policy = ?",
                 policy.toBytes(),
-                policy.toBytes()));
+                policy.toBytes());
     }
 
     @Override
-    public Epochs revoke(Revocation revocation) throws IOException {
-        Revocations.requireWellFormed(revocation);
+    public Epochs revoke(Revocation given) throws IOException {
+        Revocation revocation = Revocations.wellFormed(given);
         return change(connection -> {
             raise(connection);
             int added = Database.execute(
@@ -95,17 +129,19 @@ public record Decrees(Database database) implements Revoking {
     public Epochs lift(Revocation revocation) throws IOException {
         return change(connection -> {
             raise(connection);
+            byte[][] spellings = read(connection).revoked.stream()
+                    .filter(stored -> stored.canonical().equals(revocation.canonical()))
+                    .map(Decrees::key)
+                    .toArray(byte[][]::new);
             return Database.execute(
-                    connection, "delete from holdgate.revocations where key = ?", (Object) key(revocation));
+                    connection, "delete from holdgate.revocations where key = any(?::bytea[])", (Object) spellings);
         });
     }
 
     @Override
     public List<Revocation> revocations() throws IOException {
         try {
-            return database.run(Decrees::read).revoked.stream()
-                    .sorted(Comparator.comparing(Revocation::scope).thenComparing(Revocation::name))
-                    .toList();
+            return Revocations.listed(database.run(Decrees::read).revoked);
         } catch (SQLException e) {
             throw Database.unreachable(e);
         }

@@ -11,7 +11,7 @@ import java.sql.SQLException;
 
 /** Brings the schema to this release's version. A script that has been released is never changed. */
 public final class Migrations {
-    static final int VERSION = 1;
+    static final int VERSION = 2;
 
     private Migrations() {}
 
@@ -35,8 +35,8 @@ public final class Migrations {
 
     /** Refuses a database that no node has joined, since what was done to it would reach nobody. */
     public static void require(Database database) throws SQLException {
-        if (database.run(Migrations::version) != VERSION) {
-            throw new SQLException("no node of this release has joined it");
+        if (database.run(Migrations::version) == 0) {
+            throw new SQLException("no node has joined it");
         }
     }
 
@@ -49,7 +49,7 @@ public final class Migrations {
                         .getFirst()
                 : 0;
         if (version > VERSION) {
-            throw new SQLException("its schema has version " + version + ", and this release reads only version "
+            throw new SQLException("its schema has version " + version + ", and this release reads only up to version "
                     + VERSION + ". Use a later release.");
         }
         return version;

@@ -11,6 +11,7 @@ import dev.holdgate.fleet.internal.db.Database;
 import dev.holdgate.fleet.internal.db.Decrees;
 import dev.holdgate.fleet.internal.db.Issued;
 import dev.holdgate.fleet.internal.db.SharedPins;
+import dev.holdgate.fleet.internal.db.SharedRules;
 import dev.holdgate.internal.act.ActId;
 import dev.holdgate.internal.act.Descriptor;
 import dev.holdgate.internal.act.Refusal;
@@ -21,13 +22,16 @@ import dev.holdgate.internal.state.Budget;
 import dev.holdgate.internal.state.Durability;
 import dev.holdgate.internal.state.Epochs;
 import dev.holdgate.internal.state.Evidence;
-import dev.holdgate.internal.state.Mark;
 import dev.holdgate.internal.state.Pins;
 import dev.holdgate.internal.state.Progress;
 import dev.holdgate.internal.state.Resolution;
 import dev.holdgate.internal.state.Revocation;
 import dev.holdgate.internal.state.Sanction;
 import dev.holdgate.internal.state.StreamMeter;
+import dev.holdgate.ped.internal.audit.Audit;
+import dev.holdgate.ped.internal.rename.KnownRule;
+import dev.holdgate.ped.internal.rename.LoggedRules;
+import dev.holdgate.ped.internal.rename.RuleRecord;
 import dev.holdgate.ped.internal.state.DirectoryState;
 import dev.holdgate.ped.internal.state.Member;
 import java.io.IOException;
@@ -36,12 +40,14 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import javax.crypto.Mac;
@@ -54,7 +60,7 @@ import org.jspecify.annotations.Nullable;
 public final class FleetState implements Member {
     private static final String PRUNE = """
         delete from holdgate.spent where until < now(); delete from holdgate.marks where until < now();
-        delete from holdgate.evidence where until < now();
+        delete from holdgate.evidence where until < now(); delete from holdgate.counting where until < now();
         delete from holdgate.slices s using holdgate.nodes n where n.id = s.node and n.seen + s.lasts + interval '1 minute' < now()""";
 
     private final Database database;
@@ -85,8 +91,9 @@ public final class FleetState implements Member {
         this.local = local;
         this.lease = lease;
         this.decrees = new Decrees(database);
-        this.slices = new Slices(database, lease, clerk);
-        this.marks = new SharedMarks(database, lease, clerk);
+        Counting counting = new Counting(database);
+        this.slices = new Slices(database, lease, clerk, counting);
+        this.marks = new SharedMarks(database, lease, clerk, counting);
         this.pseudonyms = secret == null ? null : Hmac.sha256(secret);
         lease.start(this::renewed);
         if (secret != null) {
@@ -158,6 +165,30 @@ public final class FleetState implements Member {
     }
 
     @Override
+    public Adopted adoptPolicy(Digest policy, Function<Past, RuleRecord> revision) {
+        return decree(() -> {
+            List<KnownRule> logged = storedRules() != null
+                    ? List.of()
+                    : new LoggedRules(Audit.of(local.directory()), Map.of()).including(Set.of());
+            return decrees.adopt(policy, logged, revision);
+        });
+    }
+
+    @Override
+    public List<KnownRule> knownRules() {
+        RuleRecord stored = storedRules();
+        return stored == null ? List.of() : stored.rules();
+    }
+
+    private @Nullable RuleRecord storedRules() {
+        try {
+            return database.<@Nullable RuleRecord>run(SharedRules::read);
+        } catch (SQLException e) {
+            throw new UncheckedIOException(Database.unreachable(e));
+        }
+    }
+
+    @Override
     public Epochs revoke(Revocation revocation) {
         return decree(() -> decrees.revoke(revocation));
     }
@@ -167,11 +198,11 @@ public final class FleetState implements Member {
         return decree(() -> decrees.lift(revocation));
     }
 
-    private interface Decree {
-        Epochs make() throws IOException;
+    private interface Decree<T> {
+        T make() throws IOException;
     }
 
-    private Epochs decree(Decree decree) {
+    private <T> T decree(Decree<T> decree) {
         if (closed.get()) {
             throw new IllegalStateException("the state is closed");
         }
@@ -203,11 +234,7 @@ public final class FleetState implements Member {
         Descriptor act = approval.act();
         local.requireNotRevoked(act);
         if (!approval.marks().isEmpty()) {
-            marks.require(
-                    act.id(),
-                    approval.marks().stream()
-                            .map(mark -> new Mark(mark.rule(), pseudonym(mark.text()), mark.window()))
-                            .toList());
+            marks.require(act.id(), approval.marks(), this::pseudonym);
         }
         Spending counted = approval.budgets().isEmpty()
                 ? null

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdgate.Code;
 import dev.holdgate.Outcome.Denied;
+import dev.holdgate.Retry;
 import dev.holdgate.fleet.internal.db.Database;
 import dev.holdgate.fleet.internal.db.Decrees;
 import dev.holdgate.internal.act.Refusal;
@@ -26,10 +27,11 @@ import org.postgresql.PGConnection;
 final class Lease {
     private static final Duration RETRY = Duration.ofMillis(200);
     private static final Denied LAPSED = new Denied(
-            Code.AUTHORITY_UNCERTAIN,
-            "fleet:lease",
-            "the node has no lease from the fleet's database, so it may have missed a revocation",
-            "Restore its way to the database. It then recovers by itself, unless its warning says to restart it.");
+                    Code.AUTHORITY_UNCERTAIN,
+                    "fleet:lease",
+                    "the node has no lease from the fleet's database, so it may have missed a revocation",
+                    "Restore its way to the database. It then recovers by itself, unless its warning says to restart it.")
+            .withRetry(Retry.LATER);
 
     final UUID run;
     final UUID node;

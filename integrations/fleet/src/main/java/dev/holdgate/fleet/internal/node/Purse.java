@@ -1,6 +1,7 @@
 package dev.holdgate.fleet.internal.node;
 
 import dev.holdgate.Outcome.Denied;
+import dev.holdgate.Retry;
 import dev.holdgate.internal.state.Budget;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -31,6 +32,10 @@ final class Purse {
 
     private @Nullable Request refused;
     private long refusedNanos;
+    private long waitMillis;
+
+    /** Whether spending under its tenant's other spellings has been moved here. The clerk's alone. */
+    boolean merged;
 
     /** What is needed at once, and what the acts that wait and the rate of use would like. */
     static final class Request {
@@ -76,9 +81,17 @@ final class Purse {
         this.key = key;
     }
 
-    void refuse(Request request) {
+    /** Takes how long until there is room, which is not positive if the database cannot tell. */
+    void refuse(Request request, long waitMillis) {
+        this.waitMillis = waitMillis;
         refused = request;
         refusedNanos = System.nanoTime();
+    }
+
+    /** Returns how long the last refusal still stands. */
+    Retry retry(long nowNanos) {
+        Duration left = Duration.ofMillis(waitMillis).minusNanos(nowNanos - refusedNanos);
+        return left.isPositive() ? new Retry.After(left) : Retry.LATER;
     }
 
     boolean hasJustRefused(Budget budget, long bytes, long acts, long nowNanos) {

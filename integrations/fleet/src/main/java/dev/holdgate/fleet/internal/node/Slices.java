@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.Code;
 import dev.holdgate.Outcome.Denied;
+import dev.holdgate.Retry;
 import dev.holdgate.fleet.internal.db.Database;
 import dev.holdgate.internal.act.Deferral;
 import dev.holdgate.internal.act.Refusal;
@@ -29,12 +30,14 @@ import org.jspecify.annotations.Nullable;
 /** The fleet's budgets as this node spends them. Taking never blocks; the clerk's thread does all that needs the database. */
 final class Slices {
     private static final int MAX_BATCH = 1000;
+    private static final String NO_ROOM = "the fleet's budget has no room for the act";
     private static final String TAKE = """
-        select asked.place, got.bytes, got.acts
+        select asked.place, got.bytes, got.acts, case when got.acts is null then
+            holdgate.wait_ms(budget, ms * interval '1 ms', most_bytes - need_bytes, most_acts - need_acts) end
         from unnest(?::bytea[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[])
-            with ordinality asked(budget, ms, most_bytes, most_acts, need_bytes, need_acts, want_bytes, want_acts, place),
-        holdgate.take_slice(?, ?, ? + place, budget, ms * interval '1 ms',
-            array[most_bytes, most_acts], array[need_bytes, need_acts], array[want_bytes, want_acts]) got""";
+            with ordinality asked(budget, ms, most_bytes, most_acts, need_bytes, need_acts, want_bytes, want_acts, place)
+        left join lateral holdgate.take_slice(?, ?, ? + place, budget, ms * interval '1 ms',
+            array[most_bytes, most_acts], array[need_bytes, need_acts], array[want_bytes, want_acts]) got on true""";
 
     private final Map<Name, Purse> purses = new HashMap<>();
     private final List<Purse> asking = new ArrayList<>();
@@ -42,16 +45,21 @@ final class Slices {
     private final Database database;
     private final Lease lease;
     private final Clerk clerk;
+    private final Counting counting;
 
     /** The clerk's alone. */
     private long lastNumber;
 
     private record Name(String rule, @Nullable String tenant) {}
 
+    /** The database's answer to one request: a slice, or else how long to wait. */
+    private record Answer(int place, @Nullable Slice slice, long waitMillis) {}
+
     /** An act's part of one slice. */
     record Share(Slice slice, long bytes, long acts) {}
 
-    Slices(Database database, Lease lease, Clerk clerk) {
+    Slices(Database database, Lease lease, Clerk clerk, Counting counting) {
+        this.counting = counting;
         this.database = database;
         this.lease = lease;
         this.clerk = clerk;
@@ -77,12 +85,12 @@ final class Slices {
                         && !purse.hasJustRefused(budget, bytes, acts, now)) {
                     ask(purse, budget, bytes, acts).want(4.0 * slice.usedBytes, 4.0 * slice.usedActs);
                 }
-            } else if (bytes > budget.maxBytes() || purse.hasJustRefused(budget, bytes, acts, now)) {
-                throw new Refusal(
-                        Code.SCOPE_MISMATCH,
-                        budget.rule(),
-                        "the fleet's budget has no room for the act",
-                        "Wait for some of its window to pass, or raise the rule's budget.");
+            } else if (bytes > budget.maxBytes() || acts > budget.maxActs()) {
+                throw budget.refuse(
+                        NO_ROOM, "No wait will help: release less at a time, or raise the rule's budget.", Retry.NEVER);
+            } else if (purse.hasJustRefused(budget, bytes, acts, now)) {
+                throw budget.refuse(
+                        NO_ROOM, "Wait for some of its window to pass, or raise the rule's budget.", purse.retry(now));
             } else {
                 Purse.Request request = ask(purse, budget, bytes, acts);
                 request.awaited = true;
@@ -122,7 +130,8 @@ final class Slices {
                         Code.FAIL_CLOSED,
                         "state:budgets-full",
                         "the node has slices of " + Budgets.MAX_ACCOUNTS + " budgets already",
-                        "Wait a minute, or spread the tenants over more nodes.");
+                        "Wait a minute, or spread the tenants over more nodes.",
+                        Retry.LATER);
             }
             purse = new Purse(name.tenant == null ? Database.key(name.rule) : Database.key(name.rule, name.tenant));
             purses.put(name, purse);
@@ -166,7 +175,8 @@ final class Slices {
                         Code.AUTHORITY_UNCERTAIN,
                         "fleet:lease",
                         "the node lost its lease after the act was counted",
-                        "Hold the output again.");
+                        "Hold the output again.",
+                        Retry.LATER);
             }
         }
     }
@@ -233,19 +243,23 @@ final class Slices {
                             parameters.add(requests.stream().mapToLong(column).toArray()));
         }
         parameters.addAll(List.of(lease.node, lease.run, first));
-        Map<Long, Slice> granted = new HashMap<>();
+        for (int i = 0; i < batch.size(); i++) {
+            prepare(batch.get(i), requests.get(i).budget);
+        }
+        List<Answer> answers;
         try {
-            database.run(connection -> Database.query(
-                            connection,
-                            TAKE,
-                            row -> new Slice(
-                                    first + row.getInt(1),
-                                    term,
-                                    row.getLong(2),
-                                    row.getLong(3),
-                                    requests.get(row.getInt(1) - 1)),
-                            parameters.toArray()))
-                    .forEach(slice -> granted.put(slice.number, slice));
+            answers = database.run(connection -> Database.query(
+                    connection,
+                    TAKE,
+                    row -> {
+                        int place = row.getInt(1);
+                        Slice slice = row.getObject(2) == null
+                                ? null
+                                : new Slice(
+                                        first + place, term, row.getLong(2), row.getLong(3), requests.get(place - 1));
+                        return new Answer(place - 1, slice, row.getLong(4));
+                    },
+                    parameters.toArray()));
         } catch (SQLException lost) {
             // They may have been granted all the same.
             synchronized (this) {
@@ -255,20 +269,32 @@ final class Slices {
             throw lost;
         }
         synchronized (this) {
-            for (int i = 0; i < batch.size(); i++) {
-                Slice slice = granted.get(first + 1 + i);
-                Purse purse = batch.get(i);
-                if (slice != null) {
-                    purse.slices.add(slice);
-                } else if (requests.get(i).awaited && !purse.slices.isEmpty()) {
+            for (Answer answer : answers) {
+                Purse purse = batch.get(answer.place);
+                Purse.Request request = requests.get(answer.place);
+                if (answer.slice != null) {
+                    purse.slices.add(answer.slice);
+                } else if (request.awaited && !purse.slices.isEmpty()) {
                     // With what this node holds given back, there may be room after all.
                     retired.addAll(purse.slices);
                     purse.slices.clear();
                 } else {
-                    purse.refuse(requests.get(i));
+                    purse.refuse(request, answer.waitMillis);
                 }
             }
         }
+    }
+
+    private void prepare(Purse purse, Budget budget) throws SQLException {
+        counting.note(budget.rule(), budget.window());
+        for (String spelling : purse.merged ? List.<String>of() : budget.otherSpellings()) {
+            var _ = database.run(connection -> Database.execute(
+                    connection,
+                    "select holdgate.merge_budget(?, ?)",
+                    Database.key(budget.rule(), spelling),
+                    purse.key));
+        }
+        purse.merged = true;
     }
 
     /** Retires the slices that have had their time, or all of them, and settles what it can. The clerk calls it. */

@@ -8,6 +8,7 @@ import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Outcome.InDoubt;
 import dev.holdgate.Ped;
 import dev.holdgate.Reduction;
+import dev.holdgate.Retry;
 import dev.holdgate.fleet.internal.db.Database;
 import dev.holdgate.fleet.internal.db.Issued;
 import dev.holdgate.fleet.internal.node.FleetState;
@@ -30,6 +31,8 @@ import dev.holdgate.internal.destination.Declaration;
 import dev.holdgate.internal.fields.Fields;
 import dev.holdgate.internal.platform.Platform;
 import dev.holdgate.internal.state.ProtectedState;
+import dev.holdgate.ped.StateException;
+import dev.holdgate.ped.internal.state.Exposure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
@@ -62,6 +65,9 @@ public final class Petitioner implements Ped, FleetState.Watcher {
     private long patternsEpoch;
     private volatile Map<String, Declaration> destinations = Map.of();
 
+    /** What is wrong, if the PED's policy has put this sink's state in a destination. */
+    private volatile @Nullable String exposure;
+
     // The ring thread's alone.
     private long nextNonce;
     private @Nullable Refused lastRefused;
@@ -93,6 +99,11 @@ public final class Petitioner implements Ped, FleetState.Watcher {
             ped.close();
             throw new UncheckedIOException(new IOException(unanswered.denied().reason(), unanswered));
         }
+        String exposure = ped.exposure;
+        if (exposure != null) {
+            ped.close();
+            throw new StateException(StateException.Kind.UNUSABLE, exposure);
+        }
         state.watch(ped);
         state.onRenewal((_, _) -> {
             try {
@@ -105,7 +116,12 @@ public final class Petitioner implements Ped, FleetState.Watcher {
     }
 
     private void refresh() throws Refusal {
-        destinations = read(line.ask(Word.DESTINATIONS, _ -> {}), in -> Terms.destinations(done(in)));
+        Map<String, Declaration> declared =
+                read(line.ask(Word.DESTINATIONS, _ -> {}), in -> Terms.destinations(done(in)));
+        if (!declared.equals(destinations)) {
+            exposure = Exposure.of(state.local().directory(), declared).orElse(null);
+            destinations = declared;
+        }
     }
 
     private interface Reading<T> {
@@ -128,7 +144,8 @@ public final class Petitioner implements Ped, FleetState.Watcher {
                     cause instanceof TimeoutException
                             ? "the PED gave no answer within " + line.timeout().toMillis() + " ms"
                             : "the PED gave no usable answer: " + cause,
-                    "See that 'holdgate ped serve' is running and can be reached, then hold the output again.");
+                    "See that 'holdgate ped serve' is running and can be reached, then hold the output again.",
+                    Retry.LATER);
         }
     }
 
@@ -172,7 +189,12 @@ public final class Petitioner implements Ped, FleetState.Watcher {
                     Code.POLICY_EPOCH_MISMATCH,
                     "destination:changed",
                     "the policy's declaration of the destination has just changed",
-                    "Hold the output again.");
+                    "Hold the output again.",
+                    Retry.LATER);
+        }
+        String exposed = exposure;
+        if (exposed != null) {
+            throw new Refusal(Code.FAIL_CLOSED, "state:exposed", exposed, "Then hold the output again.");
         }
         candidate.content().bind(granted.content);
         state.vouch(act, granted.issued);

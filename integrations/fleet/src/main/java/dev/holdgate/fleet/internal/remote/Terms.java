@@ -4,6 +4,7 @@ import dev.holdgate.Code;
 import dev.holdgate.DType;
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Reduction;
+import dev.holdgate.Retry;
 import dev.holdgate.internal.act.Descriptor;
 import dev.holdgate.internal.act.DescriptorCodec;
 import dev.holdgate.internal.act.Refusal;
@@ -21,6 +22,7 @@ import dev.holdgate.internal.fields.Fields;
 import dev.holdgate.internal.json.Json;
 import dev.holdgate.internal.seal.AgeRecipient;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,14 +34,32 @@ import org.jspecify.annotations.Nullable;
 
 /** The parts of a policy that a sink needs, and denials, as CBOR. */
 public final class Terms {
+    /** What stands in place of a denial's milliseconds to wait. */
+    private static final long NEVER = -1;
+
+    private static final long LATER = -2;
+
     private Terms() {}
 
     static CborWriter write(CborWriter out, Denied why) {
-        return out.text(why.code().name()).text(why.rule()).text(why.reason()).text(why.remedy());
+        out.text(why.code().name()).text(why.rule()).text(why.reason()).text(why.remedy());
+        return out.text(why.message())
+                .integer(
+                        switch (why.retry()) {
+                            case Retry.Never _ -> NEVER;
+                            case Retry.Later _ -> LATER;
+                            case Retry.After after ->
+                                after.delay().plusNanos(999_999).toMillis();
+                        });
     }
 
     public static Denied denial(CborReader in) throws MalformedCborException {
-        return new Denied(Code.valueOf(in.text()), in.text(), in.text(), in.text());
+        Denied why = new Denied(Code.valueOf(in.text()), in.text(), in.text(), in.text()).withMessage(in.text());
+        long waitMillis = in.integer();
+        return why.withRetry(
+                waitMillis >= 0
+                        ? new Retry.After(Duration.ofMillis(waitMillis))
+                        : waitMillis == LATER ? Retry.LATER : Retry.NEVER);
     }
 
     static CborWriter write(CborWriter out, Map<String, Declaration> destinations) {

@@ -20,7 +20,7 @@ import javax.net.ssl.SSLSocket;
 /** Messages of CBOR items, each after its length and the protocol's version. One thread reads, and any may send. */
 public final class Wire implements Closeable {
     static final int MAX_BYTES = 64 << 20;
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     private final DataInputStream in;
     private final OutputStream out;
@@ -69,7 +69,13 @@ public final class Wire implements Closeable {
         if (length < 0 || length > MAX_BYTES) {
             throw new IOException("a message is longer than " + MAX_BYTES + " bytes");
         }
-        return new CborReader(in.readNBytes(length)).key(VERSION);
+        CborReader message = new CborReader(in.readNBytes(length));
+        long version = message.integer();
+        if (version != VERSION) {
+            throw new IOException("the other side speaks version " + version + " of the protocol, and this one version "
+                    + VERSION + ": run the same release on the PED and its sinks");
+        }
+        return message;
     }
 
     @Override

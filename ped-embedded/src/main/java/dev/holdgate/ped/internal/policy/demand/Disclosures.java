@@ -13,6 +13,7 @@ import dev.holdgate.ped.internal.policy.rule.Demand.Shortfall;
 import dev.holdgate.ped.internal.policy.rule.Terms.Allowance;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -39,11 +40,12 @@ public record Disclosures(String subject, long maxActs, Duration window) impleme
 
     @Override
     public List<Budget> budgets(String rule, Descriptor act) {
-        return requireNonNull(subjects(act)).stream()
-                .map(String::valueOf)
-                .distinct()
-                .map(who -> new Budget(rule + NAME, who, Budget.UNLIMITED, maxActs, window, null, true))
-                .toList();
+        Map<String, Budget> bySubject = new LinkedHashMap<>();
+        for (Object who : requireNonNull(subjects(act))) {
+            Budget budget = new Budget(rule + NAME, String.valueOf(who), Budget.UNLIMITED, maxActs, window, null, true);
+            bySubject.putIfAbsent(requireNonNull(budget.tenant()), budget);
+        }
+        return List.copyOf(bySubject.values());
     }
 
     private @Nullable List<?> subjects(Descriptor act) {

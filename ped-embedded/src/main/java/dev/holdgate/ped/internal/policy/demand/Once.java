@@ -7,9 +7,9 @@ import dev.holdgate.Code;
 import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.internal.act.Descriptor;
 import dev.holdgate.internal.act.Names;
-import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.json.Json;
 import dev.holdgate.internal.state.Mark;
+import dev.holdgate.internal.state.Spellings;
 import dev.holdgate.ped.internal.policy.rule.Demand;
 import dev.holdgate.ped.internal.policy.rule.Demand.Shortfall;
 import java.time.Duration;
@@ -30,14 +30,21 @@ public record Once(List<String> arguments, Duration window) implements Demand {
     }
 
     @Override
-    public List<Mark> marks(String rule, Descriptor act) throws Refusal {
+    public List<Mark> marks(String rule, Descriptor act) {
         List<Object> values =
                 arguments.stream().sorted().map(name -> compared(name, act)).toList();
-        return List.of(new Mark(
-                rule,
-                Json.of(List.of(rule, act.intent().tenant().stream().toList(), values))
-                        .text(),
-                window));
+        List<List<Object>> spellings = Spellings.ofValue(values).stream()
+                .flatMap(spelt -> tenants(act).stream().map(tenant -> List.of(tenant, spelt)))
+                .toList();
+        return List.of(new Mark(rule, spellings, window));
+    }
+
+    /** Returns the spellings of an act's tenant as a mark has it: in a list, which is empty if there is none. */
+    public static List<List<String>> tenants(Descriptor act) {
+        return act.intent()
+                .tenant()
+                .map(name -> Spellings.ofName(name).stream().map(List::of).toList())
+                .orElse(List.of(List.of()));
     }
 
     /** Two ways of writing an account are one account, here as in limits and on the deny list. */

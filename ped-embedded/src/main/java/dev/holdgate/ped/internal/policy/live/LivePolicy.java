@@ -18,8 +18,13 @@ import dev.holdgate.ped.internal.policy.Policy;
 import dev.holdgate.ped.internal.policy.PolicyPed;
 import dev.holdgate.ped.internal.policy.attestation.TrustedVerifier;
 import dev.holdgate.ped.internal.policy.live.PolicyControl.Reloaded;
+import dev.holdgate.ped.internal.rename.Renames;
+import dev.holdgate.ped.internal.rename.RuleStore;
 import dev.holdgate.ped.internal.review.Desk;
+import dev.holdgate.ped.internal.state.Exposure;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +42,9 @@ public final class LivePolicy implements PolicyControl {
     private static final long WORKER_IDLE_SECONDS = 5;
 
     private final Path file;
+    private final Path stateDir;
     private final ProtectedState state;
+    private final RuleStore rules;
     private final Desk desk;
 
     /** Has a thread only while a shadow has work, so there is nothing to close. */
@@ -58,11 +65,27 @@ public final class LivePolicy implements PolicyControl {
             Policy policy, PolicyPed ped, @Nullable Shadow shadow) {}
 
     /** Puts a policy in force, which was loaded from the file. */
-    public LivePolicy(Path file, Policy policy, ProtectedState state, Desk desk) {
+    public LivePolicy(Path file, Policy policy, Path stateDir, ProtectedState state, RuleStore rules, Desk desk) {
         this.desk = desk;
         this.file = file.toAbsolutePath();
         this.state = state;
-        this.inForce = new InForce(policy, new PolicyPed(policy, state, desk), null);
+        this.stateDir = stateDir;
+        this.rules = rules;
+        this.inForce = new InForce(policy, adopt(policy), null);
+    }
+
+    private PolicyPed adopt(Policy policy) {
+        RuleStore.Adopted adopted = rules.adoptPolicy(policy.digest(), past -> Renames.revise(policy, past));
+        return new PolicyPed(
+                policy, state, desk, adopted.epochs().policy(), adopted.rules().keptAs());
+    }
+
+    private Policy load() {
+        Policy policy = Policy.load(file);
+        Exposure.of(stateDir, policy.destinations()).ifPresent(exposure -> {
+            throw new PolicyException(List.of(new PolicyException.Problem(file, 0, 0, exposure)));
+        });
+        return policy;
     }
 
     public Map<String, Declaration> destinations() {
@@ -116,13 +139,13 @@ public final class LivePolicy implements PolicyControl {
     /** Reads the file under the lock, so that of two reloads at once the older text cannot win. */
     @Override
     public synchronized Reloaded reload() {
-        Policy next = Policy.load(file);
+        Policy next = load();
         InForce last = inForce;
         boolean changed = !next.digest().equals(last.policy.digest());
         Shadow shadow = shadowBeside(next);
         adoption = new CompletableFuture<>();
         try {
-            inForce = new InForce(next, new PolicyPed(next, state, desk), shadow);
+            inForce = new InForce(next, adopt(next), shadow);
         } finally {
             adoption.complete(Optional.empty());
         }
@@ -133,12 +156,16 @@ public final class LivePolicy implements PolicyControl {
     public synchronized void follow(Digest policy, long epoch) {
         if (inForce.ped.epoch() < epoch) {
             try {
-                Policy next = inForce.policy.digest().equals(policy) ? inForce.policy : Policy.load(file);
+                Policy next = inForce.policy.digest().equals(policy) ? inForce.policy : load();
                 if (next.digest().equals(policy)) {
-                    inForce = new InForce(next, new PolicyPed(next, state, desk, epoch), shadowBeside(next));
+                    Map<String, String> keptAs = Renames.revise(
+                                    next, new RuleStore.Past(rules.knownRules(), _ -> false, true))
+                            .keptAs();
+                    inForce = new InForce(next, new PolicyPed(next, state, desk, epoch, keptAs), shadowBeside(next));
                 }
-            } catch (PolicyException _) {
-                // The file may be on its way. Until then every act is denied, and its denial says why.
+            } catch (PolicyException | UncheckedIOException _) {
+                // The file may be on its way, or the database away. Until then every act is denied, and its denial says
+                // why.
             }
         }
     }

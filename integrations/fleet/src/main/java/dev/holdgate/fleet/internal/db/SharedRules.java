@@ -1,0 +1,39 @@
+package dev.holdgate.fleet.internal.db;
+
+import dev.holdgate.ped.internal.rename.RuleRecord;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The fleet's record of rules, and which of them have spending. */
+public final class SharedRules {
+    private static final String ANY_RULE = "";
+
+    private SharedRules() {}
+
+    /** Returns null if no policy has been adopted, or only by release 0.1.0. */
+    public static @Nullable RuleRecord read(Connection connection) throws SQLException {
+        return Database.query(
+                        connection,
+                        "select record from holdgate.rules",
+                        row -> RuleRecord.decode(row.getBytes(1), "the fleet's database"))
+                .stream()
+                .findAny()
+                .orElse(null);
+    }
+
+    static void write(Connection connection, RuleRecord rules) throws SQLException {
+        Database.execute(
+                connection,
+                "insert into holdgate.rules (record) values (?) on conflict (only_row) do update set record = excluded.record",
+                (Object) rules.encode());
+    }
+
+    static Predicate<String> withSpending(Connection connection) throws SQLException {
+        Set<String> rules = Set.copyOf(Database.query(
+                connection, "select rule from holdgate.counting where until > now()", row -> row.getString(1)));
+        return rule -> rules.contains(rule) || rules.contains(ANY_RULE);
+    }
+}

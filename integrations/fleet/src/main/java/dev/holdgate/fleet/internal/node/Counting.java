@@ -1,0 +1,40 @@
+package dev.holdgate.fleet.internal.node;
+
+import dev.holdgate.fleet.internal.db.Database;
+import dev.holdgate.internal.state.Budget;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Tells the fleet which rules have spending or marks, a little ahead so that it is seldom told. The clerk's alone. */
+final class Counting {
+    private static final String NOTE = """
+        insert into holdgate.counting as c values (?, now() + ? * interval '1 ms')
+        on conflict (rule) do update set until = greatest(c.until, excluded.until)""";
+
+    /** A note holds for a quarter of the slack. The rest covers the life of a slice, after which it is settled. */
+    private static final Duration MIN_SLACK = Duration.ofSeconds(4);
+
+    private final Map<Limit, Long> notedMillis = new HashMap<>();
+    private final Database database;
+
+    private record Limit(String rule, Duration window) {}
+
+    Counting(Database database) {
+        this.database = database;
+    }
+
+    /** Call it before anything is counted under the name of a budget or a mark. */
+    void note(String name, Duration window) throws SQLException {
+        Limit limit = new Limit(Budget.ruleOf(name), window);
+        long slackMillis = Math.max(MIN_SLACK.toMillis(), window.toMillis() / 16);
+        long nowMillis = Duration.ofNanos(System.nanoTime()).toMillis();
+        Long last = notedMillis.get(limit);
+        if (last == null || nowMillis - last > slackMillis / 4) {
+            var _ = database.run(
+                    connection -> Database.execute(connection, NOTE, limit.rule, window.toMillis() + slackMillis));
+            notedMillis.put(limit, nowMillis);
+        }
+    }
+}

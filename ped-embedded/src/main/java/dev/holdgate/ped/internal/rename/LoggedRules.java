@@ -1,0 +1,73 @@
+package dev.holdgate.ped.internal.rename;
+
+import dev.holdgate.internal.act.ActId;
+import dev.holdgate.internal.act.Canonical;
+import dev.holdgate.ped.internal.audit.ActReport;
+import dev.holdgate.ped.internal.audit.Audit;
+import dev.holdgate.ped.internal.policy.rule.Field;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+
+/** The rules of a state that has no record of them, as far as its log shows them: by their names and their acts. */
+public final class LoggedRules {
+    private static final List<Field> FIELDS = List.of(
+            Field.CLASS, Field.TO, Field.PURPOSE, Field.TENANT, Field.AGENT, Field.MODEL, Field.SERVER, Field.TOOL);
+
+    /** A rule that has had more values of a field than this is taken to match any. */
+    private static final int MAX_VALUES = 256;
+
+    private final Map<String, Map<String, Set<String>>> selectors = new TreeMap<>();
+    private final Map<String, Duration> marking = new HashMap<>();
+
+    /**
+     * Reads the whole log, or as much of it as is sound.
+     *
+     * @param marked the acts with marks in force, and for how much longer
+     */
+    public LoggedRules(Audit log, Map<ActId, Duration> marked) {
+        var _ = log.list(act -> act.rules().stream()
+                .filter(rule -> !rule.contains(":"))
+                .forEach(rule -> {
+                    add(rule, act);
+                    Duration left = marked.get(act.descriptor().id());
+                    if (left != null) {
+                        marking.merge(rule, left, BinaryOperator.maxBy(Comparator.<Duration>naturalOrder()));
+                    }
+                }));
+    }
+
+    private void add(String rule, ActReport act) {
+        Map<String, Set<String>> seen = selectors.computeIfAbsent(rule, _ -> {
+            Map<String, Set<String>> none = new HashMap<>();
+            FIELDS.forEach(field -> none.put(field.key(), new HashSet<>()));
+            return none;
+        });
+        for (Field field : FIELDS) {
+            if (field.of(act.descriptor()) instanceof String value) {
+                seen.computeIfPresent(
+                        field.key(),
+                        (_, all) -> all.add(Canonical.name(value)) && all.size() > MAX_VALUES ? null : all);
+            }
+        }
+    }
+
+    /** Returns the rules that applied to an act with a mark in force, and for how much longer it is. */
+    public Map<String, Duration> marking() {
+        return marking;
+    }
+
+    /** Returns them, along with these others, of whose acts the log may have none. */
+    public List<KnownRule> including(Set<String> others) {
+        others.forEach(name -> selectors.putIfAbsent(name, Map.of()));
+        return selectors.entrySet().stream()
+                .map(rule -> new KnownRule(Canonical.name(rule.getKey()), rule.getKey(), "", "", rule.getValue(), true))
+                .toList();
+    }
+}
