@@ -18,6 +18,9 @@ public final class Names {
     public static final int MAX_CHARS = 1024;
     public static final int MAX_LISTED = 1000;
 
+    /** What a decoder leaves for bytes that it cannot read, as for any accent in the C locale. */
+    private static final char REPLACEMENT = 0xFFFD;
+
     /** The scripts whose spelling needs joiners. */
     private static final String JOINING =
             "[\\p{IsArabic}\\p{IsSyriac}\\p{IsNko}\\p{IsMongolian}\\x{64B}-\\x{65F}\\x{900}-\\x{DFF}]";
@@ -70,6 +73,10 @@ public final class Names {
         }
         if (isPrintableAscii(text)) {
             return text;
+        }
+        if (text.indexOf(REPLACEMENT) >= 0) {
+            throw new IllegalArgumentException("the " + what + " has U+FFFD, so it was not decoded rightly;"
+                    + " read it as UTF-8, and run commands in a UTF-8 locale");
         }
         Matcher unseen = UNSEEN.matcher(text);
         if (unseen.find()) {

@@ -40,6 +40,7 @@ class NamesTest {
             strings = {
                 "",
                 "acme\r",
+                "m\ufffd\ufffdller",
                 " acme",
                 "acme ",
                 "ac\0me",
