@@ -185,7 +185,7 @@ public interface SealingCases extends Cases {
 
         assertThatExceptionOfType(StreamCutException.class)
                 .isThrownBy(() -> stream.write("in the clear"))
-                .withMessageContaining("destination:sealed");
+                .satisfies(cut -> assertThat(cut.denial().rule()).isEqualTo("destination:sealed"));
 
         h.assertNothingLeft();
     }

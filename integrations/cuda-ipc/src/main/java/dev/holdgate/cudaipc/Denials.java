@@ -1,5 +1,7 @@
 package dev.holdgate.cudaipc;
 
+import dev.holdgate.Retry;
+
 import dev.holdgate.Code;
 import dev.holdgate.Outcome.Denied;
 
@@ -11,7 +13,7 @@ final class Denials {
     static final Denied BUSY = denied(
             "ipc:busy",
             "the slot's last output is still being written or read",
-            "End its landing, and wait for its producer and for sourceReusable, or export another slot.");
+            "End its landing, and wait for its producer and for sourceReusable, or export another slot.").withRetry(Retry.LATER);
 
     static final Denied RETIRED = denied(
             "ipc:retired",
@@ -21,7 +23,7 @@ final class Denials {
     private Denials() {}
 
     static Denied slots(int maxSlots) {
-        return denied("ipc:slots", "all " + maxSlots + " slots are exported", "Close one, or raise maxSlots.");
+        return denied("ipc:slots", "all " + maxSlots + " slots are exported", "Close one, or raise maxSlots.").withRetry(Retry.LATER);
     }
 
     static Denied capacity(long capacityBytes, long roomBytes) {
@@ -29,7 +31,7 @@ final class Denials {
                 "ipc:capacity",
                 "%d bytes, rounded up to a multiple of 2 MiB, do not fit in the %d that may still be exported"
                         .formatted(capacityBytes, roomBytes),
-                "Close a slot, or raise maxBytes.");
+                "Close a slot, or raise maxBytes.").withRetry(Retry.LATER);
     }
 
     static Denied driver(IllegalStateException failure) {

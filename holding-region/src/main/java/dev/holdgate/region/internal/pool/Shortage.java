@@ -1,5 +1,7 @@
 package dev.holdgate.region.internal.pool;
 
+import dev.holdgate.Retry;
+
 import dev.holdgate.Code;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.region.PoolLimits;
@@ -63,6 +65,6 @@ enum Shortage {
                 Code.FAIL_CLOSED,
                 rule,
                 reason,
-                "Release or cancel held outputs sooner, or raise PoolLimits." + limit + " or maxWait.");
+                "Release or cancel held outputs sooner, or raise PoolLimits." + limit + " or maxWait.", Retry.LATER);
     }
 }
