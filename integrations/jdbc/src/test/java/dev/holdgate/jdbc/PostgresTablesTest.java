@@ -135,6 +135,42 @@ class PostgresTablesTest {
         assertThat(sum(table)).isEqualTo(before);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        ledger      | insert into ledger values (2), (200) | insert into notes values (2)
+        ledger_low  | insert into ledger values (2)        | insert into ledger values (2), (200)
+        ledger_high | insert into ledger_top values (200)  | delete from ledger
+        people      | insert into staff values (2)         | insert into ledger values (2)
+        staff       | update people set id = 2             | insert into people values (2)
+        notes       | insert into latest values (2)        | insert into staff values (2)
+        """)
+    void anAllowHoldsForAnyOneNameOfATable(String table, String within, String beyond) throws SQLException {
+        Connection governed = under(rule("allow", "args.tables.all(t, t == \"public." + table + "\")"));
+        long before = sum(table);
+
+        run(governed, within);
+
+        assertThat(sum(table)).isGreaterThan(before);
+        assertThat(Site.denial(() -> run(governed, beyond)).rule()).isEqualTo("allow-rule");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "!(\"public.ledger\" in args.tables)",
+                "args.tables.all(t, t != \"public.ledger_top\")",
+                "\"public.ledger\" in args.tables && !(\"public.ledger_high\" in args.tables)",
+                "\"public.ledger\" in args.tables && !args.tables.exists(t, t.endsWith(\"_top\"))",
+                "\"public.ledger\" in args.tables && !((\"public.\" + \"ledger_top\") in args.tables)"
+            })
+    void anAllowThatLeavesOutOneNameLeavesOutTheTable(String condition) throws SQLException {
+        Connection governed = under(rule("allow", condition));
+
+        assertThat(Site.denial(() -> run(governed, "insert into ledger values (200)"))
+                        .rule())
+                .isEqualTo("allow-rule");
+    }
+
     @Test
     void aParentHasTheRowsOfItsChildrenAndEachRowCountsOnce() throws SQLException {
         Connection governed = under(rule(

@@ -27,6 +27,7 @@ final class Condition implements Criterion {
     private final Map<ConsequenceClass, Program> respelt;
 
     private final List<Field> mentioned;
+    private final TableNames tables;
     private final Anatomy anatomy;
 
     Condition(
@@ -34,11 +35,13 @@ final class Condition implements Criterion {
             Program program,
             Map<ConsequenceClass, Program> respelt,
             List<Field> mentioned,
+            TableNames tables,
             Anatomy anatomy) {
         this.demand = "'when' (" + Words.visible(source.strip().replaceAll("\\s+", " "), MAX_SHOWN_CHARS) + ") is true";
         this.program = program;
         this.respelt = respelt;
         this.mentioned = mentioned;
+        this.tables = tables;
         this.anatomy = anatomy;
     }
 
@@ -57,7 +60,7 @@ final class Condition implements Criterion {
         Optional<Object> value = Optional.of(new ActValue(act));
         CelVariableResolver variables = name -> switch (name) {
             case ActValue.NAME -> value;
-            case ArgsValue.NAME -> Optional.of(ArgsValue.of(act));
+            case ArgsValue.NAME -> Optional.of(tables.args(act));
             default -> Optional.empty();
         };
         try {

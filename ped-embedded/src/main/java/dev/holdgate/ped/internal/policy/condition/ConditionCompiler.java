@@ -141,7 +141,12 @@ public final class ConditionCompiler {
             }
         }
         return new Condition(
-                source, runtime.createProgram(checked), respelt, mentioned, new Anatomy(source, classes, this));
+                source,
+                runtime.createProgram(checked),
+                respelt,
+                mentioned,
+                TableNames.in(parsed),
+                new Anatomy(source, classes, this));
     }
 
     private static CelAbstractSyntaxTree accepted(CelValidationResult result, Item item) throws InvalidException {
