@@ -1,8 +1,7 @@
 package dev.holdgate.region.internal.pool;
 
-import dev.holdgate.Retry;
-
 import dev.holdgate.Code;
+import dev.holdgate.Retry;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.region.Parked;
 
@@ -41,6 +40,10 @@ final class Lot {
 
     static Refusal full(String reason, String otherRemedy) {
         return new Refusal(
-                Code.FAIL_CLOSED, "pool:parked", reason, "Release or cancel parked acts sooner" + otherRemedy + ".", Retry.LATER);
+                Code.FAIL_CLOSED,
+                "pool:parked",
+                reason,
+                "Release or cancel parked acts sooner" + otherRemedy + ".",
+                Retry.LATER);
     }
 }

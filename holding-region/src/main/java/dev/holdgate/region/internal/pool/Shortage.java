@@ -1,8 +1,7 @@
 package dev.holdgate.region.internal.pool;
 
-import dev.holdgate.Retry;
-
 import dev.holdgate.Code;
+import dev.holdgate.Retry;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.region.PoolLimits;
 
@@ -65,6 +64,7 @@ enum Shortage {
                 Code.FAIL_CLOSED,
                 rule,
                 reason,
-                "Release or cancel held outputs sooner, or raise PoolLimits." + limit + " or maxWait.", Retry.LATER);
+                "Release or cancel held outputs sooner, or raise PoolLimits." + limit + " or maxWait.",
+                Retry.LATER);
     }
 }
