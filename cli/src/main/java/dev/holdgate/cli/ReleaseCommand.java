@@ -73,7 +73,9 @@ final class ReleaseCommand implements Action {
             throw new Failure(ExitStatus.BAD_INPUT, "--wait is from 1s to " + MAX_WAIT.toDays() + "d");
         }
         try (TensorFile input = open()) {
-            return release(select(input.tensors()), intent);
+            List<Tensor> tensors = select(input.tensors());
+            input.dropped().forEach(part -> terminal.error(file + ": dropped " + part));
+            return release(tensors, intent);
         }
     }
 

@@ -9,6 +9,7 @@ import dev.holdgate.ped.Review;
 import dev.holdgate.testkit.Site;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -43,6 +44,27 @@ class ReviewedCallTest {
 
             site.ped().approve(review.id(), Approval.by("ann"));
             assertThat(sent.join()).isEqualTo(form.formatted("hunter2"));
+        }
+    }
+
+    @Test
+    void argumentsThatDoNotFitInOneListAreFetchedOneByOne(@TempDir Path directory) {
+        String arguments = "{\"body\":\"" + ".".repeat(9 << 20) + "\",\"to\":\"eve\"}";
+        try (Site site = Site.open(directory, """
+            destinations: {tools: {type: caller}}
+            rules: [{name: mail, effect: review, class: TOOL_INVOKE, to: tools}]
+            """)) {
+            for (int call = 0; call < 2; call++) {
+                var _ = CompletableFuture.runAsync(
+                        () -> site.egress().invoke("mail", arguments, Intent.to("tools"), given -> given),
+                        Thread::startVirtualThread);
+            }
+            await(() -> site.ped().reviews().size() == 2);
+
+            Run shown = Run.holdgate(
+                    "review", "show", site.ped().reviews().getLast().id(), "--state", directory.resolve("state"));
+
+            assertThat(shown.out().contains(arguments)).isTrue();
         }
     }
 }

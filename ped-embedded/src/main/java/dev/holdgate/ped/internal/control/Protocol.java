@@ -106,6 +106,7 @@ final class Protocol {
                 out -> PolicyProtocol.write(out, owner.policy().stopShadow());
             case ReviewProtocol.LIST ->
                 out -> ReviewProtocol.write(out, owner.reviews().list());
+            case ReviewProtocol.SHOW -> ReviewProtocol.showing(in, owner);
             case ReviewProtocol.APPROVE -> ReviewProtocol.approval(in, owner);
             case ReviewProtocol.DENY -> ReviewProtocol.denial(in, owner);
             default -> throw new IOException("the owner's release does not know this request");
