@@ -35,12 +35,12 @@ final class CommandOutput extends InputStream {
         List<Process> running = start();
         int count = running.getLast().getInputStream().read(buffer, offset, length);
         if (count < 0) {
-            for (Process process : running) {
-                int status = process.onExit().join().exitValue();
-                if (status != 0) {
-                    String name = process.equals(running.getFirst()) ? command.getFirst() : "cat";
-                    throw new IOException("'" + name + "' exited with " + status);
-                }
+            if (running.getLast().onExit().join().exitValue() != 0) {
+                throw new IOException("it was interrupted");
+            }
+            int status = running.getFirst().onExit().join().exitValue();
+            if (status != 0) {
+                throw new IOException("'" + command.getFirst() + "' exited with " + status);
             }
         }
         return count;
