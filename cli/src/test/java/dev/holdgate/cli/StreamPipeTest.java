@@ -25,6 +25,7 @@ class StreamPipeTest {
         process = site.start("--tenant", "acme");
         say("Call 123-");
         hear("Call ");
+        assertThat(process.errorReader().readLine()).contains("made a new state");
     }
 
     @AfterEach

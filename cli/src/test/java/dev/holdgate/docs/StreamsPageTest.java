@@ -19,6 +19,6 @@ class StreamsPageTest {
         String relay = DocExamples.blocks(PAGE, "java").get(1);
 
         assertThat(DocExamples.run(relay, DocExamples.blocks(PAGE, "yaml").getFirst(), directory))
-                .startsWith("It is cut short after 6 bytes: EF-012 (chat): the text matches ");
+                .startsWith("It is cut short after 6 bytes: EF-012: The policy does not allow this.");
     }
 }
