@@ -35,7 +35,7 @@ final class ReleaseCommand implements Action {
     private static final Duration MAX_WAIT = Duration.ofDays(30);
     private static final int MAX_NAMES_SUGGESTED = 8;
 
-    @Parameters(paramLabel = "FILE", description = "A .safetensors or .npy file.")
+    @Parameters(paramLabel = "FILE", description = "A .safetensors or .npy file, or a shard index.")
     private Path file;
 
     @Mixin
