@@ -13,6 +13,8 @@ import java.util.regex.Pattern;
  */
 public final class Canonical {
     private static final Pattern IBAN = Pattern.compile("[a-z]{2}[0-9]{2}[a-z0-9]{11,30}");
+    private static final int IBAN_MODULUS = 97;
+    private static final Pattern NUMBER = Pattern.compile("\\p{Z}*+[0-9][0-9\\p{Z}\\p{Pd}]*+");
     private static final Pattern PLAIN_IDENTIFIER = Pattern.compile("[a-z_\\P{ASCII}][a-z0-9_$\\P{ASCII}]*");
     private static final String IDENTIFIER = "\\s*(\"(?:[^\"]|\"\")++\"|[^\".]+?)\\s*";
     private static final Pattern TABLE = Pattern.compile(IDENTIFIER + "\\." + IDENTIFIER);
@@ -76,12 +78,30 @@ public final class Canonical {
     }
 
     /**
-     * Returns an account's letters and digits: in capitals for an IBAN, and otherwise in lower case. Two accounts are
-     * equal here just when they are in {@link Names#folded}, which is the form that stored keys are made from.
+     * Returns an IBAN in capitals and a number as its digits, both without separators. Any other account is returned as a
+     * {@link #name}, since case and punctuation may tell it from another. {@link Names#folded}, which stored keys are made
+     * from, is the same for the result as for the text.
      */
     public static String account(String text) {
-        String folded = Names.folded(text);
-        return IBAN.matcher(folded).matches() ? folded.toUpperCase(Locale.ROOT) : folded;
+        return isNumbered(text) ? Names.folded(text).toUpperCase(Locale.ROOT) : name(text);
+    }
+
+    /** Tells whether an account is digits with spaces or dashes, or an IBAN whose check digits are right. */
+    public static boolean isNumbered(String account) {
+        String plain = Normalizer.normalize(account, Normalizer.Form.NFKC);
+        return NUMBER.matcher(plain).matches() || (!plain.contains("@") && isIban(Names.folded(account)));
+    }
+
+    private static boolean isIban(String folded) {
+        if (!IBAN.matcher(folded).matches()) {
+            return false;
+        }
+        int remainder = 0;
+        for (int i = 0; i < folded.length(); i++) {
+            int digit = Character.digit(folded.charAt((i + 4) % folded.length()), Character.MAX_RADIX);
+            remainder = (remainder * (digit < 10 ? 10 : 100) + digit) % IBAN_MODULUS;
+        }
+        return remainder == 1;
     }
 
     /** Returns {@code schema.table} from the names in the catalogue, each in quotes if SQL needs them to keep it. */

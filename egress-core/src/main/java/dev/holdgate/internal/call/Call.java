@@ -53,6 +53,11 @@ public record Call(
         attributes = Attributes.of(attributes);
     }
 
+    /** Tells whether a receiver parses the arguments of this class of call, and so could take one key for another. */
+    public static boolean hasParsedArguments(ConsequenceClass consequence) {
+        return !DESCRIBED.contains(consequence);
+    }
+
     public static Call of(ConsequenceClass consequence, String type) {
         return new Call(consequence, type, HERE, Map.of(), Json.EMPTY, 0);
     }
@@ -80,7 +85,7 @@ public record Call(
     /** Gives it arguments. Every kind of call gets its strict reading here, so no integration needs one of its own. */
     public Call taking(Json object) throws Refusal {
         object.requireObject();
-        if (!DESCRIBED.contains(consequence)) {
+        if (hasParsedArguments(consequence)) {
             Keys.requireUnambiguous(object.value());
         }
         return new Call(consequence, type, address, attributes, object, unlistedBytes);

@@ -140,7 +140,7 @@ class PolicySpellingTest extends PolicyFiles {
 
     @Test
     void accounts() {
-        for (String account : List.of(IBAN, "acct1042")) {
+        for (String account : List.of(IBAN, "10420077")) {
             Supplier<String> spelling =
                     () -> each(anyCase(account), c -> Character.toString(c) + pick("", "", " ", "-"));
             Supplier<String> start = () -> anyCase(account.substring(0, 2)) + pick("", " ");
@@ -183,8 +183,8 @@ class PolicySpellingTest extends PolicyFiles {
             DATA_EXPORT  | has(args.headers.Cookie)                      | write 'cookie'
             COMPUTER_USE | args.url == "https://Shop.example#/pay"       | write 'https://shop.example/#/pay'
             PAYMENT      | args.currency != "eur"                        | write 'EUR'
-            PAYMENT      | args.payee.matches("^acct_")                  | letters and digits
-            PAYMENT      | args.payee == "--"                            | letters and digits
+            PAYMENT      | args.payee.matches("^DE89 3704")              | letters and digits
+            PAYMENT      | args.payee == "--"                            | letters or digits
             MEMORY_WRITE | args.tables["Public.Ledger"] > 0              | write 'public.ledger'
             MEMORY_WRITE | args.tables.all(t, t != "ledger")             | schema
             MEMORY_WRITE | args.table_names.all(n, "Public.Log" in n)    | write 'public.log'

@@ -2,15 +2,20 @@ package dev.holdgate.ped.internal.policy.condition;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ForwardingMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cel.common.types.MapType;
 import dev.cel.common.types.SimpleType;
 import dev.cel.common.values.NullValue;
 import dev.holdgate.internal.act.Descriptor;
+import dev.holdgate.internal.call.Call;
 import dev.holdgate.internal.json.Json;
+import dev.holdgate.internal.json.Keys;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The variable {@code args}: a view of a call's arguments. Any other act has none. */
 final class ArgsValue {
@@ -20,14 +25,54 @@ final class ArgsValue {
     private ArgsValue() {}
 
     static Object of(Descriptor act) {
-        return view(requireNonNullElse(act.subject().arguments(), Json.EMPTY).value());
+        return view(
+                requireNonNullElse(act.subject().arguments(), Json.EMPTY).value(),
+                Call.hasParsedArguments(act.subject().consequence()));
     }
 
-    private static Object view(Object node) {
+    private static Object view(Object node, boolean parsed) {
         return switch (node) {
-            case Map<?, ?> members -> Maps.transformValues(members, ArgsValue::view);
-            case List<?> items -> Lists.transform(items, ArgsValue::view);
+            case Map<?, ?> members -> {
+                Map<Object, Object> viewed =
+                        Collections.unmodifiableMap(Maps.transformValues(members, member -> view(member, parsed)));
+                yield parsed ? new ParsedObject(viewed) : viewed;
+            }
+            case List<?> items -> Lists.transform(items, item -> view(item, parsed));
             default -> node.equals(Json.NULL) ? NullValue.NULL_VALUE : node;
         };
+    }
+
+    /** A key is neither there nor absent if the receiver could find it under another spelling. */
+    private static final class ParsedObject extends ForwardingMap<Object, Object> {
+        private final Map<Object, Object> members;
+
+        ParsedObject(Map<Object, Object> members) {
+            this.members = members;
+        }
+
+        @Override
+        protected Map<Object, Object> delegate() {
+            return members;
+        }
+
+        @Override
+        public boolean containsKey(@Nullable Object key) {
+            if (!(key instanceof String wanted)) {
+                return false;
+            } else if (members.containsKey(wanted)) {
+                return true;
+            }
+            String folded = Keys.folded(wanted);
+            if (members.keySet().stream()
+                    .anyMatch(given -> Keys.folded((String) given).equals(folded))) {
+                throw new LookalikeException("a key that it reads is there only in another case or Unicode form");
+            }
+            return false;
+        }
+
+        @Override
+        public @Nullable Object get(@Nullable Object key) {
+            return containsKey(key) ? members.get(key) : null;
+        }
     }
 }

@@ -27,8 +27,10 @@ final class Comparisons {
      * @param subject the act's value, as {@link ValueKind#of} takes it
      * @param literal a string, or the selection of a key
      * @param operand what gives the act's value
+     * @param site the whole comparison
      */
-    record Comparison(String subject, Relation relation, CelMutableExpr literal, CelMutableExpr operand) {
+    record Comparison(
+            String subject, Relation relation, CelMutableExpr literal, CelMutableExpr operand, CelMutableExpr site) {
         String text() {
             return literal.getKind() == Kind.SELECT
                     ? literal.select().field()
@@ -70,7 +72,7 @@ final class Comparisons {
             CelMutableExpr map = expression.select().operand();
             String subject = subject(map);
             if (subject != null && subject.startsWith(ArgsValue.NAME + ".")) {
-                found.add(new Comparison(subject + ValueKind.ITEMS, Relation.EQUAL, expression, map));
+                found.add(new Comparison(subject + ValueKind.ITEMS, Relation.EQUAL, expression, map, expression));
             }
         }
     }
@@ -121,7 +123,7 @@ final class Comparisons {
             String subject = subject(value);
             for (CelMutableExpr literal : alternatives(other)) {
                 if (subject != null && isText(literal)) {
-                    found.add(new Comparison(subject + suffix, relation, literal, operand));
+                    found.add(new Comparison(subject + suffix, relation, literal, operand, node.expr()));
                 }
             }
         }

@@ -2,6 +2,7 @@ package dev.holdgate.ped.internal.policy.condition;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Throwables;
 import dev.cel.runtime.CelEvaluationException;
 import dev.cel.runtime.CelVariableResolver;
 import dev.cel.runtime.Program;
@@ -74,6 +75,11 @@ final class Condition implements Criterion {
 
     /** CEL's own message may quote the values that it was working on, so only its code is used. */
     private String cause(CelEvaluationException failure, Descriptor act) {
+        for (Throwable cause : Throwables.getCausalChain(failure)) {
+            if (cause instanceof LookalikeException) {
+                return String.valueOf(cause.getMessage());
+            }
+        }
         return switch (failure.getErrorCode()) {
             case ATTRIBUTE_NOT_FOUND -> {
                 String absent = mentioned.stream()

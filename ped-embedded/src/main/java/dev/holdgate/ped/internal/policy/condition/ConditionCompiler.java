@@ -1,10 +1,8 @@
 package dev.holdgate.ped.internal.policy.condition;
 
 import dev.cel.common.CelAbstractSyntaxTree;
-import dev.cel.common.CelFunctionDecl;
 import dev.cel.common.CelIssue;
 import dev.cel.common.CelOptions;
-import dev.cel.common.CelOverloadDecl;
 import dev.cel.common.CelValidationException;
 import dev.cel.common.CelValidationResult;
 import dev.cel.common.types.CelTypes;
@@ -19,7 +17,6 @@ import dev.cel.runtime.CelRuntimeFactory;
 import dev.cel.runtime.CelStandardFunctions;
 import dev.cel.runtime.Program;
 import dev.holdgate.internal.act.ConsequenceClass;
-import dev.holdgate.internal.act.Names;
 import dev.holdgate.ped.internal.policy.rule.Criterion;
 import dev.holdgate.ped.internal.policy.rule.Field;
 import dev.holdgate.ped.internal.policy.yaml.InvalidException;
@@ -63,9 +60,7 @@ public final class ConditionCompiler {
                 .setTypeProvider(new ActValue.Types())
                 .addVar(ActValue.NAME, ActValue.TYPE)
                 .addVar(ArgsValue.NAME, ArgsValue.TYPE)
-                .addFunctionDeclarations(CelFunctionDecl.newFunctionDeclaration(
-                        Literals.FOLDED,
-                        CelOverloadDecl.newGlobalOverload(Literals.FOLDED, SimpleType.STRING, SimpleType.STRING)))
+                .addFunctionDeclarations(Guards.FUNCTIONS)
                 .build();
         this.runtime = CelRuntimeFactory.plannerRuntimeBuilder()
                 .setOptions(options)
@@ -73,10 +68,8 @@ public final class ConditionCompiler {
                 .setStandardFunctions(CelStandardFunctions.newBuilder()
                         .excludeFunctions(CelStandardFunctions.StandardFunction.MATCHES)
                         .build())
-                .addFunctionBindings(
-                        matches("matches", patterns),
-                        matches("matches_string", patterns),
-                        CelFunctionBinding.from(Literals.FOLDED, String.class, Names::folded))
+                .addFunctionBindings(matches("matches", patterns), matches("matches_string", patterns))
+                .addFunctionBindings(Guards.bindings(patterns))
                 .build();
     }
 

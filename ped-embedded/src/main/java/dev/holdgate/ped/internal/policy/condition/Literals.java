@@ -2,8 +2,6 @@ package dev.holdgate.ped.internal.policy.condition;
 
 import dev.cel.common.CelAbstractSyntaxTree;
 import dev.cel.common.CelMutableAst;
-import dev.cel.common.ast.CelMutableExpr;
-import dev.cel.common.navigation.CelNavigableMutableExpr;
 import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.internal.act.Names;
 import dev.holdgate.internal.destination.Declaration;
@@ -26,12 +24,10 @@ import org.jspecify.annotations.Nullable;
  * One that only some of them spell otherwise is respelt for those, and so is an account, which has no one right spelling.
  */
 final class Literals {
-    /** A function that gives {@link Names#folded}. No condition can spell its name. */
-    static final String FOLDED = "@folded";
-
     private static final List<String> FORMATS = List.of("safetensors", "npy", "raw", "text");
-    private static final Pattern CLASSES_AND_FLAGS = Pattern.compile("\\[[^]]*]|\\(\\?[^:)]*");
-    private static final Pattern SEPARATOR = Pattern.compile("[ _@/:-]|\\\\[.s]");
+
+    /** A pattern that starts as an IBAN or a number does, and has a separator among its digits. */
+    private static final Pattern SPACED_NUMBER = Pattern.compile("\\^?([A-Z]{2})?[0-9]+([ -]|\\\\s)[0-9].*");
 
     private Literals() {}
 
@@ -60,24 +56,24 @@ final class Literals {
     static Optional<CelAbstractSyntaxTree> respelt(
             CelAbstractSyntaxTree parsed, ConsequenceClass kind, Patterns patterns) {
         CelMutableAst tree = CelMutableAst.fromCelAst(parsed);
-        long freeId = CelNavigableMutableExpr.fromExpr(tree.expr()).maxId() + 1;
+        Guards guards = new Guards(tree.expr(), patterns);
         boolean changed = false;
         for (Comparison each : Comparisons.in(tree.expr())) {
             ValueKind value = ValueKind.of(each.subject(), kind);
-            if (value == null || !classesOf(each).contains(kind)) {
+            if (!classesOf(each).contains(kind)) {
                 continue;
             }
-            String text = spelling(each, value, kind);
-            if (each.relation() == Relation.PATTERN && patterns.add(text).isPresent()) {
-                throw new IllegalStateException("a valid pattern does not compile without regard to case");
+            String text = value == null ? each.text() : spelling(each, value, kind);
+            if (!text.equals(each.text())) {
+                if (each.relation() == Relation.PATTERN) {
+                    patterns.addCaseless(each.text());
+                }
+                each.replace(text);
+                changed = true;
             }
-            changed |= !text.equals(each.text());
-            each.replace(text);
-            if (value == ValueKind.ACCOUNT
-                    && List.of(Relation.START, Relation.PART).contains(each.relation())) {
-                CelMutableExpr account = CelMutableExpr.newInstance(each.operand());
-                account.setId(freeId++);
-                each.operand().setCall(CelMutableExpr.CelMutableCall.create(FOLDED, account));
+            Lookalikes lookalikes = Lookalikes.of(each.subject(), kind);
+            if (lookalikes != null) {
+                guards.add(each, lookalikes);
                 changed = true;
             }
         }
@@ -89,13 +85,13 @@ final class Literals {
             case EQUAL, UNEQUAL -> value.whole(each.text(), kind);
             case START -> value.start(each.text(), kind);
             case PART -> value.part(each.text(), kind);
-            case PATTERN -> isCaseless(value, kind) ? "(?i)" + each.text() : each.text();
+            case PATTERN -> isCaseless(value, kind) ? Patterns.caseless(each.text()) : each.text();
         };
     }
 
     private static boolean isCaseless(ValueKind value, ConsequenceClass kind) {
         return switch (value) {
-            case ACCOUNT, CURRENCY, HEADER, ORIGIN -> true;
+            case CURRENCY, HEADER, ORIGIN -> true;
             case VERB -> kind != ConsequenceClass.MCP_CALL;
             default -> false;
         };
@@ -126,10 +122,11 @@ final class Literals {
     private static @Nullable String fault(Comparison each, ValueKind value, ConsequenceClass kind) {
         String text = spelling(each, value, kind);
         if (each.relation() == Relation.PATTERN) {
-            String plain = CLASSES_AND_FLAGS.matcher(text).replaceAll("").replace(":", "");
-            return value == ValueKind.ACCOUNT && SEPARATOR.matcher(plain).find() ? value.fault("") : null;
+            return value == ValueKind.ACCOUNT && SPACED_NUMBER.matcher(text).matches()
+                    ? "an IBAN or a number is compared by its letters and digits"
+                    : null;
         }
-        String fault = each.isWhole() || value == ValueKind.ACCOUNT ? value.fault(text) : null;
+        String fault = each.isWhole() ? value.fault(text) : null;
         if (fault != null || value == ValueKind.ACCOUNT || text.equals(each.text())) {
             return fault;
         }

@@ -31,6 +31,17 @@ final class Patterns {
         }
     }
 
+    /** Compiles the {@link #caseless} form of a pattern that has been accepted. */
+    void addCaseless(String source) {
+        if (add(caseless(source)).isPresent()) {
+            throw new IllegalStateException("a valid pattern does not compile without regard to case");
+        }
+    }
+
+    static String caseless(String source) {
+        return "(?i)" + source;
+    }
+
     /** RE2/J unrolls counted repeats before it can tell their size. This supposes that all repeated groups nest. */
     private static double estimate(String source) {
         double length = source.length();

@@ -133,7 +133,7 @@ public enum ValueKind {
         };
     }
 
-    /** Returns any stretch of a value. That of an account is {@link Names#folded}, and so must the account be. */
+    /** Returns any stretch of a value. */
     public String part(String text, ConsequenceClass kind) {
         return switch (this) {
             case VERB -> text.contains("/") ? text : Canonical.verb(kind, text); // Only an MCP method has one.
@@ -141,8 +141,7 @@ public enum ValueKind {
             case HEADER -> text.toLowerCase(Locale.ROOT);
             case CURRENCY -> text.toUpperCase(Locale.ROOT);
             case URL, URL_PATH -> Canonical.urlPart(text);
-            case ACCOUNT -> Names.folded(text);
-            case NAME, ADDRESS, PROGRAM, TABLE -> Canonical.name(text);
+            case NAME, ADDRESS, PROGRAM, TABLE, ACCOUNT -> Canonical.name(text);
             case PATH, REDIRECT, PAGE -> text;
         };
     }
@@ -159,7 +158,7 @@ public enum ValueKind {
                         : null;
             case URL -> whole.matches("(?s)https?://.*") ? null : "it is a whole URL, such as https://bank.example/pay";
             case PROGRAM, PATH -> whole.startsWith("/") ? null : "it is a full path, which starts with /";
-            case ACCOUNT -> whole.isEmpty() ? "an account is compared by its letters and digits" : null;
+            case ACCOUNT -> Names.folded(whole).isEmpty() ? "an account has letters or digits" : null;
             case TABLE -> whole.contains(".") ? null : "a table is named with its schema, as in public.notes";
             default -> null;
         };
