@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,14 +29,6 @@ record Outgoing(String method, Json message, @Nullable Json args, Map<String, Ob
 
     private static final Set<String> LIST_CHANGES =
             Set.of("toolsListChanged", "promptsListChanged", "resourcesListChanged");
-
-    /** A server would resolve, drop or decode these, and so read another URI than the policy did. */
-    private static final Pattern INDIRECT = Pattern.compile("""
-        (^|[/\\\\:]|%2f|%5c) \\.{1,2} ($|[/\\\\?\\#]|%2f|%5c)   # a dot segment
-        | [\\x00-\\x1f] | %00 | ^\\s | \\s$                     # a control character or an outer space
-        | %(2[de]|3[0-9]|[46][1-9a-f]|[57][0-9a]|5f)         # an escape for what needs none
-        | ^(?=[a-z0-9+.-]*+:)(?-i:[^A-Z:]*+[A-Z])            # a capital in the scheme
-        """, Pattern.CASE_INSENSITIVE | Pattern.COMMENTS);
 
     /**
      * Takes a request or a notification.
@@ -132,12 +124,9 @@ record Outgoing(String method, Json message, @Nullable Json args, Map<String, Ob
     private static Map<String, Object> withDirectUris(Map<String, Object> params) throws Refusal {
         List<?> uris = Json.at(params, "notifications", "resourceSubscriptions") instanceof List<?> subscribed
                 ? subscribed
-                : List.of(params.getOrDefault("uri", ""));
-        if (uris.stream()
-                .anyMatch(uri ->
-                        !(uri instanceof String text) || INDIRECT.matcher(text).find())) {
-            throw Refusals.malformed("a URI is not in its plain form: it has a '.' or '..' segment, a needless escape,"
-                    + " a capital in its scheme, a control character or an outer space");
+                : Stream.ofNullable(params.get("uri")).toList();
+        for (Object uri : uris) {
+            ResourceUris.requirePlain(uri);
         }
         return params;
     }
