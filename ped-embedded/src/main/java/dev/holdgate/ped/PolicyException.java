@@ -3,11 +3,16 @@ package dev.holdgate.ped;
 import static java.util.stream.Collectors.joining;
 
 import dev.holdgate.internal.platform.Internal;
+import java.io.Serial;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
 
 /** A policy file could not be read, or is not a valid policy. Its message has one line for each problem. */
 public final class PolicyException extends RuntimeException {
+    @Serial
+    private static final long serialVersionUID = 1;
+
     private final List<Problem> problems;
 
     /** Takes the problems in the order of the file. */
@@ -29,10 +34,23 @@ public final class PolicyException extends RuntimeException {
      * @param column counts characters from 1; 0 where the line is
      * @param message one line, with no control characters
      */
-    public record Problem(Path file, int line, int column, String message) {
+    public record Problem(Path file, int line, int column, String message) implements Serializable {
+        @Serial
+        private Object writeReplace() {
+            return new SerialProblem(file.toString(), line, column, message);
+        }
+
         @Override
         public String toString() {
             return file + (line == 0 ? "" : ":" + line + ":" + column) + ": " + message;
+        }
+    }
+
+    /** A {@link Path} cannot be serialised. */
+    private record SerialProblem(String file, int line, int column, String message) implements Serializable {
+        @Serial
+        private Object readResolve() {
+            return new Problem(Path.of(file), line, column, message);
         }
     }
 }
