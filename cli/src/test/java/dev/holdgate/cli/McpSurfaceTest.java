@@ -4,6 +4,9 @@ import static dev.holdgate.cli.McpWire.MODERN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdgate.internal.act.ConsequenceClass;
+import dev.holdgate.internal.act.Verbs;
+import dev.holdgate.mcp.internal.rpc.Rpc;
 import dev.holdgate.testkit.Site;
 import java.util.List;
 import java.util.Map;
@@ -69,6 +72,14 @@ class McpSurfaceTest extends McpRig {
     }
 
     @Test
+    void aPolicyKnowsEveryMethodThatCanBeAnAct() {
+        assertThat(Rpc.FROM_CLIENT)
+                .filteredOn(method -> !Rpc.parameters(method).isEmpty())
+                .isNotEmpty()
+                .isSubsetOf(Verbs.of(ConsequenceClass.MCP_CALL));
+    }
+
+    @Test
     void aConditionOnAUriCannotBeSteppedAround() throws Exception {
         rules("{name: docs, effect: allow, class: MCP_CALL, when: 'args.uri.startsWith(\"file:///docs/\")'}");
         start().greeted("2025-11-25");
@@ -84,6 +95,45 @@ class McpSurfaceTest extends McpRig {
         }
         assertThat(client.ask("resources/read", "{'uri':'File:///docs/SECRET'}").toString())
                 .contains("EF-001");
+        assertThat(server.received("SECRET")).isEmpty();
+    }
+
+    @Test
+    void aDenyOnAUriHoldsHoweverItIsSpelt() throws Exception {
+        rules(
+                "{name: all, effect: allow, class: MCP_CALL}",
+                "{name: barred, effect: deny, when: 'args.uri in [\"file:///a/SECRET\", \"https://host/SECRET\"]'}");
+        start().greeted("2025-11-25");
+
+        for (String uri : List.of("greeting://Alice", "file:///a/b/", "https://host:8443/a?to=https://b", "urn:a:b")) {
+            assertThat(client.ask("resources/read", "{'uri':'" + uri + "'}").has("result"))
+                    .as(uri)
+                    .isTrue();
+        }
+        for (String uri : List.of(
+                "file://localhost/a/SECRET",
+                "file:/a/SECRET",
+                "file:a/SECRET",
+                "file:////a/SECRET",
+                "file:///a//SECRET",
+                "file:///a%2FSECRET",
+                "file:///a%5cSECRET",
+                "file:///a/SECRET?x",
+                "file:///a/SECRET#x",
+                "file:///a/SECRET/",
+                "/a/SECRET",
+                "https://HOST/SECRET",
+                "https://host:443/SECRET",
+                "https://host:/SECRET",
+                "https://host./SECRET",
+                "https://me@host/SECRET",
+                "https:host/SECRET",
+                "https:///host/SECRET",
+                "https://host//SECRET")) {
+            assertThat(client.ask("resources/read", "{'uri':'" + uri + "'}").toString())
+                    .as(uri)
+                    .containsAnyOf("EF-001", "EF-012");
+        }
         assertThat(server.received("SECRET")).isEmpty();
     }
 

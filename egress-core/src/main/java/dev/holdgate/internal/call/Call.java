@@ -8,6 +8,7 @@ import dev.holdgate.internal.act.Names;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.act.Subject;
 import dev.holdgate.internal.act.Value;
+import dev.holdgate.internal.act.Verbs;
 import dev.holdgate.internal.digest.Blake3;
 import dev.holdgate.internal.digest.Digest;
 import dev.holdgate.internal.digest.DigestKey;
@@ -76,6 +77,14 @@ public record Call(
         } catch (IllegalArgumentException _) {
             return Value.UNKNOWN;
         }
+    }
+
+    /** Gives it one of the {@link Verbs} of its class. A policy could not name any other. */
+    public Call doing(String verb) {
+        if (!Verbs.of(consequence).contains(verb)) {
+            throw new IllegalArgumentException(consequence + " has no verb '" + verb + "'");
+        }
+        return with(VERB, verb);
     }
 
     public Call at(String identity) {

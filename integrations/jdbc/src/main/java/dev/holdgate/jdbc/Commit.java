@@ -65,7 +65,7 @@ record Commit(Gate gate, Intent intent, Call outline, Connection bare, Database 
 
         @Override
         public Call outline() {
-            return outline.with(Call.VERB, verbs.getFirst().id());
+            return outline.doing(verbs.getFirst().id());
         }
 
         @Override

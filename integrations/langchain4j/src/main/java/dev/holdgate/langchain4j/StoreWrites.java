@@ -19,7 +19,7 @@ record StoreWrites(Egress egress, Supplier<Intent> intent, Object store) {
     <T> T perform(String verb, Callable<Map<String, ?>> arguments, Supplier<T> change) {
         Call outline = Call.of(ConsequenceClass.MEMORY_WRITE, Declaration.STORE)
                 .at(store.getClass().getName())
-                .with(Call.VERB, verb);
+                .doing(verb);
         return Invocation.perform(
                 egress.gate(),
                 intent.get(),

@@ -116,7 +116,7 @@ final class Moves {
 
     private static Call onDialog(Alert alert, String method, List<?> arguments) throws Refusal {
         return OUTLINE.at(DIALOG)
-                .with(Call.VERB, method.equals("sendKeys") ? "type" : method)
+                .doing(method.equals("sendKeys") ? "type" : method)
                 .taking(Json.of(Map.of("message", String.valueOf(alert.getText()), "text", keys(arguments))));
     }
 

@@ -77,7 +77,7 @@ record Page(WebDriver driver) {
                 arguments.put("target", canonical(target));
             }
             return outline.at(Canonical.origin(String.valueOf(seen.get("origin"))))
-                    .with(Call.VERB, verb)
+                    .doing(verb)
                     .taking(Json.of(arguments));
         }
 

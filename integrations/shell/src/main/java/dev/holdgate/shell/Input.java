@@ -34,7 +34,7 @@ final class Input extends OutputStream {
     Input(Gate gate, Intent intent, Call start, Process process) {
         this.gate = gate;
         this.intent = intent;
-        this.outline = start.with(Call.VERB, "input");
+        this.outline = start.doing("input");
         this.process = process;
     }
 

@@ -59,7 +59,7 @@ final class Launch {
         resolved.environment().clear();
         resolved.environment().putAll(environment);
         observed = OUTLINE.with(Call.TOOL, executable.toString())
-                .with(Call.VERB, "start")
+                .doing("start")
                 .taking(Json.of(Map.of(
                         "argv", arguments,
                         "dir", real.toString(),

@@ -62,7 +62,7 @@ public final class DeadRules {
         List<String> slips = new ArrayList<>();
         named.forEach((field, values) -> values.forEach(value -> {
             Optional<String> slip = field == Field.VERB
-                    ? Verbs.slip(value, classes)
+                    ? VerbSlips.slip(value, classes)
                     : missed(field, value, values, classes)
                             .map(meant ->
                                     "a destination is declared with " + Words.quote(meant) + "; spell them alike");

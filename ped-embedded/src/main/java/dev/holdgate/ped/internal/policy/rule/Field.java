@@ -108,7 +108,7 @@ public enum Field {
         return switch (this) {
             case SERVER -> EnumSet.of(MCP_CALL);
             case TOOL -> EnumSet.of(TOOL_INVOKE, MCP_CALL, SHELL_EXEC);
-            case VERB -> EnumSet.of(MCP_CALL, COMPUTER_USE, MEMORY_WRITE, PAYMENT, DATA_EXPORT);
+            case VERB -> EnumSet.of(MCP_CALL, COMPUTER_USE, SHELL_EXEC, MEMORY_WRITE, PAYMENT, DATA_EXPORT);
             case ADDRESS -> EnumSet.complementOf(EnumSet.of(ACCELERATOR_EGRESS));
             case DTYPE, SHAPE, TENSOR, MANTISSA_BITS -> EnumSet.of(ACCELERATOR_EGRESS);
             default -> EnumSet.allOf(ConsequenceClass.class);

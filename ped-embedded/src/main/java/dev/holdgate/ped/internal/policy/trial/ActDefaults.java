@@ -48,6 +48,8 @@ final class ActDefaults {
                 if (act.containsKey(Field.TOOL) && !Field.TOOL_CALL.equals(act.get(Field.VERB))) {
                     throw new IllegalArgumentException("only " + Field.TOOL_CALL + " has a 'tool'");
                 }
+            } else if (kind == ConsequenceClass.SHELL_EXEC) {
+                act.putIfAbsent(Field.VERB, "start");
             }
             act.replaceAll((field, value) -> canonical("act." + field.key(), value, kind));
         } else if (kind == ConsequenceClass.ACCELERATOR_EGRESS) {
