@@ -345,6 +345,26 @@ class McpGatewayTest {
     }
 
     @Test
+    void aBadNameIsBadInput() {
+        for (String name : List.of("tenant", "purpose", "agent")) {
+            Run.holdgate(
+                            "mcp",
+                            "run",
+                            "--policy",
+                            "p",
+                            "--state",
+                            site.state,
+                            "--server",
+                            "s",
+                            "--" + name,
+                            "a ",
+                            "--",
+                            "x")
+                    .assertFailed(2, name, "space at one end");
+        }
+    }
+
+    @Test
     void badUsageAndABadServerAreNamed() throws IOException {
         Run.holdgate("mcp", "pin", "--state", site.state, "--server", "s").assertFailed(2, "command", "--url");
         Run.holdgate("mcp", "pin", "--state", site.state, "--server", "s", "--url", "file:/x")

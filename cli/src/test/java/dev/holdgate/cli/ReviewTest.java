@@ -281,7 +281,7 @@ class ReviewTest {
     @Test
     void namesReachTheTerminalAsText() {
         try (Service service = Service.at(site)) {
-            Held held = service.hold(ALLOWED.tenant("a\u001b[2J\nb"));
+            Held held = service.egress().hold(Tensor.of(new float[2]).named("a\u001b[2J\nb"), ALLOWED);
             pending(held);
 
             assertThat(List.of(review("list"), review("show", held.id()), review("list", "--json")))
