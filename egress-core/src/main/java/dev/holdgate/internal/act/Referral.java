@@ -5,6 +5,7 @@ import dev.holdgate.Outcome.Denied;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A refusal that a reviewer could lift. To whoever does not join its queue, it is a denial like any other. */
 public final class Referral extends Refusal {
@@ -21,12 +22,22 @@ public final class Referral extends Refusal {
     }
 
     public Referral(String rule, Queue queue) {
-        super(
+        this(rule, null, queue);
+    }
+
+    /** Takes what a model or a client is told if the act cannot wait, if the rule says. */
+    public Referral(String rule, @Nullable String message, Queue queue) {
+        super(denial(rule, message));
+        this.queue = queue;
+    }
+
+    private static Denied denial(String rule, @Nullable String message) {
+        Denied denied = new Denied(
                 Code.HUMAN_REVIEW_REQUIRED,
                 rule,
                 "the rule asks for a review, and a text stream cannot wait for one",
                 "Hold the whole text as a U8 tensor, so that the approval covers known bytes.");
-        this.queue = queue;
+        return message == null ? denied : denied.withMessage(message);
     }
 
     public Queue queue() {

@@ -99,16 +99,12 @@ public final class Screen {
         ContentRule rule = search.rule();
         if (Math.min(search.matchBeforeFrom(), search.matchThroughFrom()) != Search.NOWHERE
                 && rule.action() == ContentRule.Action.DENY) {
-            throw new Refusal(
-                    Code.SCOPE_MISMATCH,
-                    rule.rule(),
+            throw rule.refusal(
                     "the text matches the content pattern '" + rule.name() + "'",
                     "Keep such text out of the output, or give the pattern 'action: redact'.");
         }
         if (after - search.undecidedFrom() > MAX_HELD_CHARS) {
-            throw new Refusal(
-                    Code.SCOPE_MISMATCH,
-                    rule.rule(),
+            throw rule.refusal(
                     "more than " + MAX_HELD_CHARS + " characters were held back for the content pattern '" + rule.name()
                             + "'",
                     "Bound the pattern's repeats, so that it is decided sooner.");

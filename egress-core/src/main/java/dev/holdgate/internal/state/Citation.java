@@ -6,9 +6,9 @@ import dev.holdgate.Retry;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the denials of a limit say of its rule.
+ * What the denials of a limit or a review say of its rule.
  *
- * @param rule the limit's name in the policy that is in force
+ * @param rule its name in the policy that is in force
  * @param message what a model or a client is told, if the rule says
  */
 public record Citation(String rule, @Nullable String message) {

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the {@code content} of a policy's allows, and compiles its patterns. */
 final class ContentReader {
@@ -22,15 +23,16 @@ final class ContentReader {
 
     private final PatternCompiler patterns = new PatternCompiler();
 
-    ContentRules readAll(Item item, String rule) throws InvalidException {
+    ContentRules readAll(Item item, String rule, @Nullable String message) throws InvalidException {
         if (item.items().size() > MAX_PATTERNS) {
             throw item.invalid("a rule has at most " + MAX_PATTERNS + " content patterns");
         }
         Map<String, Integer> lineByName = new HashMap<>();
-        return ContentRules.of(item.list(entry -> read(entry, rule, lineByName)));
+        return ContentRules.of(item.list(entry -> read(entry, rule, message, lineByName)));
     }
 
-    private ContentRule read(Item item, String rule, Map<String, Integer> lineByName) throws InvalidException {
+    private ContentRule read(Item item, String rule, @Nullable String message, Map<String, Integer> lineByName)
+            throws InvalidException {
         Mapping entry = item.mapping(KEYS);
         Optional<String> name = entry.required("name", "denials go by it", value -> name(value, lineByName));
         Optional<Automaton> pattern = entry.required("pattern", "it is a regular expression", this::pattern);
@@ -39,7 +41,8 @@ final class ContentReader {
                 rule,
                 name.orElseThrow(item::abandon),
                 pattern.orElseThrow(item::abandon),
-                action.orElseThrow(item::abandon));
+                action.orElseThrow(item::abandon),
+                message);
     }
 
     private static String name(Item item, Map<String, Integer> lineByName) throws InvalidException {

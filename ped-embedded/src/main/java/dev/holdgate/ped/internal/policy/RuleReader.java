@@ -87,6 +87,7 @@ final class RuleReader {
                 rule.require("to", "an allow must name its destinations where data leaves");
             }
         }
+        Optional<String> message = rule.optional("message", RuleReader::message);
         Terms terms = Terms.DEFAULT;
         if (effect.equals(Optional.of(Rule.Effect.DENY))) {
             TermsReader.KEYS.forEach(key -> rule.refuse(key, "does not apply to a deny rule"));
@@ -94,11 +95,11 @@ final class RuleReader {
             if (!Set.of(EXPORTS).containsAll(classes) || !rule.mentions("class")) {
                 rule.refuse("content", "applies only to text, so the rule's class must be " + EXPORTS + " alone");
             }
-            ContentRules content = rule.optional("content", list -> contentReader.readAll(list, name.orElse("")))
+            ContentRules content = rule.optional(
+                            "content", list -> contentReader.readAll(list, name.orElse(""), message.orElse(null)))
                     .orElse(ContentRules.NONE);
             terms = TermsReader.read(rule, classes, Selector.named(selectors, Field.DTYPE), content);
         }
-        Optional<String> message = rule.optional("message", RuleReader::message);
         Optional<String> renamedFrom = rule.optional("renamed_from", this::formerName);
         return new Rule(
                 name.orElseThrow(item::abandon),

@@ -14,6 +14,7 @@ import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.json.Json;
 import dev.holdgate.internal.platform.Clock;
 import dev.holdgate.internal.reduction.Lineage;
+import dev.holdgate.internal.state.Citation;
 import dev.holdgate.internal.state.Epochs;
 import dev.holdgate.internal.state.ProtectedState;
 import dev.holdgate.internal.state.Sanction;
@@ -52,6 +53,7 @@ public final class Desk implements Reviewing {
     private static final class Ticket {
         final Descriptor act;
         final List<String> rules;
+        final Citation cited;
         final Instant since;
         final Instant deadline;
         final @Nullable ShownArguments arguments;
@@ -63,10 +65,16 @@ public final class Desk implements Reviewing {
         @Nullable
         Warrant warrant;
 
-        Ticket(Descriptor act, List<String> rules, Clock clock, Duration maxWait, Consumer<Optional<Denied>> verdict) {
+        Ticket(
+                Descriptor act,
+                List<Citation> reviews,
+                Clock clock,
+                Duration maxWait,
+                Consumer<Optional<Denied>> verdict) {
             Json given = act.subject().arguments();
             this.act = act;
-            this.rules = List.copyOf(rules);
+            this.rules = names(reviews);
+            this.cited = cited(reviews);
             this.since = Instant.ofEpochMilli(clock.wallMillis());
             this.deadline = since.plus(maxWait);
             this.arguments = given == null ? null : new ShownArguments(given);
@@ -114,7 +122,8 @@ public final class Desk implements Reviewing {
      *
      * @throws Referral if there is none yet
      */
-    public synchronized Warrant spend(Descriptor act, List<String> rules) throws Refusal {
+    public synchronized Warrant spend(Descriptor act, List<Citation> reviews) throws Refusal {
+        List<String> rules = names(reviews);
         Ticket ticket = tickets.get(idOf(act));
         if (ticket != null) {
             return spend(ticket, act, rules);
@@ -126,7 +135,20 @@ public final class Desk implements Reviewing {
                 return envelope;
             }
         }
-        throw new Referral(rules.getFirst(), (maxWait, verdict) -> join(act, rules, maxWait, verdict));
+        Citation cited = cited(reviews);
+        throw new Referral(cited.rule(), cited.message(), (maxWait, verdict) -> join(act, reviews, maxWait, verdict));
+    }
+
+    private static List<String> names(List<Citation> reviews) {
+        return reviews.stream().map(Citation::rule).toList();
+    }
+
+    /** A denial names the first rule that has a message, or else the first. */
+    private static Citation cited(List<Citation> reviews) {
+        return reviews.stream()
+                .filter(each -> each.message() != null)
+                .findFirst()
+                .orElse(reviews.getFirst());
     }
 
     private Warrant spend(Ticket ticket, Descriptor act, List<String> rules) throws Refusal {
@@ -173,7 +195,8 @@ public final class Desk implements Reviewing {
     }
 
     private synchronized Runnable join(
-            Descriptor act, List<String> rules, Duration maxWait, Consumer<Optional<Denied>> verdict) throws Refusal {
+            Descriptor act, List<Citation> reviews, Duration maxWait, Consumer<Optional<Denied>> verdict)
+            throws Refusal {
         String tenant = act.intent().tenant().orElse(null);
         if (tickets.size() >= MAX_WAITING) {
             throw full(MAX_WAITING + " acts");
@@ -181,9 +204,9 @@ public final class Desk implements Reviewing {
         if (tenant != null && ticketsByTenant.getOrDefault(tenant, 0) >= MAX_WAITING_PER_TENANT) {
             throw full(MAX_WAITING_PER_TENANT + " of this tenant's acts");
         }
-        state.referred(act, rules);
+        state.referred(act, names(reviews));
         String id = idOf(act);
-        tickets.put(id, new Ticket(act, rules, clock, maxWait, verdict));
+        tickets.put(id, new Ticket(act, reviews, clock, maxWait, verdict));
         if (tenant != null) {
             ticketsByTenant.merge(tenant, 1, Integer::sum);
         }
@@ -275,10 +298,10 @@ public final class Desk implements Reviewing {
         Consent.requireNamed(reviewer);
         Names.checked("reason", reason);
         Ticket ticket = waiting(id);
-        ticket.decide(Optional.of(new Denied(
+        ticket.decide(Optional.of(ticket.cited.deny(
                 Code.HUMAN_REVIEW_REQUIRED,
-                ticket.rules.getFirst(),
                 "the reviewer '" + reviewer + "' denied it" + (reason.isBlank() ? "" : ": " + reason),
-                "Ask the reviewer what would be approved.")));
+                "Ask the reviewer what would be approved.",
+                Retry.NEVER)));
     }
 }

@@ -8,6 +8,7 @@ import dev.holdgate.Delegation;
 import dev.holdgate.Intent;
 import dev.holdgate.internal.act.Descriptor;
 import dev.holdgate.internal.act.Refusal;
+import dev.holdgate.internal.state.Citation;
 import dev.holdgate.ped.internal.policy.trial.ActDescription;
 import dev.holdgate.ped.internal.policy.trial.Decision;
 import java.io.IOException;
@@ -117,6 +118,7 @@ class PolicyCircumstancesTest extends PolicyFiles {
         String big = "{name: big, effect: review, when: act.bytes > 100}";
 
         assertThat(policy(allow("a", ""), big).decide(act(SEARCH).build()).reviews())
+                .extracting(Citation::rule)
                 .containsExactly("big");
         assertDenied(policy(allow("a", ""), big, deny("d", "to: partner")), act(SEARCH), "EF-012", "d", "denies");
         assertDenied(
@@ -132,7 +134,9 @@ class PolicyCircumstancesTest extends PolicyFiles {
         String named = "{name: r, effect: review, class: ACCELERATOR_EGRESS, to: partner}";
         String broad = "{name: r, effect: review, class: ACCELERATOR_EGRESS}";
 
-        assertThat(policy(named).decide(act(SEARCH).build()).reviews()).containsExactly("r");
+        assertThat(policy(named).decide(act(SEARCH).build()).reviews())
+                .extracting(Citation::rule)
+                .containsExactly("r");
         assertDenied(policy(broad), act(SEARCH), "EF-014", "policy:default", "no allow");
         assertDenied(policy(broad, allow("a", "purpose: ads")), act(SEARCH), "EF-013", "a", "'purpose'");
     }

@@ -99,6 +99,11 @@ final class Condition implements Criterion {
     }
 
     @Override
+    public boolean reads(Field field) {
+        return mentioned.contains(field);
+    }
+
+    @Override
     public String demand() {
         return demand;
     }

@@ -6,6 +6,9 @@ import dev.holdgate.internal.act.Descriptor;
 public interface Criterion {
     Verdict test(Descriptor act);
 
+    /** Tells whether its verdict may depend on this field of an act. */
+    boolean reads(Field field);
+
     /** Returns what it demands, as a clause such as {@code purpose is 'search'}. */
     String demand();
 }

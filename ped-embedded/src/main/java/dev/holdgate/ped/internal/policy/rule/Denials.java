@@ -7,7 +7,7 @@ import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Reduction;
 import dev.holdgate.internal.act.Descriptor;
 import dev.holdgate.ped.internal.policy.wording.Words;
-import java.util.regex.Pattern;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** The code and the words of each denial. They draw on the policy and the descriptor, so they hold no payload. */
@@ -26,8 +26,8 @@ final class Denials {
 
     private static final String WIDEN = "Change the act to match, or add a rule that allows it.";
 
-    /** A field that says whose an act is, or the mark of a condition that is too long to be shown whole. */
-    private static final Pattern PARTY = Pattern.compile("(?<!args\\.)\\b(tenant|user|agents?|to)\\b|\\.\\.\\.");
+    /** The fields that say whose an act is. */
+    private static final List<Field> PARTY = List.of(Field.TENANT, Field.USER, Field.AGENT, Field.AGENTS, Field.TO);
 
     private Denials() {}
 
@@ -64,7 +64,7 @@ final class Denials {
     }
 
     private static boolean mayReadParty(Criterion when) {
-        return PARTY.matcher(when.demand()).find();
+        return PARTY.stream().anyMatch(when::reads);
     }
 
     private static Denied detail(Obstacle obstacle, Descriptor act) {

@@ -2,6 +2,7 @@ package dev.holdgate.ped.internal.policy.rule;
 
 import dev.holdgate.internal.content.ContentRules;
 import dev.holdgate.internal.state.Budget;
+import dev.holdgate.internal.state.Citation;
 import dev.holdgate.internal.state.Durability;
 import dev.holdgate.internal.state.Mark;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.List;
  */
 public record Grant(
         List<String> rules,
-        List<String> reviews,
+        List<Citation> reviews,
         int maxMantissaBits,
         Durability durability,
         List<Budget> budgets,
@@ -25,7 +26,7 @@ public record Grant(
         Terms terms = rule.terms();
         return new Grant(
                 List.of(rule.name()),
-                rule.effect() == Rule.Effect.REVIEW ? List.of(rule.name()) : List.of(),
+                rule.effect() == Rule.Effect.REVIEW ? List.of(new Citation(rule.name(), rule.message())) : List.of(),
                 terms.maxMantissaBits(),
                 terms.durability(),
                 List.copyOf(budgets),

@@ -11,6 +11,11 @@ import java.util.Set;
 public sealed interface Selector extends Criterion {
     Field field();
 
+    @Override
+    default boolean reads(Field field) {
+        return field == field();
+    }
+
     /** Returns what the selector on a field names: nothing, if it is absent or was invalid. */
     static Set<String> named(List<Selector> selectors, Field field) {
         for (Selector selector : selectors) {
