@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What only some receivers would take for the value in a condition gets no allow, and escapes no deny. */
 class PolicyLookalikesTest extends PolicyFiles {
-    private enum Reading {
+    enum Reading {
         SAME,
         OTHER,
         UNSURE

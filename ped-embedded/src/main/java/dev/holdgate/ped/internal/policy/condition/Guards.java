@@ -16,7 +16,6 @@ import dev.holdgate.ped.internal.policy.condition.Comparisons.Relation;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Rewrites one condition's comparisons to go through {@link Lookalikes}, by functions that no condition can spell. */
 final class Guards {
@@ -39,7 +38,7 @@ final class Guards {
                             SimpleType.STRING)));
 
     /** For each operand that is guarded, all that it is compared with. */
-    private final Map<CelMutableExpr, List<CelMutableExpr>> literals = new IdentityHashMap<>();
+    private final IdentityHashMap<CelMutableExpr, List<CelMutableExpr>> literals = new IdentityHashMap<>();
 
     private final Patterns patterns;
     private long freeId;
