@@ -187,7 +187,9 @@ final class Hearing {
                             : Map.of(act.intent().destination(), declared));
         } catch (Referral referral) {
             matter.referral = referral;
-            return reply.text(Word.REFERRED.name()).text(referral.denied().rule());
+            return reply.text(Word.REFERRED.name())
+                    .text(referral.denied().rule())
+                    .text(referral.denied().message());
         } catch (Refusal refusal) {
             Reduction reduction = parent == null && refusal.denied().code() == Code.PRECISION_MISMATCH
                     ? ped.reduction(act, false)

@@ -83,7 +83,7 @@ public final class Petitioner implements Ped, FleetState.Watcher {
 
     private record Refused(ActId act, Denied why, @Nullable Reduction reduction) implements Ruling {}
 
-    private record Referred(String rule) implements Ruling {}
+    private record Referred(String rule, String message) implements Ruling {}
 
     private Petitioner(Line line, byte[] pedKey, FleetState state) {
         this.line = line;
@@ -173,8 +173,8 @@ public final class Petitioner implements Ped, FleetState.Watcher {
         asked.remove(act.id());
         return switch (ruling.join()) {
             case Granted granted -> accept(granted, candidate);
-            case Referred(String rule) ->
-                throw new Referral(rule, (maxWait, verdict) -> review(act, rule, maxWait, verdict));
+            case Referred(String rule, String message) ->
+                throw new Referral(rule, message, (maxWait, verdict) -> review(act, rule, maxWait, verdict));
             case Refused refused -> {
                 lastRefused = refused;
                 throw new Refusal(refused.why);
@@ -236,7 +236,7 @@ public final class Petitioner implements Ped, FleetState.Watcher {
                         content(in),
                         Terms.destinations(in).get(act.intent().destination()),
                         evidence(act.id()));
-            case REFERRED -> new Referred(in.text());
+            case REFERRED -> new Referred(in.text(), in.text());
             default -> {
                 known.remove(act.id());
                 yield new Refused(act.id(), Terms.denial(in), Terms.reduction(in));

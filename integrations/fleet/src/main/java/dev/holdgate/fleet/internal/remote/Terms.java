@@ -93,11 +93,10 @@ public final class Terms {
 
     static CborWriter write(CborWriter out, ContentRules content) {
         out.array(content.rules().size());
-        content.rules()
-                .forEach(rule -> out.text(rule.rule())
-                        .text(rule.name())
-                        .text(rule.pattern().source())
-                        .text(rule.action().name()));
+        for (ContentRule rule : content.rules()) {
+            out.text(rule.rule()).text(rule.name()).text(rule.pattern().source());
+            optional(out.text(rule.action().name()), rule.message());
+        }
         return out;
     }
 
@@ -106,7 +105,11 @@ public final class Terms {
         List<ContentRule> rules = new ArrayList<>();
         for (int left = in.array(); left > 0; left--) {
             rules.add(new ContentRule(
-                    in.text(), in.text(), compiler.compile(in.text()), ContentRule.Action.valueOf(in.text())));
+                    in.text(),
+                    in.text(),
+                    compiler.compile(in.text()),
+                    ContentRule.Action.valueOf(in.text()),
+                    optional(in).orElse(null)));
         }
         return ContentRules.of(rules);
     }

@@ -8,7 +8,7 @@ package dev.holdgate.fleet.internal.remote;
  * FIELDS act                                          DONE fields
  * AUTHORISE id act parent? holder deadline now
  *           sink nonce holder-key                     DONE authority content destination
- *                                                     DENIED denial reduction | REFERRED rule
+ *                                                     DENIED denial reduction | REFERRED rule message
  * REVIEW id wait                                      DONE | DENIED denial
  * RELEASED id | DENIED id denial | IN_DOUBT id reason (none)
  * </pre>
