@@ -4,18 +4,25 @@ import dev.holdgate.Outcome.Denied;
 
 /** The words for models and clients. None is drawn from a rule's name, a reason or a remedy. */
 final class Outward {
+    private static final String REPEATS = "This repeats an earlier request. Do not send it again.";
+
     private Outward() {}
 
     static String of(Outcome outcome) {
         return switch (outcome) {
             case Denied denied ->
-                denied.code().id() + ": " + denied.message() + advice(denied.retry())
+                denied.code().id() + ": " + denied.message() + warning(denied) + advice(denied.retry())
                         + denied.id().map(id -> " (act " + id + ")").orElse("");
             case Outcome.Pending _ -> Code.HUMAN_REVIEW_REQUIRED.id() + ": This waits for a person's review.";
             case Outcome.InDoubt doubt ->
                 "act " + doubt.id() + " is in doubt: it may have taken effect, so do not repeat it";
             case Outcome.Released released -> "act " + released.id() + " was released";
         };
+    }
+
+    /** A rule's message may speak of its other limits, and a model would then send a duplicate again. */
+    private static String warning(Denied denied) {
+        return denied.code() == Code.REPLAY_DETECTED && !denied.message().contains(REPEATS) ? " " + REPEATS : "";
     }
 
     private static String advice(Retry retry) {
@@ -38,7 +45,7 @@ final class Outward {
                     SINK_MISMATCH,
                     ATTESTATION_FAILURE -> "The authorisation for this could not be verified.";
             case STALE_AUTHORITY -> "The authorisation for this has expired.";
-            case REPLAY_DETECTED -> "This repeats an earlier request. Do not send it again.";
+            case REPLAY_DETECTED -> REPEATS;
             case ACT_MISMATCH -> "This is not the same as what was authorised.";
             case SCOPE_MISMATCH -> passes ? "A usage limit has been reached." : "The policy does not allow this.";
             case PURPOSE_MISMATCH -> "The policy does not allow this for that purpose.";
