@@ -1,7 +1,10 @@
 package dev.holdgate.cli;
 
+import dev.holdgate.Code;
+import dev.holdgate.Outcome.Denied;
 import dev.holdgate.StreamCutException;
 import dev.holdgate.TextStream;
+import dev.holdgate.internal.stream.TextWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -15,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Feed {
     private static final int BUFFER_BYTES = 1 << 16;
+
+    private static final Denied COMMAND_FAILED = new Denied(
+            Code.NO_FINALITY_AUTHORITY, "stream:command", "the command failed", "Mend it, and run it again.");
 
     private volatile @Nullable IOException failure;
 
@@ -43,6 +49,9 @@ final class Feed {
             // The stream's outcome says the same.
         } catch (IOException e) {
             failure = e;
+            if (input instanceof CommandOutput && stream instanceof TextWriter writer) {
+                writer.stop(COMMAND_FAILED);
+            }
         } finally {
             stream.close();
         }

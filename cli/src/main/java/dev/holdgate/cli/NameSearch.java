@@ -1,6 +1,7 @@
 package dev.holdgate.cli;
 
 import dev.holdgate.Intent;
+import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.Chain;
 import dev.holdgate.internal.act.Descriptor;
@@ -82,6 +83,16 @@ final class NameSearch {
         if (!seen && scope != Scope.ACT && !known.equals(nearest)) {
             nearest = Spelling.nearest(name, nearest == null ? List.of(known) : List.of(nearest, known))
                     .orElse(null);
+        }
+    }
+
+    /** Adds nothing if the name has been seen. */
+    void addTo(JsonLine line) {
+        if (!seen) {
+            line.put("never_seen", true);
+            if (nearest != null) {
+                line.put("nearest", nearest);
+            }
         }
     }
 

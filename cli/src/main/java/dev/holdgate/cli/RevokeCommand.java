@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -139,18 +140,21 @@ final class RevokeCommand implements Action {
         Epochs epochs = ask(owner -> lift ? lift(owner, revocation) : owner.revoke(revocation));
         String outcome = lift ? "lifted" : "revoked";
         if (json) {
-            terminal.out().line(json(revocation).put("outcome", outcome).put("epoch", epochs.revocation()));
+            JsonLine line = json(revocation).put("outcome", outcome).put("epoch", epochs.revocation());
+            lookUp(revocation).ifPresent(search -> search.addTo(line));
+            terminal.out().line(line);
         } else {
             terminal.out().line(outcome + ": " + words(revocation) + ", in revocation epoch " + epochs.revocation());
-        }
-        if (!lift) {
-            sayIfUnknown(revocation);
+            var _ = lookUp(revocation);
         }
         return ExitStatus.OK;
     }
 
-    /** It comes after the revocation, which neither waits for the search nor fails with it. */
-    private void sayIfUnknown(Revocation revocation) {
+    /** Says if a name is unknown. It comes after the revocation, which neither waits for it nor fails with it. */
+    private Optional<NameSearch> lookUp(Revocation revocation) {
+        if (lift) {
+            return Optional.empty();
+        }
         NameSearch search = new NameSearch(revocation);
         try {
             if (fleet.isGiven()) {
@@ -162,10 +166,11 @@ final class RevokeCommand implements Action {
             }
         } catch (IOException | StateException | Failure e) {
             terminal.err().line("holdgate: the name could not be looked up: " + Failure.reason(e));
-            return;
+            return Optional.empty();
         }
         search.finding(state == null ? "the fleet's policy, and no node's log was read" : "this state")
                 .ifPresent(finding -> terminal.err().line("holdgate: the " + words(revocation) + finding));
+        return Optional.of(search);
     }
 
     private interface Request<T> {

@@ -4,6 +4,7 @@ import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.internal.act.Canonical;
+import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.internal.control.Owner;
 import dev.holdgate.ped.internal.control.Owners;
 import dev.holdgate.ped.internal.state.StateSummary;
@@ -33,7 +34,7 @@ final class StatusCommand implements Action {
 
     @Override
     public ExitStatus run() {
-        StateSummary found = state.inspect(StateSummary::read);
+        StateSummary found = state.inspect(this::read);
         Path directory = Canonical.path(state.directory());
         boolean running = !found.closed() && isRunning(directory);
         if (json) {
@@ -49,6 +50,22 @@ final class StatusCommand implements Action {
                 found.revocations() + " in force, in epoch " + found.epochs().revocation());
         line("rollback", rollback(found));
         return ExitStatus.OK;
+    }
+
+    /** A state that is refused is a finding too, so it has its line of JSON. */
+    private StateSummary read(Path directory) {
+        try {
+            return StateSummary.read(directory);
+        } catch (StateException e) {
+            if (json) {
+                terminal.out()
+                        .line(new JsonLine()
+                                .put("state", Canonical.path(directory).toString())
+                                .put("problem", e.kind().name().toLowerCase(Locale.ROOT))
+                                .put("reason", Failure.reason(e)));
+            }
+            throw e;
+        }
     }
 
     private static boolean isRunning(Path directory) {
@@ -80,7 +97,8 @@ final class StatusCommand implements Action {
         return switch (found.rollbackCheck()) {
             case ON -> "checked: the log continues " + checkpoint;
             case MISSING ->
-                "not checked: " + checkpoint + " is missing, so a restore would not show; the next owner writes it";
+                "not checked: " + checkpoint + " is missing, so a restore would not show; an owner makes it"
+                        + " only if it can write to that folder";
             case UNWRITABLE ->
                 "not checked: " + checkpoint
                         + " cannot be written, so a restore would not show unless the owner has --checkpoint";

@@ -36,7 +36,7 @@ record StreamReport(Printer printer, String act, boolean json) {
         return why.reason().equals(Screen.MALFORMED.reason()) ? ExitStatus.BAD_INPUT : ExitStatus.REFUSED;
     }
 
-    /** The stream knows only that it was closed, so the input's failure is given as the reason. */
+    /** The stream does not know how its input failed, so that failure is given as the reason. */
     ExitStatus cut(StreamCutException cut, Failure input) {
         String reason = Failure.reason(input);
         print(

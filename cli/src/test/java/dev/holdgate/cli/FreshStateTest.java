@@ -9,6 +9,9 @@ import dev.holdgate.ped.Revocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -81,15 +84,27 @@ class FreshStateTest {
         int arrived = site.arrived().size();
 
         Run refused = release();
-        refused.assertFailed(1, "EF-032", "To accept a deliberate restore, delete ");
+        refused.assertFailed(
+                1,
+                "EF-032",
+                "same folder",
+                "loses the later revocations and spending",
+                "To accept a deliberate restore, delete ");
         onState("revoke", "--tenant", "acme").assertFailed(1, "EF-032");
         onState("status").assertFailed(3, "EF-032");
+        Run status = onState("status", "--json");
+        status.assertExited(3);
+        assertThat(status.json()).singleElement().satisfies(line -> {
+            assertThat(line.get("problem").asText()).isEqualTo("rolled_back");
+            assertThat(line.get("reason").asText()).contains("EF-032");
+        });
         assertThat(site.arrived()).hasSize(arrived);
 
         Path checkpoint = Path.of(refused.err().strip().replaceAll(".* delete ", ""));
         assertThat(checkpoint).hasParent(site.root());
         Files.delete(checkpoint);
         assertThat(status().get("rollback_check").asText()).isEqualTo("missing");
+        assertThat(onState("status").out()).contains("only if it can write to that folder");
         release().assertExited(0);
         assertThat(status().get("rollback_check").asText()).isEqualTo("on");
     }
@@ -101,8 +116,19 @@ class FreshStateTest {
         Files.delete(checkpoint);
         Files.createDirectories(checkpoint.resolve("in-the-way"));
 
-        release().assertExited(0);
+        List<String> logged = new CopyOnWriteArrayList<>();
+        Logger logger = Logger.getLogger("dev.holdgate.state");
+        logger.setFilter(record -> !logged.add(record.getMessage()));
+        try {
+            release().assertExited(0);
+            release("--checkpoint", root.resolve("named")).assertExited(0);
+        } finally {
+            logger.setFilter(null);
+        }
 
+        assertThat(logged)
+                .filteredOn(line -> line.contains(checkpoint + " cannot be written"))
+                .hasSize(1);
         assertThat(status().get("rollback_check").asText()).isEqualTo("unwritable");
         assertThat(onState("status").out()).contains("cannot be written", "a restore would not show");
     }
@@ -186,6 +212,9 @@ class FreshStateTest {
         assertThat(run.err()).contains("'" + name + "' has never been seen");
         assertThat(run.err().contains("the nearest is '" + nearest + "'")).isEqualTo(nearest != null);
         assertThat(onState("revoke", "--list").out()).contains(name);
+        JsonNode line = onState("revoke", option, name, "--json").json().getFirst();
+        assertThat(line.path("never_seen").asBoolean()).isTrue();
+        assertThat(line.path("nearest").textValue()).isEqualTo(nearest);
     }
 
     @ParameterizedTest
@@ -194,5 +223,6 @@ class FreshStateTest {
         release().assertExited(0);
 
         assertThat(onState("revoke", option, name).err()).isEmpty();
+        assertThat(onState("revoke", option, name, "--json").out()).doesNotContain("never_seen");
     }
 }

@@ -64,6 +64,7 @@ class StreamProducerTest {
         assertThat(run.err()).contains("'sh' exited with " + status).doesNotContain("123-45");
         assertThat(report(run).get("outcome").asText()).isEqualTo("cut_short");
         assertThat(report(run).get("code").asText()).isEqualTo("EF-002");
+        assertThat(site.acts().getFirst().toString()).contains("stream:command", "the command failed");
         assertThat(site.acts().getFirst().streamed().bytes()).isEqualTo("It is ".length());
         assertNothingArrived();
     }

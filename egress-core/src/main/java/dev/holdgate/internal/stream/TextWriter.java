@@ -121,7 +121,7 @@ public final class TextWriter implements TextStream {
     }
 
     /** Whoever completes {@link #opened} first wins, so no text is written to a stream that was cancelled unopened. */
-    void stop(Denied why) {
+    public void stop(Denied why) {
         opened.complete(null);
         Envelope envelope = opened.join();
         if (envelope == null) {

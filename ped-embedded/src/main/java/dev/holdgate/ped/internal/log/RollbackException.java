@@ -11,7 +11,12 @@ public final class RollbackException extends IOException {
     }
 
     private RollbackException(RollbackException found, Path checkpoint) {
-        super(found.getMessage() + ". To accept a deliberate restore, delete " + checkpoint, found);
+        super(
+                found.getMessage()
+                        + ". A restore causes this, and so does using a copy of the state in the same folder, or with the"
+                        + " same named checkpoint. Deleting the checkpoint loses the later revocations and spending."
+                        + " To accept a deliberate restore, delete " + checkpoint,
+                found);
     }
 
     /** Adds the step that lets an owner go on from here, given the file that showed the rollback. */

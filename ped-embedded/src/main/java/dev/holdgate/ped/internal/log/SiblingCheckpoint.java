@@ -8,6 +8,7 @@ import dev.holdgate.internal.digest.Sha256;
 import dev.holdgate.ped.internal.checkpoint.Checkpoint;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
@@ -27,6 +28,7 @@ public final class SiblingCheckpoint {
     private final LogFiles files;
     private final Path file;
     private final @Nullable Path named;
+    private boolean warned;
 
     /** Takes the checkpoint that the user has named too, if any. */
     public SiblingCheckpoint(LogFiles files, UUID sink, @Nullable Path named) {
@@ -80,7 +82,7 @@ public final class SiblingCheckpoint {
         }
     }
 
-    /** Brings it up to date if it can. Call it once the head has this checkpoint. */
+    /** Brings it up to date, or warns once that it cannot. Call it once the head has this checkpoint. */
     void write(Checkpoint latest) {
         byte[] bytes = (header() + new String(latest.toBytes(), UTF_8)).getBytes(UTF_8);
         try {
@@ -88,7 +90,15 @@ public final class SiblingCheckpoint {
                 files.disk().replace(file, bytes);
             }
         } catch (IOException _) {
-            // The parent of a volume's root is seldom writable. 'holdgate status' says so.
+            // The parent of a volume's root is seldom writable, and a named checkpoint does the same work.
+            if (named == null && !warned) {
+                warned = true;
+                System.getLogger("dev.holdgate.state")
+                        .log(
+                                Level.WARNING,
+                                file + " cannot be written, so a restore of the state would not show."
+                                        + " Name a checkpoint in a folder that can be.");
+            }
         }
     }
 

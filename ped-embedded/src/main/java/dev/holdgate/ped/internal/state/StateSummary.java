@@ -36,7 +36,7 @@ public record StateSummary(
     public enum RollbackCheck {
         /** The log continues the checkpoint beside the directory. */
         ON,
-        /** There is none that could show it. The next owner writes one. */
+        /** There is none that could show it. An owner writes one if it can. */
         MISSING,
         UNWRITABLE,
         /** The fleet's database has the checkpoints. */
