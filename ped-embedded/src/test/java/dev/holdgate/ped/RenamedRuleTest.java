@@ -200,4 +200,29 @@ class RenamedRuleTest {
                 .isInstanceOf(StateException.class)
                 .hasMessageContaining("record of rules");
     }
+
+    @ParameterizedTest
+    @EnumSource
+    void aDecomposedNameKeepsWhatItCountedWithNoRecordOfItsRules(Limit limit) throws Exception {
+        String name = "mu\u0308ller";
+        calls.start(limit.named(name));
+        assertThat(call(limit)).isEmpty();
+        calls.close();
+        Files.delete(root.resolve("state/rules"));
+
+        calls.start(limit.named(name));
+
+        assertSpent(limit, name);
+    }
+
+    @Test
+    void conditionsThatDifferOnlyAtTheirEndsAreToldApart() throws Exception {
+        String rule = "name: %s, " + ONE + ", when: '" + "act.bytes >= 0 && ".repeat(12) + "act.tenant == \"%s\"'";
+        calls.start(rule.formatted("a", "acme"), rule.formatted("b", "globex"));
+        assertThat(calls.invoke("acme", "{}")).isEmpty();
+
+        calls.reload(rule.formatted("b", "acme"), rule.formatted("a", "globex"));
+
+        assertThat(calls.invoke("acme", "{}").map(Denied::rule)).contains("b");
+    }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.internal.digest.Sha256;
+import dev.holdgate.ped.internal.policy.condition.Anatomy;
 import dev.holdgate.ped.internal.policy.demand.Disclosures;
 import dev.holdgate.ped.internal.policy.demand.Once;
 import dev.holdgate.ped.internal.policy.rule.Demand;
@@ -14,6 +15,7 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -50,7 +52,10 @@ public record KnownRule(
                 parts.add(selector.demand());
             }
         }
-        parts.add(rule.when() == null ? "" : rule.when().demand());
+        parts.add(Optional.ofNullable(rule.when())
+                .flatMap(Anatomy::of)
+                .map(Anatomy::source)
+                .orElse(""));
         new TreeMap<>(rule.terms().allowances(""))
                 .forEach((kind, limit) ->
                         parts.add(List.of(kind, limit.maxBytes(), limit.maxActs(), limit.perTenant(), limit.window())));

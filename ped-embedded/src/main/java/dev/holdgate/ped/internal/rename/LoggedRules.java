@@ -67,7 +67,7 @@ public final class LoggedRules {
     public List<KnownRule> including(Set<String> others) {
         others.forEach(name -> selectors.putIfAbsent(name, Map.of()));
         return selectors.entrySet().stream()
-                .map(rule -> new KnownRule(Canonical.name(rule.getKey()), rule.getKey(), "", "", rule.getValue(), true))
+                .map(rule -> new KnownRule(rule.getKey(), rule.getKey(), "", "", rule.getValue(), true))
                 .toList();
     }
 }

@@ -3,6 +3,7 @@ package dev.holdgate.ped.internal.rename;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.ped.PolicyException;
 import dev.holdgate.ped.PolicyException.Problem;
 import dev.holdgate.ped.internal.policy.Policy;
@@ -74,6 +75,7 @@ public final class Renames {
         match(KnownRule::renamedFrom, KnownRule::name, (rule, _) -> !rule.saysItIsNew());
         match(KnownRule::fingerprint, KnownRule::fingerprint, (rule, old) -> !rule.saysItIsNew() || old.saysItIsNew());
         match(KnownRule::name, KnownRule::name, (_, _) -> true);
+        match(rule -> Canonical.name(rule.name()), old -> Canonical.name(old.name()), (_, _) -> true);
         match(KnownRule::renamedFrom, KnownRule::keptAs, (rule, _) -> !rule.saysItIsNew());
     }
 

@@ -9,6 +9,7 @@ import dev.cel.common.ast.CelExpr.ExprKind.Kind;
 import dev.cel.common.navigation.CelNavigableExpr;
 import dev.cel.parser.CelUnparserFactory;
 import dev.cel.runtime.CelEvaluationException;
+import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.ped.internal.policy.rule.Criterion;
 import dev.holdgate.ped.internal.policy.rule.Field;
@@ -41,6 +42,10 @@ public final class Anatomy {
         return criterion instanceof Condition condition ? Optional.of(condition.anatomy()) : Optional.empty();
     }
 
+    public String source() {
+        return source.strip();
+    }
+
     public Formula formula() {
         CelAbstractSyntaxTree whole = parse();
         return new Translation(part -> text(part, whole)).of(whole.getExpr());
@@ -53,7 +58,7 @@ public final class Anatomy {
                 Comparisons.in(CelMutableAst.fromCelAst(parse()).expr())) {
             Field field = Literals.field(each);
             if (field != null && each.isWhole() && !each.text().isEmpty()) {
-                literals.computeIfAbsent(field, _ -> new LinkedHashSet<>()).add(each.text());
+                literals.computeIfAbsent(field, _ -> new LinkedHashSet<>()).add(Canonical.name(each.text()));
             }
         }
         return literals;
