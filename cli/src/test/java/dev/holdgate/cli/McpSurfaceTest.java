@@ -29,7 +29,7 @@ class McpSurfaceTest extends McpRig {
             Map.entry("tasks/get", "{'taskId':'SECRET'}"),
             Map.entry("tasks/result", "{'taskId':'SECRET'}"),
             Map.entry("tasks/cancel", "{'taskId':'SECRET'}"),
-            Map.entry("tasks/update", "{'taskId':'t','inputResponses':{'a':'SECRET'}}"),
+            Map.entry("tasks/update", "{'taskId':'SECRET','inputResponses':{}}"),
             Map.entry("resources/list", "{'cursor':'SECRET'}"),
             Map.entry("logging/setLevel", "{'level':'SECRET'}"));
 
@@ -198,7 +198,7 @@ class McpSurfaceTest extends McpRig {
     }
 
     @ParameterizedTest
-    @CsvSource({"_meta, _meta", "inputResponses, inputResponses", "requestState, requestState", "task, _task"})
+    @CsvSource({"_meta, _meta", "requestState, requestState", "task, _task"})
     void whatGoesBesideTheArgumentsIsInTheAct(String parameter, String key) throws Exception {
         rules(
                 REFUNDS,

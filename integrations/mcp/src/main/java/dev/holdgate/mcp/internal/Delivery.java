@@ -2,6 +2,7 @@ package dev.holdgate.mcp.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdgate.Outcome;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.call.Action;
 import dev.holdgate.internal.call.Call;
@@ -16,11 +17,9 @@ record Delivery(Gateway gateway, Connection server, Pending pending) implements 
         return gateway.outline(pending.outgoing.method());
     }
 
-    /** Only the pin says that this is the server which the policy names. */
     @Override
     public Call observe() throws Refusal {
-        var _ = gateway.pin();
-        return outline().taking(requireNonNull(pending.outgoing.args()));
+        return clearance().observe();
     }
 
     @Override
@@ -35,8 +34,24 @@ record Delivery(Gateway gateway, Connection server, Pending pending) implements 
             server.tell(pending.outgoing.message());
             pending.answer.cancel(false);
         } else {
-            server.ask(pending.outgoing.message(), Map.of(), pending.answer, () -> {});
+            server.ask(pending.outgoing.message(), Map.of(), pending.answer, this::clearAgain);
         }
         pending.passed.complete(true);
+    }
+
+    /** The act ended when its request was sent, so to send that to a server which has restarted is another. */
+    private void clearAgain() throws Refusal {
+        if (pending.outgoing.args() != null) {
+            Outcome outcome = gateway.perform(clearance());
+            if (outcome instanceof Outcome.Denied denial) {
+                throw new Refusal(denial);
+            } else if (!(outcome instanceof Outcome.Released)) {
+                throw new IllegalStateException("the request could not be recorded, and was not sent again");
+            }
+        }
+    }
+
+    private Clearance clearance() {
+        return new Clearance(gateway, pending.outgoing.method(), requireNonNull(pending.outgoing.args()));
     }
 }

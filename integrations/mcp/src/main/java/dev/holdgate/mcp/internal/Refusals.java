@@ -15,10 +15,6 @@ final class Refusals {
         return new Refusal(told(Code.MALFORMED_ACT, "mcp:message", reason, "Send what MCP defines."));
     }
 
-    static Refusal told(Refusal json) {
-        return new Refusal(json.denied().withMessage(sentence(json.denied().reason())));
-    }
-
     static Refusal unknownMethod() {
         return new Refusal(told(
                 Code.SCOPE_MISMATCH,

@@ -16,6 +16,7 @@ import dev.holdgate.mcp.internal.server.AnswerFault;
 import dev.holdgate.mcp.internal.server.Connection;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -65,7 +66,7 @@ public final class Session implements AutoCloseable {
             if (envelope.fault() != null) {
                 throw Refusals.malformed("the message is malformed: " + envelope.fault());
             }
-            Json message = parsed(text);
+            Json message = Json.parse(text);
             if (method == null) {
                 if (id != null && repliedTo != null) {
                     pass(new Pending(client, Outgoing.reply(repliedTo, id, message), null, null));
@@ -86,15 +87,6 @@ public final class Session implements AutoCloseable {
             } else if (id != null || envelope.fault() != null) {
                 client.answer(id, error.text());
             }
-        }
-    }
-
-    /** The fault in JSON is named without quoting it, so the client may be told. */
-    private static Json parsed(String text) throws Refusal {
-        try {
-            return Json.parse(text);
-        } catch (Refusal refusal) {
-            throw Refusals.told(refusal);
         }
     }
 
@@ -158,7 +150,7 @@ public final class Session implements AutoCloseable {
     private void perform(Action action, Pending pending) {
         boolean answerIsDue = false;
         try {
-            Outcome outcome = gateway.perform(action);
+            Outcome outcome = performWithResponses(action, pending);
             // An interrupt would close the client's channel in the middle of the answer.
             pending.decideOn(null);
             Thread.interrupted();
@@ -181,6 +173,23 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /** Each reply that a request carries is an act of its own, and the request goes only if all are released. */
+    private Outcome performWithResponses(Action action, Pending pending) {
+        List<InputResponse> responses;
+        try {
+            responses = InputResponse.allIn(Json.at(pending.outgoing.message().value(), "params", "inputResponses"));
+        } catch (Refusal refusal) {
+            return gateway.refuse(action.outline(), refusal);
+        }
+        for (InputResponse response : responses) {
+            Outcome outcome = gateway.perform(new Clearance(gateway, response.method(), response.result()));
+            if (!(outcome instanceof Outcome.Released)) {
+                return outcome;
+            }
+        }
+        return gateway.perform(action);
+    }
+
     private static String forModel(Outcome outcome) {
         return outcome instanceof Outcome.InDoubt doubt
                 ? "The call was sent and not answered, so it may have taken effect. Do not repeat it."
@@ -195,6 +204,9 @@ public final class Session implements AutoCloseable {
 
     private String failed(Pending request, Throwable failure) {
         gateway.notices.accept(request.outgoing.method() + " failed: " + failure.getMessage());
+        if (failure instanceof Refusal refusal && !request.outgoing.method().equals(Rpc.CALL_TOOL)) {
+            return denied(request.id, Rpc.DENIED, refusal.denied()).text();
+        }
         String why = switch (failure) {
             case Refusal refusal -> ToolCall.forModel(refusal.denied());
             case AnswerFault fault -> Refusals.sentence(fault.outward());
