@@ -12,6 +12,11 @@ import java.util.regex.Pattern;
  * here, so two spellings of one thing are equal. No method refuses its input, and each leaves its own result unchanged.
  */
 public final class Canonical {
+    public static final char IDEOGRAPHIC_SPACE = 0x3000;
+
+    static final String VARIATION_SELECTOR = "[\\x{FE00}-\\x{FE0F}\\x{E0100}-\\x{E01EF}]";
+
+    private static final Pattern HAN_VARIANT = Pattern.compile("(\\p{IsHan})" + VARIATION_SELECTOR + "++");
     private static final Pattern IBAN = Pattern.compile("[a-z]{2}[0-9]{2}[a-z0-9]{11,30}");
     private static final int IBAN_MODULUS = 97;
     private static final Pattern NUMBER = Pattern.compile("\\p{Z}*+[0-9][0-9\\p{Z}\\p{Pd}]*+");
@@ -21,8 +26,21 @@ public final class Canonical {
 
     private Canonical() {}
 
-    /** Returns a name in NFC. Letter case still matters. {@link Names#name} also refuses what is no name. */
+    /**
+     * Returns a name in NFC, with a plain space for an ideographic one, and no variation selector after a Han character.
+     * Letter case still matters. {@link Names#name} also refuses what is no name.
+     */
     public static String name(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) >= IDEOGRAPHIC_SPACE) {
+                return composed(HAN_VARIANT.matcher(text).replaceAll("$1").replace(IDEOGRAPHIC_SPACE, ' '));
+            }
+        }
+        return composed(text);
+    }
+
+    /** Returns text in NFC. */
+    public static String composed(String text) {
         return Normalizer.normalize(text, Normalizer.Form.NFC);
     }
 
@@ -42,10 +60,16 @@ public final class Canonical {
 
     /**
      * Returns an HTTP URL as RFC 3986, 6.2 has it: the host in one form, no usual port, dot segments, needless escapes
-     * or fragment, and at least {@code /} for a path. Other text is returned as a {@link #name}.
+     * or fragment, and at least {@code /} for a path. Other text is returned {@link #composed}.
      */
     public static String url(String text) {
         return Urls.url(text);
+    }
+
+    /** Returns a {@link #url} with its fragment, which a page can read. */
+    public static String page(String text) {
+        int fragment = text.indexOf('#');
+        return fragment < 0 ? url(text) : url(text.substring(0, fragment)) + text.substring(fragment);
     }
 
     /** Returns the path of a URL, as {@link #url} has it. */
@@ -78,12 +102,12 @@ public final class Canonical {
     }
 
     /**
-     * Returns an IBAN in capitals and a number as its digits, both without separators. Any other account is returned as a
-     * {@link #name}, since case and punctuation may tell it from another. {@link Names#folded}, which stored keys are made
-     * from, is the same for the result as for the text.
+     * Returns an IBAN in capitals and a number as its digits, both without separators. Any other account is returned
+     * {@link #composed}, since case and punctuation may tell it from another. {@link Names#folded}, which stored keys
+     * are made from, is the same for the result as for the text.
      */
     public static String account(String text) {
-        return isNumbered(text) ? Names.folded(text).toUpperCase(Locale.ROOT) : name(text);
+        return isNumbered(text) ? Names.folded(text).toUpperCase(Locale.ROOT) : composed(text);
     }
 
     /** Tells whether an account is digits with spaces or dashes, or an IBAN whose check digits are right. */
@@ -92,7 +116,8 @@ public final class Canonical {
         return NUMBER.matcher(plain).matches() || (!plain.contains("@") && isIban(Names.folded(account)));
     }
 
-    private static boolean isIban(String folded) {
+    /** Tells whether {@link Names#folded} text is an IBAN whose check digits are right. */
+    public static boolean isIban(String folded) {
         if (!IBAN.matcher(folded).matches()) {
             return false;
         }
@@ -109,14 +134,14 @@ public final class Canonical {
         return quoted(schema) + "." + quoted(table);
     }
 
-    /** Returns the table that SQL means by {@code schema.table}. Other text is returned as a {@link #name}. */
+    /** Returns the table that SQL means by {@code schema.table}. Other text is returned {@link #composed}. */
     public static String table(String written) {
         Matcher parts = TABLE.matcher(written);
-        return parts.matches() ? table(unquoted(parts.group(1)), unquoted(parts.group(2))) : name(written);
+        return parts.matches() ? table(unquoted(parts.group(1)), unquoted(parts.group(2))) : composed(written);
     }
 
     private static String quoted(String identifier) {
-        String name = name(identifier);
+        String name = composed(identifier);
         return PLAIN_IDENTIFIER.matcher(name).matches() ? name : '"' + name.replace("\"", "\"\"") + '"';
     }
 
@@ -126,7 +151,7 @@ public final class Canonical {
             return identifier.substring(1, identifier.length() - 1).replace("\"\"", "\"");
         }
         StringBuilder folded = new StringBuilder();
-        name(identifier).chars().forEach(c -> folded.append((char) (c < 0x80 ? Character.toLowerCase(c) : c)));
+        composed(identifier).chars().forEach(c -> folded.append((char) (c < 0x80 ? Character.toLowerCase(c) : c)));
         return folded.toString();
     }
 }

@@ -27,13 +27,15 @@ public final class Names {
 
     private static final String EMOJI = "[\\p{IsExtended_Pictographic}\\p{IsEmoji_Modifier}\\x{FE0F}]";
 
-    /** Controls, spaces other than U+0020 and whatever is drawn as nothing, except where a script or an emoji needs it. */
+    /** Controls, spaces but U+0020 and U+3000, and whatever is drawn as nothing, except where a script or an emoji needs it. */
     private static final Pattern UNSEEN = Pattern.compile("(?!"
             + String.join(
                     "|",
                     "(?<=" + JOINING + ")[\\x{200C}\\x{200D}]",
                     "(?<=" + EMOJI + ")\\x{200D}" + EMOJI,
                     "(?<=\\p{IsExtended_Pictographic})[\\x{FE0E}\\x{FE0F}]",
+                    "(?<=\\p{IsHan})" + Canonical.VARIATION_SELECTOR,
+                    "\\x{3000}",
                     "(?<=[0-9#*])\\x{FE0F}\\x{20E3}",
                     "(?<=[\\x{1F3F4}\\x{E0020}-\\x{E007E}])[\\x{E0020}-\\x{E007F}]")
             + ")[\\p{Cc}\\p{Cf}\\p{Z}\\x{34F}\\x{115F}\\x{1160}\\x{17B4}\\x{17B5}\\x{180B}-\\x{180F}\\x{2065}\\x{2800}\\x{3164}"
@@ -68,7 +70,7 @@ public final class Names {
         if (checked(what, text).isEmpty()) {
             throw new IllegalArgumentException("the " + what + " is empty; give a name, or leave it out");
         }
-        if (text.startsWith(" ") || text.endsWith(" ")) {
+        if (isSpace(text.charAt(0)) || isSpace(text.charAt(text.length() - 1))) {
             throw new IllegalArgumentException("the " + what + " has a space at one end; remove it");
         }
         if (isPrintableAscii(text)) {
@@ -89,6 +91,10 @@ public final class Names {
                             unseen.start()));
         }
         return checked(what, Canonical.name(text));
+    }
+
+    private static boolean isSpace(char each) {
+        return each == ' ' || each == Canonical.IDEOGRAPHIC_SPACE;
     }
 
     private static boolean isPrintableAscii(String text) {

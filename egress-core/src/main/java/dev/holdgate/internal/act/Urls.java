@@ -35,23 +35,23 @@ final class Urls {
     static String url(String text) {
         Matcher url = URL.matcher(text);
         if (!url.matches() || isJdbc(url)) {
-            return Canonical.name(text);
+            return Canonical.composed(text);
         }
         return origin(url) + path(part(url, "path")) + escaped(part(url, "query"));
     }
 
     static String origin(String text) {
         Matcher url = URL.matcher(text);
-        return url.matches() ? origin(url) : Canonical.name(text);
+        return url.matches() ? origin(url) : Canonical.composed(text);
     }
 
     static String address(String text) {
         Matcher url = URL.matcher(text);
         if (!url.matches()) {
-            return Canonical.name(text);
+            return Canonical.composed(text);
         }
         if (isJdbc(url)) {
-            return origin(url) + Canonical.name(part(url, "path").replaceFirst("(?s);.*", ""));
+            return origin(url) + Canonical.composed(part(url, "path").replaceFirst("(?s);.*", ""));
         }
         String rest = path(part(url, "path")) + escaped(part(url, "query"));
         return origin(url) + (rest.equals("/") ? "" : rest);
@@ -120,7 +120,7 @@ final class Urls {
     }
 
     static String escaped(String raw) {
-        return ESCAPE.matcher(Canonical.name(raw)).replaceAll(found -> {
+        return ESCAPE.matcher(Canonical.composed(raw)).replaceAll(found -> {
             if (found.group(1) == null) {
                 return URLEncoder.encode(found.group(), UTF_8).replace("+", "%20");
             }

@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The invocation of a tool in the host's own process. */
 public final class ToolCall<T extends @Nullable Object> implements Action {
-    private static final String MALFORMED =
-            "The arguments must be one JSON object of moderate size, with no key repeated in any spelling.";
-
     private final Call outline;
     private final String arguments;
     private final Function<String, T> tool;
@@ -64,14 +61,9 @@ public final class ToolCall<T extends @Nullable Object> implements Action {
 
     /** A string cannot change, so it is parsed once. */
     @Override
-    @SuppressWarnings("UnusedException") // A refusal is its denial, which is passed on.
     public Call observe() throws Refusal {
         if (call == null) {
-            try {
-                call = outline.taking(read(arguments));
-            } catch (Refusal malformed) {
-                throw new Refusal(malformed.denied().withMessage(MALFORMED));
-            }
+            call = outline.taking(read(arguments));
         }
         return call;
     }

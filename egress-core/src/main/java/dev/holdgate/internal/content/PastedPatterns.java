@@ -1,6 +1,7 @@
 package dev.holdgate.internal.content;
 
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -13,6 +14,9 @@ public final class PastedPatterns {
             Pattern.compile("(?s)/((?:\\\\.|\\[(?:\\\\.|[^]\\\\])*+]|[^/\\\\\\[])++)/(?!.*(.).*\\2)([dgimsuvy]*)");
     private static final Pattern OPERATOR = Pattern.compile("[\\\\\\[(|*+?{^$]");
 
+    /** Other runs of flags, such as {@code img} and {@code ms}, are as likely the last step of a path. */
+    private static final Set<String> USUAL_FLAGS = Set.of("g", "i", "gi", "ig", "gm", "gim");
+
     private PastedPatterns() {}
 
     /**
@@ -23,8 +27,10 @@ public final class PastedPatterns {
     public static Optional<String> fault(String pattern, boolean ofPaths) {
         Matcher slashed = SLASHED.matcher(pattern);
         if (slashed.matches()
-                && (!slashed.group(3).isEmpty()
-                        || (!ofPaths && OPERATOR.matcher(slashed.group(1)).find()))) {
+                && (ofPaths
+                        ? USUAL_FLAGS.contains(slashed.group(3))
+                        : !slashed.group(3).isEmpty()
+                                || OPERATOR.matcher(slashed.group(1)).find())) {
             String flags = slashed.group(3).replaceAll("[^ims]", "");
             return fault(
                     "JavaScript",

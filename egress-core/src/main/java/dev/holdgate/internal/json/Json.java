@@ -10,10 +10,8 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,15 +111,6 @@ public final class Json {
             node = node instanceof Map<?, ?> members ? members.get(key) : null;
         }
         return node;
-    }
-
-    /** Refuses an object with two keys that differ only in case, since some readers would take either for the other. */
-    public static void requireDistinctInAnyCase(Map<?, ?> members) throws Refusal {
-        Set<String> keys = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        members.keySet().forEach(key -> keys.add((String) key));
-        if (keys.size() < members.size()) {
-            throw malformed("has two keys that differ only in case");
-        }
     }
 
     public String text() {

@@ -1,14 +1,13 @@
 package dev.holdgate.internal.state;
 
 import dev.holdgate.internal.act.Canonical;
-import java.math.BigInteger;
+import dev.holdgate.internal.act.Names;
 import java.text.Normalizer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -17,18 +16,20 @@ import java.util.stream.Stream;
  */
 public final class Spellings {
     private static final Pattern IBAN_LIKE = Pattern.compile("[\\p{L}\\p{N}\\p{Z}\\p{Pd}]{15,80}");
-    private static final Pattern IBAN = Pattern.compile("[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}");
-    private static final BigInteger IBAN_MODULUS = BigInteger.valueOf(97);
 
     private Spellings() {}
 
     /** Returns the spellings of a name, the canonical one first. */
     public static List<String> ofName(String name) {
-        return Normalizer.isNormalized(name, Normalizer.Form.NFD) && Normalizer.isNormalized(name, Normalizer.Form.NFC)
-                ? List.of(name)
-                : Stream.of(Canonical.name(name), name, decomposed(name))
-                        .distinct()
-                        .toList();
+        if (name.chars().allMatch(each -> each < 0x80)) {
+            return List.of(name);
+        }
+        String wide = name.codePoints().anyMatch(Character::isIdeographic)
+                ? name.replace(' ', Canonical.IDEOGRAPHIC_SPACE)
+                : name;
+        return Stream.of(Canonical.name(name), name, decomposed(name), wide)
+                .distinct()
+                .toList();
     }
 
     /** Returns the spellings of a JSON value, whose texts are names or IBANs, the canonical one first. */
@@ -66,14 +67,6 @@ public final class Spellings {
 
     /** The check digits tell an IBAN from an identifier in which case and hyphens matter. */
     private static boolean isIban(String text) {
-        String account = IBAN_LIKE.matcher(text).matches() ? Canonical.account(text) : "";
-        if (!IBAN.matcher(account).matches()) {
-            return false;
-        }
-        String digits = (account.substring(4) + account.substring(0, 4))
-                .chars()
-                .mapToObj(c -> Integer.toString(Character.digit(c, Character.MAX_RADIX)))
-                .collect(Collectors.joining());
-        return new BigInteger(digits).mod(IBAN_MODULUS).equals(BigInteger.ONE);
+        return IBAN_LIKE.matcher(text).matches() && Canonical.isIban(Names.folded(text));
     }
 }

@@ -1,10 +1,9 @@
 package dev.holdgate.selenium;
 
-import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.Refusal;
 import java.util.regex.Pattern;
 
-/** URLs, as a policy sees them. */
+/** The URLs that a browser may be sent to. */
 final class Addresses {
     /** A browser drops control characters and a final space, and reads a backslash in a path as a slash. */
     private static final Pattern PLAIN = Pattern.compile("(?i)about:blank|https?://(?:[a-z0-9._-]+|\\[[0-9a-f:]+])"
@@ -19,11 +18,5 @@ final class Addresses {
                     "the URL is not plain http or https",
                     "Give a scheme and an ASCII host, with no user name, and escape backslashes and white space.");
         }
-    }
-
-    /** Keeps the fragment, which a page can read. */
-    static String canonical(String url) {
-        int fragment = url.indexOf('#');
-        return fragment < 0 ? Canonical.url(url) : Canonical.url(url.substring(0, fragment)) + url.substring(fragment);
     }
 }

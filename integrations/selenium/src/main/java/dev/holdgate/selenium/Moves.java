@@ -92,7 +92,7 @@ final class Moves {
     private Call navigate(String url) throws Refusal {
         Addresses.requirePlain(url);
         return page.read()
-                .as(OUTLINE, "navigate", Map.of("url", Addresses.canonical(url)))
+                .as(OUTLINE, "navigate", Map.of("url", Canonical.page(url)))
                 .at(Canonical.origin(url));
     }
 
@@ -108,10 +108,11 @@ final class Moves {
             return seen.as(OUTLINE, method, Map.of());
         }
         String keys = keys(arguments);
-        return seen.as(
-                OUTLINE,
-                Typing.verb(seen, keys),
-                seen.is("password") ? Map.of() : Map.of("text", seen.is("file") ? Typing.realPaths(keys) : keys));
+        String verb = Typing.verb(seen, keys);
+        if (seen.is("file")) {
+            return seen.as(OUTLINE, verb, Map.of("text", keys, "files", Typing.realPaths(keys)));
+        }
+        return seen.as(OUTLINE, verb, seen.is("password") ? Map.of() : Map.of("text", keys));
     }
 
     private static Call onDialog(Alert alert, String method, List<?> arguments) throws Refusal {

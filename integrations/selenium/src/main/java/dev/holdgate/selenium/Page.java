@@ -71,8 +71,8 @@ record Page(WebDriver driver) {
 
         Call as(Call outline, String verb, Map<String, ?> more) throws Refusal {
             Map<String, Object> arguments = new HashMap<>(more);
-            arguments.put("page", Addresses.canonical(top));
-            arguments.put("frame", Addresses.canonical(String.valueOf(seen.get("frame"))));
+            arguments.put("page", Canonical.page(top));
+            arguments.put("frame", Canonical.page(String.valueOf(seen.get("frame"))));
             if (seen.get("target") instanceof Map<?, ?> target) {
                 arguments.put("target", canonical(target));
             }
@@ -85,7 +85,7 @@ record Page(WebDriver driver) {
             Map<Object, Object> members = new HashMap<>(read);
             members.replaceAll((key, value) -> switch (value) {
                 case Map<?, ?> inner -> canonical(inner);
-                case String url when key.equals("url") -> Addresses.canonical(url);
+                case String url when key.equals("url") -> Canonical.page(url);
                 case String origin when key.equals("origin") -> Canonical.origin(origin);
                 default -> value;
             });

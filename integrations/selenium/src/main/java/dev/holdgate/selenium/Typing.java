@@ -3,8 +3,8 @@ package dev.holdgate.selenium;
 import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.Refusal;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Works out what keys would do in an element. The codes from U+E000 are WebDriver's for keys that type nothing. */
 final class Typing {
@@ -43,9 +43,9 @@ final class Typing {
     }
 
     /** The keys for a file field are paths, one on a line, which the driver trims. */
-    static String realPaths(String keys) {
+    static List<String> realPaths(String keys) {
         return keys.lines()
                 .map(line -> Canonical.path(Path.of(line.strip())).toString())
-                .collect(Collectors.joining("\n"));
+                .toList();
     }
 }

@@ -304,11 +304,22 @@ class GovernedBrowserTest {
     void anUploadIsJudgedByItsRealPath() throws IOException {
         Path secret = Files.writeString(directory.resolve("secret"), "canary").toRealPath();
         Path link = Files.createSymbolicLink(directory.resolve("photo"), secret);
-        WebDriver open = under("{name: no-secret, effect: deny, when: 'args.text == \"" + secret + "\"'}");
+        WebDriver open = under("{name: no-secret, effect: deny, when: '\"" + secret + "\" in args.files'}");
+
+        assertThat(Site.denial(() -> open.findElement(By.id("file")).sendKeys(link.toString()))
+                        .reason())
+                .doesNotContain("cannot be decided");
+    }
+
+    @Test
+    void anUploadIsJudgedAsItWasTypedToo() throws IOException {
+        Path secret = Files.writeString(directory.resolve("secret"), "canary");
+        Path link = Files.createSymbolicLink(directory.resolve("photo"), secret);
+        WebDriver open = under("{name: no-photo, effect: deny, when: 'args.text.startsWith(\"" + link + "\")'}");
 
         assertThat(Site.denial(() -> open.findElement(By.id("file")).sendKeys(link.toString()))
                         .rule())
-                .isEqualTo("no-secret");
+                .isEqualTo("no-photo");
     }
 
     @Test

@@ -149,4 +149,29 @@ class ProcessSurfaceTest {
             });
         }
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"argv", "[argv, dir]"})
+    void inputDoesNotRepeatItsOwnStart(String arguments) throws Exception {
+        under("{name: a, effect: allow, class: SHELL_EXEC, once: {args: " + arguments + ", window: 1h}}");
+        Process cat = start(command("cat"));
+
+        cat.outputWriter().append("one ").flush();
+        cat.outputWriter().append("two").close();
+
+        assertThat(cat.inputReader().readAllLines()).containsExactly("one two");
+        assertThat(Site.denial(() -> start(command("cat"))).rule()).startsWith("a");
+    }
+
+    @Test
+    void theSameInputCanBeHeldToOnce() throws Exception {
+        under(
+                EVERYTHING,
+                "{name: a, effect: allow, class: SHELL_EXEC, verb: input, once: {args: [argv, input], window: 1h}}");
+        Process cat = start(command("cat"));
+        cat.outputWriter().append("one").flush();
+
+        assertThat(Site.denial(() -> cat.outputWriter().append("one").flush()).rule())
+                .startsWith("a");
+    }
 }

@@ -14,10 +14,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Reads a rule's selectors. */
 final class SelectorReader {
-    private static final Set<String> MANY_PROGRAMS = Set.of("busybox", "toybox", "coreutils");
+    private static final String VERSION = "([-.]?[0-9]+(\\.[0-9]+)*)?";
 
     private final Set<String> destinations;
 
@@ -66,7 +67,7 @@ final class SelectorReader {
             }
             String whole = value.whole(text, kind);
             if (value == ValueKind.PROGRAM && allows) {
-                requireOneProgram(text, whole, item);
+                requireOwnName(text, whole, item);
             }
             if (value == ValueKind.PROGRAM && !text.contains("/")) {
                 spellings.addAll(List.of(text, whole));
@@ -82,11 +83,11 @@ final class SelectorReader {
         return spellings.isEmpty() ? Set.of(text) : spellings;
     }
 
-    private static void requireOneProgram(String written, String real, Item item) throws InvalidException {
-        String file = Selector.fileName(real);
-        if (MANY_PROGRAMS.contains(file) && !file.equals(Selector.fileName(written))) {
-            throw item.invalid(Words.quote(written) + " is a link to " + Words.quote(real) + ", which is many programs"
-                    + " in one; name that, and pick the program with a 'when' on args.argv[0]");
+    /** A program is run by its real path, so it would not keep to what its link's name promises. */
+    private static void requireOwnName(String written, String real, Item item) throws InvalidException {
+        if (!Selector.fileName(real).matches(Pattern.quote(Selector.fileName(written)) + VERSION)) {
+            throw item.invalid(Words.quote(written) + " is a link to a program of another name, all of which this"
+                    + " would allow; write " + Words.quote(real) + ", and narrow it with a 'when' on args.argv");
         }
     }
 

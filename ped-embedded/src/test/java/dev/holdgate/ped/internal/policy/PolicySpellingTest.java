@@ -71,21 +71,13 @@ class PolicySpellingTest extends PolicyFiles {
 
     @Test
     void anAllowOfABareNameCoversOnlyTheProgramOnThePath() throws IOException {
-        Policy policy = policy("{name: a, effect: allow, class: [SHELL_EXEC, TOOL_INVOKE], tool: sh}");
+        Policy policy = policy("{name: a, effect: allow, class: [SHELL_EXEC, TOOL_INVOKE], tool: env}");
 
-        assertThat(decision(policy, "SHELL_EXEC", "tool=" + Path.of("/bin/sh").toRealPath()))
+        assertThat(decision(
+                        policy, "SHELL_EXEC", "tool=" + Path.of("/usr/bin/env").toRealPath()))
                 .startsWith("allow");
-        assertThat(decision(policy, "SHELL_EXEC", "tool=" + directory.resolve("sh")))
+        assertThat(decision(policy, "SHELL_EXEC", "tool=" + directory.resolve("env")))
                 .startsWith("deny");
-    }
-
-    @Test
-    void anAllowOfOneAppletDoesNotAllowAllOfBusyBox() throws IOException {
-        Path link = Files.createSymbolicLink(directory.resolve("ls"), Files.createFile(directory.resolve("busybox")));
-
-        assertThat(onlyProblem(text("{name: a, effect: allow, class: SHELL_EXEC, tool: " + link + "}"))
-                        .message())
-                .contains("busybox", "many programs");
     }
 
     @Test

@@ -16,6 +16,7 @@ import dev.holdgate.ped.internal.policy.wording.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A compiled {@code when}. */
 final class Condition implements Criterion {
@@ -27,6 +28,9 @@ final class Condition implements Criterion {
     /** For the classes of act that spell some literal of it otherwise. */
     private final Map<ConsequenceClass, Program> respelt;
 
+    /** For MCP's methods that have no tool. It is null unless the condition reads one. */
+    private final @Nullable Program toolless;
+
     private final List<Field> mentioned;
     private final TableNames tables;
     private final Anatomy anatomy;
@@ -35,12 +39,14 @@ final class Condition implements Criterion {
             String source,
             Program program,
             Map<ConsequenceClass, Program> respelt,
+            @Nullable Program toolless,
             List<Field> mentioned,
             TableNames tables,
             Anatomy anatomy) {
         this.demand = "'when' (" + Words.visible(source.strip().replaceAll("\\s+", " "), MAX_SHOWN_CHARS) + ") is true";
         this.program = program;
         this.respelt = respelt;
+        this.toolless = toolless;
         this.mentioned = mentioned;
         this.tables = tables;
         this.anatomy = anatomy;
@@ -58,6 +64,13 @@ final class Condition implements Criterion {
                 return new Verdict.Undecided(mentioned.get(i).lack(act));
             }
         }
+        Verdict verdict = run(respelt.getOrDefault(act.subject().consequence(), program), act);
+        return verdict instanceof Verdict.Undecided && toolless != null && Field.TOOL.isForeignTo(act)
+                ? run(toolless, act)
+                : verdict;
+    }
+
+    private Verdict run(Program own, Descriptor act) {
         Optional<Object> value = Optional.of(new ActValue(act));
         CelVariableResolver variables = name -> switch (name) {
             case ActValue.NAME -> value;
@@ -65,7 +78,7 @@ final class Condition implements Criterion {
             default -> Optional.empty();
         };
         try {
-            return respelt.getOrDefault(act.subject().consequence(), program).eval(variables) instanceof Boolean result
+            return own.eval(variables) instanceof Boolean result
                     ? Verdict.of(result)
                     : new Verdict.Undecided("its result is neither true nor false");
         } catch (CelEvaluationException failure) {

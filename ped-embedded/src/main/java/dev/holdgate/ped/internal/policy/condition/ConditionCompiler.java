@@ -133,10 +133,18 @@ public final class ConditionCompiler {
                         kind, runtime.createProgram(compiler.check(own.get()).getAst()));
             }
         }
+        Program toolless = null;
+        if (mentioned.contains(Field.TOOL) && classes.contains(ConsequenceClass.MCP_CALL)) {
+            CelAbstractSyntaxTree rest = Toolless.of(parsed);
+            toolless = runtime.createProgram(compiler.check(Literals.respelt(rest, ConsequenceClass.MCP_CALL, patterns)
+                            .orElse(rest))
+                    .getAst());
+        }
         return new Condition(
                 source,
                 runtime.createProgram(checked),
                 respelt,
+                toolless,
                 mentioned,
                 TableNames.in(parsed),
                 new Anatomy(source, classes, this));

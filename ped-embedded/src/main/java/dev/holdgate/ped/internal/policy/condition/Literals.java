@@ -2,6 +2,7 @@ package dev.holdgate.ped.internal.policy.condition;
 
 import dev.cel.common.CelAbstractSyntaxTree;
 import dev.cel.common.CelMutableAst;
+import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.internal.act.Names;
 import dev.holdgate.internal.destination.Declaration;
@@ -65,8 +66,8 @@ final class Literals {
             }
             String text = value == null ? each.text() : spelling(each, value, kind);
             if (!text.equals(each.text())) {
-                if (each.relation() == Relation.PATTERN) {
-                    patterns.addCaseless(each.text());
+                if (each.relation() == Relation.PATTERN && patterns.add(text).isPresent()) {
+                    throw new IllegalStateException("a valid pattern does not compile once it is respelt");
                 }
                 each.replace(text);
                 changed = true;
@@ -85,8 +86,16 @@ final class Literals {
             case EQUAL, UNEQUAL -> value.whole(each.text(), kind);
             case START -> value.start(each.text(), kind);
             case PART -> value.part(each.text(), kind);
-            case PATTERN -> isCaseless(value, kind) ? Patterns.caseless(each.text()) : each.text();
+            case PATTERN ->
+                isCaseless(value, kind)
+                        ? Patterns.caseless(each.text())
+                        : value == ValueKind.NAME && isComposed(each) ? Canonical.name(each.text()) : each.text();
         };
+    }
+
+    /** A name in NFC is rightly written, even if it is compared without its wide spaces and variation selectors. */
+    private static boolean isComposed(Comparison each) {
+        return Canonical.composed(each.text()).equals(each.text());
     }
 
     private static boolean isCaseless(ValueKind value, ConsequenceClass kind) {
@@ -103,6 +112,10 @@ final class Literals {
         }
         Field field = field(each);
         String fault = field == null ? null : faultAsName(each, field);
+        if (fault == null && classes.stream().anyMatch(kind -> overruns(each, kind))) {
+            fault = "for a request or a page it is an origin, which ends with its host or an unusual port; compare it"
+                    + " with == or in, and test args.url for a path, or keep the rule to other acts with 'class'";
+        }
         if (fault != null) {
             return fault;
         }
@@ -127,11 +140,22 @@ final class Literals {
                     : null;
         }
         String fault = each.isWhole() ? value.fault(text) : null;
-        if (fault != null || value == ValueKind.ACCOUNT || text.equals(each.text())) {
+        if (fault != null
+                || value == ValueKind.ACCOUNT
+                || text.equals(each.text())
+                || (value == ValueKind.NAME && isComposed(each))) {
             return fault;
         }
         return (value == ValueKind.NAME ? "names are compared in NFC" : "it is compared in its canonical form")
                 + ", so write " + Words.quote(text);
+    }
+
+    /** To cut such a part down to an origin would let a longer host's name pass for it. */
+    private static boolean overruns(Comparison each, ConsequenceClass kind) {
+        ValueKind value = ValueKind.of(each.subject(), kind);
+        return value != null
+                && List.of(Relation.START, Relation.PART).contains(each.relation())
+                && value.isOverrunBy(spelling(each, value, kind));
     }
 
     private static @Nullable String faultAsName(Comparison each, Field field) {
@@ -145,7 +169,11 @@ final class Literals {
         }
         try {
             if (each.relation() != Relation.PATTERN) {
-                Names.name("name", each.isWhole() ? each.text() : each.text().replace(' ', '_'));
+                Names.name(
+                        "name",
+                        each.isWhole()
+                                ? each.text()
+                                : Canonical.name(each.text()).replace(' ', '_'));
             }
             return null;
         } catch (IllegalArgumentException noName) {

@@ -12,6 +12,7 @@ import dev.holdgate.internal.state.Mark;
 import dev.holdgate.internal.state.Spellings;
 import dev.holdgate.ped.internal.policy.rule.Demand;
 import dev.holdgate.ped.internal.policy.rule.Demand.Shortfall;
+import dev.holdgate.ped.internal.policy.rule.Field;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Within a window, no two of a tenant's calls under the rule agree in all of these arguments. */
 public record Once(List<String> arguments, Duration window) implements Demand {
+    /** The verb of what is written to a process, and how the arguments start that only such an act has. */
+    private static final String INPUT = "input";
+
     @Override
     public @Nullable Shortfall unmetBy(Descriptor act) {
         return given(act).keySet().containsAll(arguments)
@@ -31,12 +35,20 @@ public record Once(List<String> arguments, Duration window) implements Demand {
 
     @Override
     public List<Mark> marks(String rule, Descriptor act) {
+        if (isInput(act) && arguments.stream().noneMatch(name -> name.startsWith(INPUT))) {
+            return List.of();
+        }
         List<Object> values =
                 arguments.stream().sorted().map(name -> compared(name, act)).toList();
         List<List<Object>> spellings = Spellings.ofValue(values).stream()
                 .flatMap(spelt -> tenants(act).stream().map(tenant -> List.of(tenant, spelt)))
                 .toList();
         return List.of(new Mark(rule, spellings, window));
+    }
+
+    /** Such an act has all the arguments of its process's start, and is no repeat of that. */
+    private static boolean isInput(Descriptor act) {
+        return act.subject().consequence() == ConsequenceClass.SHELL_EXEC && INPUT.equals(Field.VERB.of(act));
     }
 
     /** Returns the spellings of an act's tenant as a mark has it: in a list, which is empty if there is none. */

@@ -5,22 +5,34 @@ import static java.util.stream.Collectors.joining;
 import dev.holdgate.ped.PolicyException.Problem;
 import dev.holdgate.ped.internal.policy.Policy;
 import dev.holdgate.ped.internal.policy.WrittenRule;
+import dev.holdgate.ped.internal.policy.condition.Anatomy;
 import dev.holdgate.ped.internal.policy.demand.Attested;
 import dev.holdgate.ped.internal.policy.proof.Facts;
 import dev.holdgate.ped.internal.policy.proof.Solver;
+import dev.holdgate.ped.internal.policy.rule.Field;
 import dev.holdgate.ped.internal.policy.rule.Formula;
 import dev.holdgate.ped.internal.policy.rule.Rule;
+import dev.holdgate.ped.internal.policy.rule.Selector;
 import dev.holdgate.ped.internal.policy.wording.Spelling;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds rules that can never apply, or never release anything. It warns only of what it has proved. */
 public final class Lint {
     private static final int MAX_DENIES_TOGETHER = 32;
+
+    private static final Set<String> WITHOUT_AN_ACT = Set.of(
+            "tools/list",
+            "prompts/list",
+            "resources/list",
+            "resources/templates/list",
+            "server/discover",
+            "logging/setLevel");
 
     private final Solver solver = new Solver();
     private final Facts facts;
@@ -51,7 +63,9 @@ public final class Lint {
         if (!hasVerifier && rule.terms().demands().stream().anyMatch(Attested.class::isInstance)) {
             return List.of("can never release anything: it demands 'attestation', but the policy names no 'verifier'");
         }
-        List<String> slips = slips(facts.formula(rule.when())).distinct().toList();
+        List<String> slips = Stream.concat(slips(facts.formula(rule.when())), unstoppable(rule))
+                .distinct()
+                .toList();
         return slips.isEmpty()
                 ? neverApplies(rule).map(why -> "can never apply: " + why).or(() -> overruled(rule)).stream()
                         .toList()
@@ -72,6 +86,15 @@ public final class Lint {
             }
             case Formula.Above _, Formula.Opaque _ -> Stream.empty();
         };
+    }
+
+    private static Stream<String> unstoppable(Rule rule) {
+        Stream<String> compared = Optional.ofNullable(rule.when()).flatMap(Anatomy::of).stream()
+                .flatMap(when -> when.literals().getOrDefault(Field.VERB, Set.of()).stream());
+        return Stream.concat(Selector.named(rule.selectors(), Field.VERB).stream(), compared)
+                .filter(verb -> rule.effect() != Rule.Effect.ALLOW && WITHOUT_AN_ACT.contains(verb))
+                .map(verb -> "cannot hold back " + Words.quote(verb) + ", which passes without an act unless it"
+                        + " carries the client's own text; remove that verb");
     }
 
     private Optional<String> neverApplies(Rule rule) {

@@ -2,28 +2,33 @@ package dev.holdgate.ped.internal.policy.proof;
 
 import dev.holdgate.internal.act.Canonical;
 import dev.holdgate.internal.act.ConsequenceClass;
-import dev.holdgate.internal.act.Names;
 import dev.holdgate.internal.destination.Declaration;
 import dev.holdgate.ped.internal.policy.condition.Anatomy;
 import dev.holdgate.ped.internal.policy.rule.Field;
 import dev.holdgate.ped.internal.policy.rule.Rule;
 import dev.holdgate.ped.internal.policy.rule.Selector;
+import dev.holdgate.ped.internal.policy.rule.ValueKind;
 import dev.holdgate.ped.internal.policy.wording.Words;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the slips that would keep a deny or a review from ever holding an act back. */
 public final class DeadRules {
+    private static final Pattern NOT_OF_THE_WEB = Pattern.compile("jdbc:|stdio:");
+
     private final Facts facts;
 
-    /** The values that the destinations declare, by their letters and digits. */
+    /** The values that the destinations declare, whatever their case, spaces and normal form. */
     private final Map<Field, Map<String, Set<String>>> declared = new EnumMap<>(Field.class);
 
     private final Set<String> origins = new LinkedHashSet<>();
@@ -64,8 +69,10 @@ public final class DeadRules {
             Optional<String> slip = field == Field.VERB
                     ? VerbSlips.slip(value, classes)
                     : missed(field, value, values, classes)
-                            .map(meant ->
-                                    "a destination is declared with " + Words.quote(meant) + "; spell them alike");
+                            .map(meant -> "a destination is declared with " + Words.quote(meant) + "; spell them alike")
+                            .or(() -> field == Field.ADDRESS
+                                    ? noOrigin(rule, Canonical.address(value))
+                                    : Optional.empty());
             slip.ifPresent(why -> slips.add("has " + Words.quote(value) + " for '" + field.key() + "', but " + why));
         }));
         Set<String> verbs = Selector.named(rule.selectors(), Field.VERB);
@@ -105,8 +112,21 @@ public final class DeadRules {
                 : alike.stream().filter(other -> !named.contains(other)).findFirst();
     }
 
+    /** A rule that does not say which acts it is about must reach requests and pages, unless it means a declared server. */
+    private Optional<String> noOrigin(Rule rule, String address) {
+        boolean meant = !Selector.named(rule.selectors(), Field.CLASS).isEmpty()
+                || !Selector.named(rule.selectors(), Field.SERVER).isEmpty()
+                || NOT_OF_THE_WEB.matcher(address).lookingAt()
+                || declared.getOrDefault(Field.ADDRESS, Map.of())
+                        .getOrDefault(loosely(address), Set.of())
+                        .contains(address);
+        return Optional.ofNullable(meant ? null : ValueKind.ORIGIN.fault(address))
+                .map(fault -> "for a request or a page " + fault + "; write one, or name the rule's 'class'");
+    }
+
     private static String loosely(String value) {
-        String folded = Names.folded(value);
-        return folded.isEmpty() ? value : folded;
+        return Normalizer.normalize(value, Normalizer.Form.NFKC)
+                .toLowerCase(Locale.ROOT)
+                .replace(" ", "");
     }
 }

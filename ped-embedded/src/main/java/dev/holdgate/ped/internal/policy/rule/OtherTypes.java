@@ -33,9 +33,13 @@ final class OtherTypes {
         BitSet candidates = index.candidates(act);
         for (int i = candidates.nextSetBit(0); i >= 0; i = candidates.nextSetBit(i + 1)) {
             Set<String> types = Selector.named(limiting.get(i).selectors(), Field.DTYPE);
-            if (!types.contains(dtype) && Standing.of(untyped.get(i), act) != Standing.DOES_NOT_APPLY) {
+            Standing standing = types.contains(dtype) ? Standing.DOES_NOT_APPLY : Standing.of(untyped.get(i), act);
+            if (standing != Standing.DOES_NOT_APPLY) {
+                // A rule that only might apply may be another party's, and so may its message.
                 return new Obstacle.Unmet(
-                        limiting.get(i),
+                        standing == Standing.APPLIES
+                                ? limiting.get(i)
+                                : limiting.get(i).withoutMessage(),
                         new Demand.Shortfall(
                                 Code.PRECISION_MISMATCH,
                                 "the rule's 'precision' is for " + Words.anyOf(types)

@@ -58,6 +58,10 @@ public record Rule(
         return new Rule(name, effect, others, when, terms, message, renamedFrom);
     }
 
+    Rule withoutMessage() {
+        return new Rule(name, effect, selectors, when, terms, null, renamedFrom);
+    }
+
     /** Tells whether data leaves with an act of any of these classes. */
     public static boolean leaves(Set<String> classes) {
         return classes.contains(ConsequenceClass.ACCELERATOR_EGRESS.name())

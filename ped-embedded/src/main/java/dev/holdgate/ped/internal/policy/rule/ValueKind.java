@@ -40,7 +40,8 @@ public enum ValueKind {
     public static final String ITEMS = "[]";
 
     private static final Pattern FILE_REDIRECT = Pattern.compile("(?s)((?:read|write|append):)(/.*)");
-    private static final Pattern PAST_HOST = Pattern.compile("(?s).*://[^/]*(/.*|:[0-9]+)");
+    private static final Pattern TO_PORT = Pattern.compile("(?s).*://[^/]*:[0-9]+");
+    private static final Pattern PAST_HOST = Pattern.compile("(?is)(https?://[^/]+|[^/:]*\\.[^/]+)/.*");
     private static final Pattern BARE_HOST = Pattern.compile("[^/]*(\\.|:[0-9]|localhost).*");
 
     /** Returns the kind of a value such as {@code act.verb} or {@code args.tables[]}, or null if it is taken as it is. */
@@ -64,6 +65,7 @@ public enum ValueKind {
                 switch (subject) {
                     case "act.address", "args.target.link.origin", "args.target.form.origin" -> ORIGIN;
                     case "args.url", "args.page", "args.frame", "args.target.link.url", "args.target.form.url" -> PAGE;
+                    case "args.files" + ITEMS -> PATH;
                     default -> null;
                 };
             case MEMORY_WRITE ->
@@ -93,10 +95,7 @@ public enum ValueKind {
         return switch (this) {
             case ADDRESS, ORIGIN -> Canonical.address(text);
             case URL -> Canonical.url(text);
-            case PAGE -> {
-                int fragment = text.contains("#") ? text.indexOf('#') : text.length();
-                yield Canonical.url(text.substring(0, fragment)) + text.substring(fragment);
-            }
+            case PAGE -> Canonical.page(text);
             case URL_PATH -> Canonical.urlPath(text);
             case PROGRAM -> text.contains("/") ? path(text) : onSearchPath(text);
             case PATH -> path(text);
@@ -113,12 +112,12 @@ public enum ValueKind {
     /** Returns the start of a value. Its last step may be cut short, so that is completed with a letter for the while. */
     public String start(String text, ConsequenceClass kind) {
         return switch (this) {
-            case ORIGIN -> PAST_HOST.matcher(text).matches() ? Canonical.origin(text) : part(text, kind);
+            case ORIGIN -> TO_PORT.matcher(text).matches() ? toPort(text) : part(text, kind);
             case ADDRESS, URL, PAGE -> {
                 if (text.matches("(?s).*://[^/]*/.*")) {
                     yield completed(text, kind);
                 }
-                String host = PAST_HOST.matcher(text).matches() ? Canonical.origin(text) : text;
+                String host = TO_PORT.matcher(text).matches() ? toPort(text) : text;
                 yield host.contains("://") ? host.toLowerCase(Locale.ROOT) : host;
             }
             case PROGRAM, PATH, REDIRECT -> {
@@ -137,11 +136,11 @@ public enum ValueKind {
     public String part(String text, ConsequenceClass kind) {
         return switch (this) {
             case VERB -> text.contains("/") ? text : Canonical.verb(kind, text); // Only an MCP method has one.
-            case ORIGIN -> text.toLowerCase(Locale.ROOT).replaceFirst("(?<=\\w)/$", "");
-            case HEADER -> text.toLowerCase(Locale.ROOT);
+            case ORIGIN, HEADER -> text.toLowerCase(Locale.ROOT);
             case CURRENCY -> text.toUpperCase(Locale.ROOT);
             case URL, URL_PATH -> Canonical.urlPart(text);
-            case NAME, ADDRESS, PROGRAM, TABLE, ACCOUNT -> Canonical.name(text);
+            case NAME, PROGRAM -> Canonical.name(text);
+            case ADDRESS, TABLE, ACCOUNT -> Canonical.composed(text);
             case PATH, REDIRECT, PAGE -> text;
         };
     }
@@ -162,6 +161,17 @@ public enum ValueKind {
             case TABLE -> whole.contains(".") ? null : "a table is named with its schema, as in public.notes";
             default -> null;
         };
+    }
+
+    /** Tells whether a {@link #start} or a {@link #part} goes on after the end of any origin. */
+    public boolean isOverrunBy(String part) {
+        return this == ORIGIN && PAST_HOST.matcher(part).matches();
+    }
+
+    /** Without its usual port a host could go on, so a slash ends it. */
+    private static String toPort(String start) {
+        String origin = Canonical.origin(start);
+        return TO_PORT.matcher(origin).matches() ? origin : origin + "/";
     }
 
     private String completed(String text, ConsequenceClass kind) {
