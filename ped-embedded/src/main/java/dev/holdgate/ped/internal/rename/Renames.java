@@ -9,7 +9,9 @@ import dev.holdgate.ped.PolicyException.Problem;
 import dev.holdgate.ped.internal.policy.Policy;
 import dev.holdgate.ped.internal.policy.WrittenRule;
 import dev.holdgate.ped.internal.policy.rule.Field;
+import dev.holdgate.ped.internal.policy.rule.Rule;
 import dev.holdgate.ped.internal.policy.rule.Selector;
+import dev.holdgate.ped.internal.policy.wording.Spelling;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import dev.holdgate.ped.internal.rename.RuleStore.Past;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -77,6 +80,9 @@ public final class Renames {
         match(KnownRule::name, KnownRule::name, (_, _) -> true);
         match(rule -> Canonical.name(rule.name()), old -> Canonical.name(old.name()), (_, _) -> true);
         match(KnownRule::renamedFrom, KnownRule::keptAs, (rule, _) -> !rule.saysItIsNew());
+        // A rename that is undone, as when a deployment is rolled back.
+        match(KnownRule::name, KnownRule::renamedFrom, (_, old) -> !old.saysItIsNew());
+        match(KnownRule::name, KnownRule::keptAs, (_, _) -> true);
     }
 
     private void match(
@@ -101,17 +107,50 @@ public final class Renames {
                 .filter(old -> past.hasSpending().test(old.keptAs()))
                 .toList();
         List<Problem> problems = new ArrayList<>();
-        rules.forEach((rule, written) -> {
-            if (!predecessors.containsKey(rule.name()) && !rule.saysItIsNew()) {
-                spending.stream()
-                        .filter(old -> hasVanished(old, rule) && rule.overlaps(old))
+        rules.forEach((rule, written) -> unknownFormerName(rule, spending)
+                .or(() -> spending.stream()
+                        .filter(old -> mayReplace(rule, old))
                         .findFirst()
-                        .ifPresent(old -> problems.add(written.problem(doubt(rule, old))));
-            }
-        });
+                        .map(old -> doubt(rule, old)))
+                .ifPresent(problem -> problems.add(written.problem(problem))));
         if (!problems.isEmpty()) {
             throw new PolicyException(problems);
         }
+    }
+
+    /** A name that has been in force is known, so the key may stay in a policy after its rule is forgotten. */
+    private Optional<String> unknownFormerName(KnownRule rule, List<KnownRule> spending) {
+        String former = rule.renamedFrom();
+        List<String> vanished = spending.stream()
+                .filter(old -> !successors.containsKey(old.keptAs()))
+                .map(KnownRule::name)
+                .toList();
+        if (vanished.isEmpty()
+                || former.isEmpty()
+                || rule.saysItIsNew()
+                || past.hasSpending().test(former)
+                || past.rules().stream()
+                        .anyMatch(old -> List.of(old.name(), old.keptAs(), old.renamedFrom())
+                                .contains(former))) {
+            return Optional.empty();
+        }
+        List<String> known = new ArrayList<>(vanished);
+        known.add(Rule.NOT_RENAMED);
+        String nearest = Spelling.nearest(former, known).orElse(vanished.getFirst());
+        String old = vanished.contains(nearest) ? nearest : vanished.getFirst();
+        return Optional.of("rule " + Words.quote(rule.name()) + " says " + Words.quote("renamed_from: " + former)
+                + ", but the state knows no such rule; did you mean " + Words.quote(nearest) + "? Rule "
+                + Words.quote(old) + " is gone but still has spending or marks; say "
+                + Words.quote("renamed_from: " + old) + " to keep them, or 'renamed_from: none' to start afresh");
+    }
+
+    /** Tells whether a new rule could be a vanished one, and has not said that it is not. */
+    private boolean mayReplace(KnownRule rule, KnownRule old) {
+        boolean leftOver = old.saysItIsNew() && !old.gone() && !successors.containsKey(old.keptAs());
+        return !predecessors.containsKey(rule.name())
+                && (!rule.saysItIsNew() || leftOver)
+                && hasVanished(old, rule)
+                && rule.overlaps(old);
     }
 
     /** One that is both renamed and changed may have been split, and the new rule be its other part. */
@@ -124,8 +163,14 @@ public final class Renames {
 
     private String doubt(KnownRule rule, KnownRule old) {
         KnownRule next = successors.get(old.keptAs());
-        return "rule " + Words.quote(rule.name()) + " is new, and overlaps " + Words.quote(old.name())
-                + ", which is gone but still has spending or marks; "
+        String overlap = "rule " + Words.quote(rule.name()) + " is new, and overlaps " + Words.quote(old.name())
+                + ", which is gone but still has spending or marks; ";
+        if (rule.saysItIsNew()) {
+            return overlap + "that said 'renamed_from: none' too, so the key may be left over; say "
+                    + Words.quote("renamed_from: " + old.name()) + " to keep them, or, to start afresh, first load the"
+                    + " old policy without the key";
+        }
+        return overlap
                 + (next == null
                         ? "say " + Words.quote("renamed_from: " + old.name()) + " to keep them, or"
                         : Words.quote(next.name()) + " keeps them, so say")
