@@ -17,6 +17,14 @@ public final class PastedPatterns {
     /** Other runs of flags, such as {@code img} and {@code ms}, are as likely the last step of a path. */
     private static final Set<String> USUAL_FLAGS = Set.of("g", "i", "gi", "ig", "gm", "gim");
 
+    private static final Pattern ANCHORED = Pattern.compile("(?s)\\^.*|.*(?<!\\\\)\\$");
+    private static final Pattern COMMENT = Pattern.compile("/(?:\\\\\\*|\\[\\*])");
+    private static final Pattern RAW = Pattern.compile("(?s)[rR](['\"])(.+)\\1");
+
+    /** A drive or a variable and then a step that is not a class such as {@code \\d+}; or a server's share. */
+    private static final Pattern WINDOWS_PATH = Pattern.compile(
+            "(?:(?<![\\w\\\\])[A-Za-z.]:|]:|%\\w+%)\\\\{2}(?![dDwWsS](?![\\w -]))|(?<!\\\\)\\\\{4}\\w[\\w-]+\\\\{2}\\w");
+
     private PastedPatterns() {}
 
     /**
@@ -26,11 +34,7 @@ public final class PastedPatterns {
      */
     public static Optional<String> fault(String pattern, boolean ofPaths) {
         Matcher slashed = SLASHED.matcher(pattern);
-        if (slashed.matches()
-                && (ofPaths
-                        ? USUAL_FLAGS.contains(slashed.group(3))
-                        : !slashed.group(3).isEmpty()
-                                || OPERATOR.matcher(slashed.group(1)).find())) {
+        if (slashed.matches() && isJavaScript(slashed, ofPaths)) {
             String flags = slashed.group(3).replaceAll("[^ims]", "");
             return fault(
                     "JavaScript",
@@ -38,11 +42,34 @@ public final class PastedPatterns {
                     "slashes",
                     "[/]" + pattern.substring(1));
         }
+        Matcher raw = RAW.matcher(pattern);
+        if (raw.matches()) {
+            return fault(
+                    "Python", raw.group(2), "letter and quotes", "[" + pattern.charAt(0) + "]" + pattern.substring(1));
+        }
         String halved = pattern.replace("\\\\", "\\");
         boolean allDoubled = !pattern.replace("\\\\", "").contains("\\");
-        return allDoubled && DOUBLED.matcher(pattern).find() && isPattern(halved)
-                ? fault("a string in Java or JSON", halved, "backslashes", pattern.replace("\\\\", "\\x5c"))
-                : Optional.empty();
+        if (!allDoubled
+                || !DOUBLED.matcher(pattern).find()
+                || WINDOWS_PATH.matcher(pattern).find()
+                || !isPattern(halved)) {
+            return Optional.empty();
+        }
+        return Optional.of("its doubled backslashes can be read in two ways: write '" + halved
+                + "' if it was pasted from a string in Java or JSON, or '" + pattern.replace("\\\\", "\\x5c")
+                + "' if they are real ones, as in a Windows path");
+    }
+
+    /** An anchor just inside a slash can never match, whatever is searched. A comment in C has slashes of its own. */
+    private static boolean isJavaScript(Matcher slashed, boolean ofPaths) {
+        String body = slashed.group(1);
+        String flags = slashed.group(3);
+        if (ofPaths) {
+            return USUAL_FLAGS.contains(flags) || ANCHORED.matcher(body).matches();
+        }
+        return !flags.isEmpty()
+                || (OPERATOR.matcher(body).find()
+                        && !COMMENT.matcher(slashed.group()).lookingAt());
     }
 
     private static Optional<String> fault(String source, String meant, String marks, String literal) {

@@ -57,6 +57,9 @@ final class SelectorReader {
         if (!field.vocabulary().isEmpty()) {
             return Set.of(item.oneOf(field.key(), field.vocabulary()));
         }
+        if (text.contains("*")) {
+            throw item.invalid(Wildcards.fault(field, text, classes));
+        }
         Set<String> spellings = new LinkedHashSet<>();
         String fault = null;
         String subject = "act." + field.key();

@@ -33,7 +33,7 @@ class PolicyDecisionTest extends PolicyFiles {
     @CsvSource(delimiter = ';', textBlock = """
             purpose      ; search         ; Search        ; EF-013
             tenant       ; [beta, acme]   ; [beta, gamma] ; EF-012
-            agent        ; indexer        ; "*"           ; EF-012
+            agent        ; indexer        ; index         ; EF-012
             model        ; minilm         ; mini          ; EF-012
             custody      ; [device, host] ; device        ; EF-012
             jurisdiction ; EU             ; US            ; EF-012

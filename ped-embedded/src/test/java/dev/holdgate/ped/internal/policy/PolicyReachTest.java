@@ -107,7 +107,7 @@ class PolicyReachTest extends PolicyFiles {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"evil.example", "https://evil.example/login", "*.evil.example"})
+    @ValueSource(strings = {"evil.example", "https://evil.example/login", "evil.example:8443"})
     void aDenyWithNoClassMayNotNameAnAddressThatNoRequestHas(String address) {
         assertThat(onlyProblem(text(deny("d", "address: '" + address + "'"))).message())
                 .contains("origin", "'class'");

@@ -139,6 +139,9 @@ final class Literals {
                     ? "an IBAN or a number is compared by its letters and digits"
                     : null;
         }
+        if (value == ValueKind.URL_PATH && each.text().contains("?")) {
+            return "a request's path has no query; test args.query, as in has(args.query.debug)";
+        }
         String fault = each.isWhole() ? value.fault(text) : null;
         if (fault != null
                 || value == ValueKind.ACCOUNT

@@ -18,6 +18,9 @@ import java.util.Set;
 
 /** Walks a parsed condition to find the fields that it mentions, and to report whatever would leave its cost open. */
 final class Survey {
+    private static final String BACKSPACE = "this pattern holds a backspace, which is what \\b means in CEL's quotes;"
+            + " for the edge of a word, use a raw string, such as r'\\bword\\b'";
+
     private final CelAbstractSyntaxTree parsed;
     private final Item item;
     private final Patterns patterns;
@@ -76,7 +79,7 @@ final class Survey {
                 String source = pattern.constant().stringValue();
                 PastedPatterns.fault(source, true)
                         .map(fault -> "this pattern cannot be used: " + fault + ", in a raw string such as r'...'")
-                        .or(() -> patterns.add(source))
+                        .or(() -> source.contains("\b") ? Optional.of(BACKSPACE) : patterns.add(source))
                         .ifPresent(problem -> report(node, problem));
             } else {
                 report(node, "the pattern of matches() must be written out in quotes");
