@@ -128,7 +128,12 @@ final class McpSite implements AutoCloseable {
 
     /** Starts a program that prints where it listens. */
     String urlOf(ProcessBuilder program) throws IOException {
-        String line = start(program).inputReader(UTF_8).readLine();
+        String line = start(program)
+                .inputReader(UTF_8)
+                .lines()
+                .dropWhile(notice -> notice.contains("made a new state"))
+                .findFirst()
+                .orElse("");
         assertThat(line).contains("http://127.0.0.1:");
         return line.substring(line.indexOf("http:"));
     }
