@@ -99,7 +99,7 @@ class FleetLimitsTest extends OnFleet {
         Site.await(() -> denial(sink, "initech", ORDER).retry() instanceof Retry.After);
         Denied spent = denial(sink, "initech", ORDER);
 
-        assertThat(duplicate.outward()).startsWith("EF-006: Not now. (act ");
+        assertThat(duplicate.outward()).startsWith("EF-006: Not now. This repeats an earlier request.");
         assertThat(spent.message()).isEqualTo("Not now.");
         assertThat(((Retry.After) spent.retry()).delay()).isBetween(Duration.ofMinutes(50), Duration.ofMinutes(61));
     }

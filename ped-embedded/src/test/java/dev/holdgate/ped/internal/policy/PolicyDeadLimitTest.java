@@ -79,6 +79,7 @@ class PolicyDeadLimitTest extends PolicyFiles {
             when: '"eu" in act.residency'                            ; 'EU'
             when: act.to == "Partner"                                ; 'partner'
             when: act.bytes > 10 && act.bytes < 5                    ; false for every act
+            when: "false"                                            ; false for every act
             tenant: acme, when: act.tenant == "beta"                 ; that its selectors match
             class: MCP_CALL, verb: Resources/Read                    ; 'resources/read'
             class: MCP_CALL, verb: resources/read, tool: refund      ; tools/call
