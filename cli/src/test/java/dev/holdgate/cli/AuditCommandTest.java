@@ -103,7 +103,9 @@ class AuditCommandTest {
     @Test
     void namesCannotSteerTheTerminalOrForgeALine() throws IOException {
         String tenant = "é\u001b[2J\nreleased\u202e";
-        Evidence.released(site, "--tenant", tenant);
+        try (Egress egress = Evidence.serve(EmbeddedPed.open(site.policy(), site.state()))) {
+            Evidence.release(egress, Evidence.withOldNames("search", tenant)).orElseThrow();
+        }
         assertThat(Evidence.audit(site, "list").out()).hasLineCount(1).doesNotContain("\u001b", "\u202e");
         assertThat(list().getFirst().get("tenant").asText()).isEqualTo(tenant);
     }

@@ -78,4 +78,9 @@ final class Evidence {
         Files.write(segment, bytes);
         return segment;
     }
+
+    /** Returns an intent with names that 0.1.0 accepted, and that its logs may therefore hold. */
+    static Intent withOldNames(String purpose, String tenant) {
+        return Intent.recorded("partner", purpose, null, tenant, ALLOWED.circumstances());
+    }
 }

@@ -31,7 +31,7 @@ class McpServerFaultTest extends McpRig {
         });
 
         assertThat(client.call(REFUND)).contains("status " + status, cause).doesNotContain("may have taken effect");
-        assertThat(client.status()).isZero();
+        assertThat(client.status()).as(client::errors).isZero();
     }
 
     @ParameterizedTest

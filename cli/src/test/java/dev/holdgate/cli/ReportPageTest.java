@@ -77,7 +77,7 @@ class ReportPageTest {
                 .build()) {
             for (String tenant :
                     List.of("<script>", "<script>", "<script>", "<script>", MARKUP, MARKUP, "a\033\n\u202eb")) {
-                Evidence.release(egress, Evidence.ALLOWED.tenant(tenant));
+                Evidence.release(egress, Evidence.withOldNames("search", tenant));
             }
             assertThat(Evidence.release(
                             egress, Intent.to("client").purpose("search").tenant("<script>x")))

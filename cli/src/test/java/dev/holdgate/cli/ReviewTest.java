@@ -13,6 +13,7 @@ import dev.holdgate.Producer;
 import dev.holdgate.Reduction;
 import dev.holdgate.Release;
 import dev.holdgate.Status;
+import dev.holdgate.StreamCutException;
 import dev.holdgate.Tensor;
 import dev.holdgate.TextStream;
 import dev.holdgate.cli.tensorfile.TestFiles;
@@ -272,7 +273,10 @@ class ReviewTest {
         Files.writeString(site.policy(), POLICY + "  - {name: text, effect: allow, class: DATA_EXPORT, to: partner}\n");
         try (Service service = Service.at(site);
                 TextStream stream = service.egress().stream(ALLOWED)) {
-            assertThatThrownBy(() -> stream.write("text")).hasMessageContaining("EF-071 (risky)");
+            assertThatThrownBy(() -> stream.write("text"))
+                    .isInstanceOfSatisfying(
+                            StreamCutException.class,
+                            cut -> assertThat(cut.denial().toString()).startsWith("EF-071 (risky)"));
             assertThat(service.ped().reviews()).isEmpty();
         }
         assertThat(site.arrived()).isEmpty();

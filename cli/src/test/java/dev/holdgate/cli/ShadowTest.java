@@ -112,7 +112,9 @@ class ShadowTest {
     @Test
     void aPurposeCannotSteerTheTerminalOrTheShell() throws IOException {
         service.ped().startShadow(write(Site.POLICY.replace("    purpose: search\n", "")));
-        service.send("\033[2J it's $(id)");
+        service.hold(Evidence.withOldNames("\033[2J it's $(id)", null))
+                .release()
+                .join();
 
         assertThat(shadow("report").out()).contains("purpose='\\u001b[2J it'\\''s $(id)'");
     }

@@ -7,11 +7,13 @@ import dev.holdgate.cli.receipt.ProvenRelease;
 import dev.holdgate.cli.tensorfile.TensorFile;
 import dev.holdgate.fleet.internal.remote.Terms;
 import dev.holdgate.http.internal.Message;
+import dev.holdgate.internal.act.ConsequenceClass;
 import dev.holdgate.internal.act.DescriptorCodec;
 import dev.holdgate.internal.act.Refusal;
 import dev.holdgate.internal.authority.Claims;
 import dev.holdgate.internal.authority.SignedAuthority;
 import dev.holdgate.internal.authority.Trust;
+import dev.holdgate.internal.call.Call;
 import dev.holdgate.internal.cbor.CborReader;
 import dev.holdgate.internal.cbor.MalformedCborException;
 import dev.holdgate.internal.content.Automaton;
@@ -40,6 +42,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -177,9 +180,10 @@ enum Parser {
             return;
         }
         Message message = Message.of(request);
+        Call outline = Call.of(ConsequenceClass.DATA_EXPORT, "http");
         require(Message.of(HttpRequest.newBuilder(message.url()).build())
-                .arguments()
-                .equals(message.arguments()));
+                .measure(outline, Map.of())
+                .equals(message.measure(outline, Map.of())));
     }
 
     /** A compiler's first character class costs it far more than a whole input does, so it serves for many. */
