@@ -17,7 +17,9 @@ import dev.holdgate.mcp.internal.server.Connection;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,9 @@ public final class Session implements AutoCloseable {
     private final Incoming incoming;
     private final Connection server;
     private final Catalogue catalogue;
+
+    /** Answers that are being written. Closing the server's connection would interrupt the threads that write them. */
+    private final Set<CompletableFuture<Boolean>> answering = ConcurrentHashMap.newKeySet();
 
     /** Any thread may call. */
     public interface Client {
@@ -238,8 +243,15 @@ public final class Session implements AutoCloseable {
     }
 
     private void finish(Pending pending, @Nullable String answer) {
-        if (open.remove(pending) && pending.id != null) {
-            pending.client.answer(pending.id, answer);
+        CompletableFuture<Boolean> written = new CompletableFuture<>();
+        answering.add(written);
+        try {
+            if (open.remove(pending) && pending.id != null) {
+                pending.client.answer(pending.id, answer);
+            }
+        } finally {
+            written.complete(true);
+            answering.remove(written);
         }
     }
 
@@ -265,6 +277,7 @@ public final class Session implements AutoCloseable {
                 CompletableFuture.allOf(
                         open.all().stream().map(pending -> pending.ended).toArray(CompletableFuture<?>[]::new)),
                 patience);
+        await(CompletableFuture.allOf(answering.toArray(CompletableFuture<?>[]::new)), patience);
     }
 
     private static void await(CompletableFuture<?> event, Duration patience) {
