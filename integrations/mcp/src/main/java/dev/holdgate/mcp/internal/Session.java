@@ -242,6 +242,7 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    @SuppressWarnings("UndefinedEquals") // The set holds futures by identity.
     private void finish(Pending pending, @Nullable String answer) {
         CompletableFuture<Boolean> written = new CompletableFuture<>();
         answering.add(written);
