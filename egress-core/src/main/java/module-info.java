@@ -17,6 +17,7 @@ module dev.holdgate {
     exports dev.holdgate.format.digest;
     exports dev.holdgate.format.json;
     exports dev.holdgate.format.pattern;
+    exports dev.holdgate.format.sampling;
     exports dev.holdgate.format.tensor;
     exports dev.holdgate.platform;
     exports dev.holdgate.spi;

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.holdgate.data.Circumstances;
 import dev.holdgate.data.Internal;
 import dev.holdgate.data.Label;
+import dev.holdgate.data.Labels;
 import dev.holdgate.data.Listing;
 import dev.holdgate.data.Names;
 import dev.holdgate.data.User;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -93,6 +95,37 @@ public final class Intent {
     /** Returns the tenant. */
     public Optional<String> tenant() {
         return Optional.ofNullable(tenant);
+    }
+
+    /**
+     * Returns a copy with a label, such as {@code tier} and {@code free}, which a rule's {@code labels} can select. It
+     * replaces any earlier value of that key. An intent has at most 32 labels.
+     *
+     * @param key at most 63 ASCII letters, digits, {@code _}, {@code -}, {@code .} and {@code /}
+     * @param value at most 256 characters
+     */
+    public Intent label(String key, String value) {
+        return with(circumstances.withLabel(key, Names.name("label '" + Labels.key(key) + "'", value)));
+    }
+
+    /** Returns the labels, which cannot be changed. */
+    public Map<String, String> labels() {
+        return circumstances.labels();
+    }
+
+    /**
+     * Returns a copy that names the request that the act serves, so that an auditor can join that request's acts. No rule
+     * reads it.
+     *
+     * @param id at most 256 characters
+     */
+    public Intent request(String id) {
+        return with(circumstances.withRequest(Names.name("request ID", id)));
+    }
+
+    /** Returns the ID of the request that the act serves. */
+    public Optional<String> request() {
+        return Optional.ofNullable(circumstances.request());
     }
 
     /** Returns a copy that names the agent that asked for the act. */

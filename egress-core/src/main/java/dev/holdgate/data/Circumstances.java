@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,19 +14,22 @@ import org.jspecify.annotations.Nullable;
  * @param attestations one for each machine of the computation
  */
 public record Circumstances(
-        Map<Label, String> labels,
+        Map<Label, String> names,
         Map<Listing, List<String>> listings,
         @Nullable User user,
         @Nullable Chain chain,
-        List<Appraisal> attestations) {
-    public static final Circumstances NONE = new Circumstances(Map.of(), Map.of(), null, null, List.of());
+        List<Appraisal> attestations,
+        SortedMap<String, String> labels,
+        @Nullable String request) {
+    public static final Circumstances NONE =
+            new Circumstances(Map.of(), Map.of(), null, null, List.of(), Labels.NONE, null);
 
     public Circumstances {
-        labels = Map.copyOf(labels);
+        names = Map.copyOf(names);
         listings = Map.copyOf(listings);
         attestations = List.copyOf(attestations);
         Names.requireFew("attestations", attestations);
-        String agent = labels.get(Label.AGENT);
+        String agent = names.get(Label.AGENT);
         if (chain != null && !chain.agent().equals(agent)) {
             throw new IllegalArgumentException(
                     "the agent is '" + agent + "', but the delegation is to '" + chain.agent() + "'");
@@ -39,7 +43,7 @@ public record Circumstances(
     }
 
     public @Nullable String get(Label label) {
-        return labels.get(label);
+        return names.get(label);
     }
 
     public @Nullable List<String> get(Listing listing) {
@@ -48,29 +52,37 @@ public record Circumstances(
 
     public Circumstances with(Label label, String name) {
         Map<Label, String> next = new EnumMap<>(Label.class);
-        next.putAll(labels);
+        next.putAll(names);
         next.put(label, Names.checked(label.key(), name));
-        return new Circumstances(next, listings, user, chain, attestations);
+        return new Circumstances(next, listings, user, chain, attestations, labels, request);
     }
 
-    public Circumstances with(Listing listing, Collection<String> names) {
+    public Circumstances with(Listing listing, Collection<String> listed) {
         Map<Listing, List<String>> next = new EnumMap<>(Listing.class);
         next.putAll(listings);
-        next.put(listing, Names.sorted(listing.key(), names));
-        return new Circumstances(labels, next, user, chain, attestations);
+        next.put(listing, Names.sorted(listing.key(), listed));
+        return new Circumstances(names, next, user, chain, attestations, labels, request);
     }
 
     public Circumstances with(User next) {
-        return new Circumstances(labels, listings, next, chain, attestations);
+        return new Circumstances(names, listings, next, chain, attestations, labels, request);
     }
 
     /** Names the chain's last agent as the act's, unless one is named already. */
     public Circumstances with(Chain next) {
         Circumstances named = get(Label.AGENT) == null ? with(Label.AGENT, next.agent()) : this;
-        return new Circumstances(named.labels, listings, user, next, attestations);
+        return new Circumstances(named.names, listings, user, next, attestations, labels, request);
     }
 
     public Circumstances with(List<Appraisal> next) {
-        return new Circumstances(labels, listings, user, chain, next);
+        return new Circumstances(names, listings, user, chain, next, labels, request);
+    }
+
+    public Circumstances withLabel(String key, String value) {
+        return new Circumstances(names, listings, user, chain, attestations, Labels.with(labels, key, value), request);
+    }
+
+    public Circumstances withRequest(String id) {
+        return new Circumstances(names, listings, user, chain, attestations, labels, Labels.value("request ID", id));
     }
 }

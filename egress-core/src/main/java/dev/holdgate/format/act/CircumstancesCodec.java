@@ -23,17 +23,20 @@ import org.jspecify.annotations.Nullable;
  * ? 7: residency, ? 8: instruction-sources, ? 9: retrieval-sources, ? 10: memory-sources, ? 11: devices,
  * ? 12: user,
  * ? 13: [task, [+ {0: agent, ? 1: destinations, ? 2: purposes, ? 3: data-classes}]],
- * ? 14: [+ [bundle, issuer, key, issued, expiry, [+ [id, model, driver, vbios]]] / [bundle, failure]]
+ * ? 14: [+ [bundle, issuer, key, issued, expiry, [+ [id, model, driver, vbios]]] / [bundle, failure]],
+ * ? 15: {+ key =&gt; value}, ? 16: request
  * </pre>
  */
 final class CircumstancesCodec {
-    private static final int FIRST_LABEL = 4;
+    private static final int FIRST_NAME = 4;
     private static final int FIRST_LISTING = 7;
     private static final int USER = 12;
     private static final int CHAIN = 13;
     private static final int ATTESTATIONS = 14;
+    private static final int LABELS = 15;
+    private static final int REQUEST = 16;
 
-    private static final List<Label> LABELS = List.of(Label.AGENT, Label.RUNTIME, Label.DATA_CLASS);
+    private static final List<Label> NAMES = List.of(Label.AGENT, Label.RUNTIME, Label.DATA_CLASS);
     private static final List<Listing> LISTINGS = List.of(
             Listing.RESIDENCY,
             Listing.INSTRUCTION_SOURCES,
@@ -48,19 +51,21 @@ final class CircumstancesCodec {
     static int entries(Circumstances of) {
         return of.isNone()
                 ? 0
-                : of.labels().size()
+                : of.names().size()
                         + of.listings().size()
                         + (of.user() == null ? 0 : 1)
                         + (of.chain() == null ? 0 : 1)
-                        + (of.attestations().isEmpty() ? 0 : 1);
+                        + (of.attestations().isEmpty() ? 0 : 1)
+                        + (of.labels().isEmpty() ? 0 : 1)
+                        + (of.request() == null ? 0 : 1);
     }
 
     static void write(CborWriter out, Circumstances of) {
         if (of.isNone()) {
             return;
         }
-        for (int i = 0; i < LABELS.size(); i++) {
-            out.optionalText(FIRST_LABEL + i, of.get(LABELS.get(i)));
+        for (int i = 0; i < NAMES.size(); i++) {
+            out.optionalText(FIRST_NAME + i, of.get(NAMES.get(i)));
         }
         for (int i = 0; i < LISTINGS.size(); i++) {
             optionalNames(out, FIRST_LISTING + i, of.get(LISTINGS.get(i)));
@@ -75,6 +80,11 @@ final class CircumstancesCodec {
             out.key(ATTESTATIONS).array(of.attestations().size());
             of.attestations().forEach(appraisal -> write(out, appraisal));
         }
+        if (!of.labels().isEmpty()) {
+            out.key(LABELS).map(of.labels().size());
+            of.labels().forEach((key, value) -> out.text(key).text(value));
+        }
+        out.optionalText(REQUEST, of.request());
     }
 
     private static void optionalNames(CborWriter out, int key, @Nullable List<String> names) {
@@ -117,18 +127,28 @@ final class CircumstancesCodec {
 
     /** Reads the value of one entry. The caller checks that the whole is canonical. */
     static Circumstances read(int key, CborReader in, Circumstances read) throws MalformedCborException {
-        if (key < FIRST_LABEL || key > ATTESTATIONS) {
+        if (key < FIRST_NAME || key > REQUEST) {
             throw new MalformedCborException("the intent has an unknown key");
         }
         return switch (key) {
             case USER -> read.with(User.recorded(in.text()));
             case CHAIN -> read.with(readChain(in));
             case ATTESTATIONS -> read.with(list(in, CircumstancesCodec::readAppraisal));
+            case LABELS -> readLabels(in, read);
+            case REQUEST -> read.withRequest(in.text());
             default ->
                 key < FIRST_LISTING
-                        ? read.with(LABELS.get(key - FIRST_LABEL), in.text())
+                        ? read.with(NAMES.get(key - FIRST_NAME), in.text())
                         : read.with(LISTINGS.get(key - FIRST_LISTING), in.texts());
         };
+    }
+
+    private static Circumstances readLabels(CborReader in, Circumstances before) throws MalformedCborException {
+        Circumstances read = before;
+        for (int left = in.map(); left > 0; left--) {
+            read = read.withLabel(in.text(), in.text());
+        }
+        return read;
     }
 
     private static Chain readChain(CborReader in) throws MalformedCborException {

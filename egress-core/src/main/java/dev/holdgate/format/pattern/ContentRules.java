@@ -6,6 +6,7 @@ import dev.holdgate.Refusal;
 import dev.holdgate.format.cbor.CborWriter;
 import dev.holdgate.format.digest.Digest;
 import dev.holdgate.format.digest.Sha256;
+import dev.holdgate.format.sampling.LogprobLimit;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -14,35 +15,56 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The content rules that bind one act. They are kept by name, so their order changes nothing. Any thread may use them.
- * They keep what screening has learnt of their automata, so one object should serve many acts.
+ * The content rules that bind one act, and which log probabilities may leave with its text. The rules are kept by name,
+ * so their order changes nothing. Any thread may use them. They keep what screening has learnt of their automata, so one object should serve many acts.
  */
 public final class ContentRules {
-    public static final ContentRules NONE = new ContentRules(List.of());
+    public static final ContentRules NONE = new ContentRules(List.of(), LogprobLimit.NONE, null);
 
     private static final int MAX_KEPT_UNIONS = 256;
 
     private final List<ContentRule> rules;
+    private final LogprobLimit logprobs;
+    /** The same rules with no log probabilities, whose automata these share; null if that is what these are. */
+    private final @Nullable ContentRules plain;
+
     private final @Nullable Digest digest;
+    private final Map<LogprobLimit, ContentRules> byLimit = new ConcurrentHashMap<>();
     private final Map<ContentRules, ContentRules> unions = new ConcurrentHashMap<>();
     private final Map<Place, ContentRules> byPlace = new ConcurrentHashMap<>();
     private volatile @Nullable PatternSet patterns;
 
-    private ContentRules(List<ContentRule> rules) {
+    private ContentRules(List<ContentRule> rules, LogprobLimit logprobs, @Nullable ContentRules plain) {
         this.rules = rules;
-        this.digest = rules.isEmpty() ? null : digestOf(rules);
+        this.logprobs = logprobs;
+        this.plain = plain;
+        this.digest = rules.isEmpty() && logprobs.isNone() ? null : digestOf(rules, logprobs);
     }
 
     public static ContentRules of(Collection<ContentRule> rules) {
         return rules.isEmpty()
                 ? NONE
-                : new ContentRules(rules.stream()
-                        .sorted(comparing(ContentRule::rule).thenComparing(ContentRule::name))
-                        .toList());
+                : new ContentRules(
+                        rules.stream()
+                                .sorted(comparing(ContentRule::rule).thenComparing(ContentRule::name))
+                                .toList(),
+                        LogprobLimit.NONE,
+                        null);
     }
 
-    /** Returns these and the others together. */
+    /** Returns the same rules with another limit on log probabilities. */
+    public ContentRules with(LogprobLimit limit) {
+        if (plain != null) {
+            return plain.with(limit);
+        }
+        return limit.isNone() ? this : byLimit.computeIfAbsent(limit, _ -> new ContentRules(rules, limit, this));
+    }
+
+    /** Returns these and the others together, with the log probabilities that both allow. */
     public ContentRules and(ContentRules others) {
+        if (plain != null || others.plain != null) {
+            return with(LogprobLimit.NONE).and(others.with(LogprobLimit.NONE)).with(logprobs.and(others.logprobs));
+        }
         if (rules.isEmpty() || others.rules.isEmpty()) {
             return rules.isEmpty() ? others : this;
         }
@@ -59,6 +81,9 @@ public final class ContentRules {
      * edited, so there each of them denies.
      */
     public ContentRules in(Place place) {
+        if (plain != null) {
+            return plain.in(place).with(logprobs);
+        }
         return byPlace.computeIfAbsent(place, _ -> {
             List<ContentRule> here =
                     rules.stream().filter(rule -> rule.in().contains(place)).toList();
@@ -73,7 +98,12 @@ public final class ContentRules {
         return rules;
     }
 
-    /** Returns what authority names them by, or null if there are none. */
+    /** Returns which log probabilities may leave with a generation's tokens. */
+    public LogprobLimit logprobs() {
+        return logprobs;
+    }
+
+    /** Returns what authority names them by, or null if there are no rules and no log probabilities. */
     public @Nullable Digest digest() {
         return digest;
     }
@@ -110,10 +140,16 @@ public final class ContentRules {
             all.text(rule.action().name()).texts(rule.message() == null ? List.of() : List.of(rule.message()));
             all.text(rule.mark()).texts(rule.in().stream().map(Place::name).toList());
         }
+        if (!logprobs.isNone()) {
+            all.integer(logprobs.top()).integer(logprobs.mantissaBits());
+        }
         return out.bytes(all.buffer(), 0, all.size());
     }
 
     PatternSet patterns() {
+        if (plain != null) {
+            return plain.patterns();
+        }
         PatternSet known = patterns;
         if (known == null) {
             known = new PatternSet(rules);
@@ -123,8 +159,8 @@ public final class ContentRules {
     }
 
     /** A plain pattern with the default mark and places has the short form, which stored authority names it by. */
-    private static Digest digestOf(List<ContentRule> rules) {
-        CborWriter out = new CborWriter().array(rules.size());
+    private static Digest digestOf(List<ContentRule> rules, LogprobLimit logprobs) {
+        CborWriter out = new CborWriter().array(rules.size() + (logprobs.isNone() ? 0 : 1));
         for (ContentRule rule : rules) {
             boolean isShort = rule.finder().type() == Finder.Type.PATTERN
                     && rule.mark().equals(ContentRule.DEFAULT_MARK)
@@ -135,6 +171,9 @@ public final class ContentRules {
                 rule.finder().digest().write(out).text(rule.mark());
                 out.texts(rule.in().stream().map(Place::key).toList());
             }
+        }
+        if (!logprobs.isNone()) {
+            out.array(2).integer(logprobs.top()).integer(logprobs.mantissaBits());
         }
         return new Sha256().of(out.buffer(), out.size());
     }

@@ -3,6 +3,7 @@ package dev.holdgate.format.pattern;
 import dev.holdgate.format.cbor.CborReader;
 import dev.holdgate.format.cbor.CborWriter;
 import dev.holdgate.format.cbor.MalformedCborException;
+import dev.holdgate.format.sampling.LogprobLimit;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -97,11 +98,15 @@ public final class PatternCompiler {
                     in.text(),
                     places(in.texts())));
         }
+        LogprobLimit logprobs = in.position() == written.length
+                ? LogprobLimit.NONE
+                : new LogprobLimit(in.smallInteger(), in.smallInteger());
         in.end();
         if (ruleSets.size() >= MAX_KEPT_RULE_SETS) {
             ruleSets.clear();
         }
-        return ruleSets.computeIfAbsent(ByteBuffer.wrap(written), _ -> ContentRules.of(rules));
+        return ruleSets.computeIfAbsent(
+                ByteBuffer.wrap(written), _ -> ContentRules.of(rules).with(logprobs));
     }
 
     Node parse(String pattern, Parser.Syntax syntax) throws BadPatternException {

@@ -166,7 +166,7 @@ public final class TextTransfer {
         }
         chunk.set(text);
         permit.consumeChunk(chunk.length());
-        meter.take(chunk.length());
+        meter.take(chunk.length(), chunk.length());
         requireUninterrupted();
         transfer.write(chunk.segment(), chunk.length(), countChunk);
     }

@@ -2,17 +2,41 @@ package dev.holdgate.spi.state;
 
 import dev.holdgate.Refusal;
 
-/** Counts one stream's chunks in its budgets. One thread at a time calls it. */
-@FunctionalInterface
+/** Counts one stream's bytes and tokens in its budgets. One thread at a time calls it. */
 public interface StreamMeter {
     /** For a stream that has no budget, and so takes no lock that other acts share. */
-    StreamMeter NONE = _ -> {};
+    StreamMeter NONE = new StreamMeter() {
+        @Override
+        public void take(long bytes, long tokens) {}
+
+        @Override
+        public long takeTokens(long most) {
+            return most;
+        }
+
+        @Override
+        public void returnTokens(long count) {}
+    };
 
     /**
      * Counts the next chunk, and returns once a crash could not undo that. The chunk before it has been delivered. If
      * this one never is, and the stream is not left in doubt, its budgets get it back.
      *
+     * @param tokens 0 if {@link #takeTokens} has paid for them; as many as the bytes if nobody has counted them
      * @throws Refusal with nothing counted, if a budget has no room for it or the stream has ended
      */
-    void take(long bytes) throws Refusal;
+    void take(long bytes, long tokens) throws Refusal;
+
+    /**
+     * Pays ahead for between 1 and {@code most} tokens, and returns how many once a crash could not undo that.
+     *
+     * @throws Refusal with nothing counted, if a budget has no room for even one or the stream has ended
+     */
+    long takeTokens(long most) throws Refusal;
+
+    /**
+     * Gives back tokens that were paid for and not used. Call it before the act ends: after that it does nothing. It
+     * never waits for a disk or a database, and never throws.
+     */
+    void returnTokens(long count);
 }

@@ -64,8 +64,26 @@ abstract class SinkRig {
     boolean leaseLost;
     long mustBeSynced;
     final List<Matches> screened = new ArrayList<>();
-    StreamMeter meter = StreamMeter.NONE;
+    ChunkMeter meter = _ -> {};
     ContentRules content = ContentRules.NONE;
+
+    /** A meter of bytes alone. */
+    interface ChunkMeter extends StreamMeter {
+        void take(long bytes) throws Refusal;
+
+        @Override
+        default void take(long bytes, long tokens) throws Refusal {
+            take(bytes);
+        }
+
+        @Override
+        default long takeTokens(long most) {
+            return most;
+        }
+
+        @Override
+        default void returnTokens(long count) {}
+    }
 
     record Act(ActId id, Intent intent, Operation operation, Endpoint endpoint, long deadlineNanos) {
         Descriptor describe() {

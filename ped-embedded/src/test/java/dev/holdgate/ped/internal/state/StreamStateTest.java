@@ -69,7 +69,7 @@ class StreamStateTest {
         samples.release(state, 20);
         machine.pass(ofSeconds(1));
         state.consume(text.act.id());
-        state.meter(text.act.id()).take(300);
+        state.meter(text.act.id()).take(300, 0);
         state.streamed(text.act.id(), new Progress(700, 2, text.progress().digest()));
         state.validate(Samples.approval(state, text.act, PROCESS));
 
@@ -111,7 +111,7 @@ class StreamStateTest {
     void aChunkThatSurelyNeverLeftIsHandedBack(String ending, int left) throws Refusal {
         DirectoryState state = machine.open();
         Text text = new Text(state, THOUSAND).send(100).record();
-        text.meter.take(50);
+        text.meter.take(50, 0);
         switch (ending) {
             case "cut" -> state.cutShort(text.act.id(), Samples.DENIED);
             case "doubt" -> state.inDoubt(text.act.id(), new InDoubt("", "the pipe broke"));
@@ -220,7 +220,7 @@ class StreamStateTest {
         }
 
         Text send(long size) throws Refusal {
-            meter.take(size);
+            meter.take(size, 0);
             bytes += size;
             chunks++;
             return this;

@@ -96,7 +96,15 @@ final class FleetCharge implements StreamMeter {
     }
 
     @Override
-    public void take(long bytes) throws Refusal {
+    public long takeTokens(long most) {
+        return most;
+    }
+
+    @Override
+    public void returnTokens(long count) {}
+
+    @Override
+    public void take(long bytes, long tokens) throws Refusal {
         while (true) {
             try {
                 slices.end(slices.take(budgets, bytes, 0, Map.of()), true);
