@@ -1,5 +1,6 @@
 package dev.holdgate.format.sampling;
 
+
 /**
  * Which log probabilities of a token may leave.
  *
@@ -24,5 +25,14 @@ public record LogprobLimit(int top, int mantissaBits) {
     /** Returns whether this allows all that another does. */
     public boolean covers(LogprobLimit other) {
         return other.isNone() || (other.top <= top && other.mantissaBits <= mantissaBits);
+    }
+
+    /** Returns whether a sample has no more log probabilities than this allows, and none that is more precise. */
+    public boolean allows(Sample sample) {
+        int ones = Float.floatToRawIntBits(sample.logprob());
+        for (Sample.Alternative each : sample.alternatives()) {
+            ones |= Float.floatToRawIntBits(each.logprob());
+        }
+        return sample.alternatives().size() <= top && Integer.numberOfTrailingZeros(ones) >= FULL_PRECISION - mantissaBits;
     }
 }

@@ -1,0 +1,21 @@
+package dev.holdgate.format.sampling;
+
+import java.util.List;
+
+/**
+ * One row's result, in private host memory.
+ *
+ * @param token {@link #NO_TOKEN} if the row had NaN, plus infinity or nothing to choose, or was given a token that is not in it
+ * @param logprob NaN if none was asked for or let out; minus infinity for a masked token that the engine chose
+ * @param alternatives likeliest first, the lower ID first in a tie, and never a masked token
+ */
+public record Sample(int token, float logprob, List<Alternative> alternatives) {
+    public static final int NO_TOKEN = -1;
+
+    public record Alternative(int token, float logprob) {}
+
+    @Override
+    public String toString() {
+        return "Sample[hidden]";
+    }
+}
