@@ -97,7 +97,7 @@ public record Strides(long runBytes, List<Dimension> dimensions) {
     }
 
     /** Returns where the byte with this place in row-major order lies. {@code gather.cuh} is the twin of this method. */
-    private long locate(long place) {
+    public long locate(long place) {
         long offset = place % runBytes;
         long index = place / runBytes;
         for (int i = 0; i < dimensions.size(); i++) {

@@ -36,7 +36,7 @@ public record FloatFormat(int bytes, int fractionBits, int bias, long largest, l
     }
 
     /** Rounds once, to another format with all but the top bits of its fraction clear. */
-    long convert(long element, FloatFormat to, int keptBits) {
+    public long convert(long element, FloatFormat to, int keptBits) {
         long magnitude = magnitude(element);
         if (magnitude > lastNumber) {
             return to.nan;

@@ -37,6 +37,13 @@ public interface Regions extends AutoCloseable {
     /** Starts a group of reductions. */
     ReductionGroup reductions();
 
+    /**
+     * Returns a new sampler, which the caller closes.
+     *
+     * @param onHost whether it is for host tensors, with the custody {@code HOST}. Otherwise it has the backend's own.
+     */
+    Sampler sampler(boolean onHost);
+
     /** Takes a landing slot, with the same wait. */
     Slot reserve(long capacityBytes, @Nullable String tenant) throws Refusal;
 

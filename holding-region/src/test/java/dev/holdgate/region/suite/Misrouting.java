@@ -13,6 +13,7 @@ import dev.holdgate.spi.backend.ReductionGroup;
 import dev.holdgate.spi.backend.Region;
 import dev.holdgate.spi.backend.Regions;
 import dev.holdgate.spi.backend.RowGroup;
+import dev.holdgate.spi.backend.Sampler;
 import dev.holdgate.spi.backend.Slot;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -54,6 +55,11 @@ final class Misrouting implements Regions {
     @Override
     public ReductionGroup reductions() {
         return pool.reductions();
+    }
+
+    @Override
+    public Sampler sampler(boolean onHost) {
+        return pool.sampler(onHost);
     }
 
     @Override

@@ -20,6 +20,7 @@ import dev.holdgate.region.internal.device.PieceCheck;
 import dev.holdgate.region.internal.device.SlotMemory;
 import dev.holdgate.region.internal.device.Span;
 import dev.holdgate.spi.backend.Region;
+import dev.holdgate.spi.backend.Sampler;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -278,6 +279,11 @@ public final class CudaDevice implements Device {
     @Override
     public Bulk bulk() {
         return bulk;
+    }
+
+    @Override
+    public Sampler sampler() {
+        throw new IllegalArgumentException("the CUDA backend samples only logits that are in host memory");
     }
 
     @Override

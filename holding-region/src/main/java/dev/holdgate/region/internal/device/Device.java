@@ -9,6 +9,7 @@ import dev.holdgate.Tensor;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.platform.Platform;
 import dev.holdgate.spi.backend.Region;
+import dev.holdgate.spi.backend.Sampler;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -107,6 +108,9 @@ public interface Device extends AutoCloseable {
 
     /** Returns the way to work on many spans at once. */
     Bulk bulk();
+
+    /** Returns a new sampler with this device's own custody. */
+    Sampler sampler();
 
     /** Returns the number of the GPU that its spans are on, if they are on one. */
     default OptionalInt gpu() {

@@ -3,6 +3,7 @@ package dev.holdgate.region.internal.host;
 import dev.holdgate.Custody;
 import dev.holdgate.Producer;
 import dev.holdgate.Tensor;
+import dev.holdgate.spi.backend.Sampler;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 
@@ -22,6 +23,11 @@ public final class CpuDevice extends HostDevice {
             throw cannotWait();
         }
         return Custody.HOST;
+    }
+
+    @Override
+    public Sampler sampler() {
+        return new HostSampler();
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.holdgate.Custody;
 import dev.holdgate.Producer;
 import dev.holdgate.Tensor;
 import dev.holdgate.data.Owner;
+import dev.holdgate.spi.backend.Sampler;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 
@@ -29,6 +30,11 @@ public final class EmulatedDevice extends HostDevice {
             throw new IllegalArgumentException("the device address of " + source + " is null");
         }
         return Custody.EMULATED;
+    }
+
+    @Override
+    public Sampler sampler() {
+        return new HostSampler(this);
     }
 
     @Override

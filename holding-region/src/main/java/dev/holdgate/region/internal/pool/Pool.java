@@ -10,12 +10,14 @@ import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.platform.Platform;
 import dev.holdgate.region.internal.device.Contents;
 import dev.holdgate.region.internal.device.Device;
+import dev.holdgate.region.internal.host.HostSampler;
 import dev.holdgate.spi.backend.CopyPermit;
 import dev.holdgate.spi.backend.Parked;
 import dev.holdgate.spi.backend.ReductionGroup;
 import dev.holdgate.spi.backend.Region;
 import dev.holdgate.spi.backend.Regions;
 import dev.holdgate.spi.backend.RowGroup;
+import dev.holdgate.spi.backend.Sampler;
 import dev.holdgate.spi.backend.Slot;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -116,6 +118,11 @@ public final class Pool implements Regions {
     @Override
     public ReductionGroup reductions() {
         return results.group();
+    }
+
+    @Override
+    public Sampler sampler(boolean onHost) {
+        return onHost ? new HostSampler() : device.sampler();
     }
 
     @Override

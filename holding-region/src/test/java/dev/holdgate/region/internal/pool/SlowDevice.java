@@ -11,7 +11,9 @@ import dev.holdgate.region.internal.device.DeviceCipher;
 import dev.holdgate.region.internal.device.PieceCheck;
 import dev.holdgate.region.internal.device.SlotMemory;
 import dev.holdgate.region.internal.device.Span;
+import dev.holdgate.region.internal.host.HostSampler;
 import dev.holdgate.spi.backend.Region;
+import dev.holdgate.spi.backend.Sampler;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -25,6 +27,11 @@ final class SlowDevice implements Device {
     final List<CompletableFuture<Void>> watched = new CopyOnWriteArrayList<>();
     final List<CompletableFuture<Void>> queued = new CopyOnWriteArrayList<>();
     final AtomicInteger closes = new AtomicInteger();
+
+    @Override
+    public Sampler sampler() {
+        return new HostSampler();
+    }
 
     @Override
     public long base() {
