@@ -90,6 +90,11 @@
       </dependency>
       <dependency>
         <groupId>dev.holdgate</groupId>
+        <artifactId>holdgate-openai</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.holdgate</groupId>
         <artifactId>holdgate-http</artifactId>
         <version>${project.version}</version>
       </dependency>

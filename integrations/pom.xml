@@ -18,6 +18,7 @@
     <module>onnxruntime</module>
     <module>djl</module>
     <module>chat</module>
+    <module>openai</module>
     <module>langchain4j</module>
     <module>spring-ai</module>
     <module>spring-boot-starter</module>

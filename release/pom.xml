@@ -77,6 +77,12 @@
     </dependency>
     <dependency>
       <groupId>dev.holdgate</groupId>
+      <artifactId>holdgate-openai</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.holdgate</groupId>
       <artifactId>holdgate-payments</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -1,0 +1,22 @@
+package dev.holdgate.openai;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a client presented to show who it is. Its {@code toString} shows none of it. */
+public final class Credentials {
+    private static final String SCHEME = "Bearer ";
+
+    private final @Nullable String authorization;
+
+    Credentials(@Nullable String authorization) {
+        this.authorization = authorization;
+    }
+
+    /** Returns the token of its {@code Authorization: Bearer} header, which is where OpenAI's clients put an API key. */
+    public Optional<String> bearerToken() {
+        return Optional.ofNullable(authorization)
+                .filter(header -> header.regionMatches(true, 0, SCHEME, 0, SCHEME.length()))
+                .map(header -> header.substring(SCHEME.length()).strip());
+    }
+}

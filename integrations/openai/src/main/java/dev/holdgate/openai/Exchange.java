@@ -1,0 +1,166 @@
+package dev.holdgate.openai;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpVersion;
+import org.eclipse.jetty.io.EofException;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/** One request and its response. Any thread may call, and once the last bytes are on their way nothing more is sent. */
+final class Exchange {
+    static final String JSON = "application/json";
+
+    private final String id = "req_" + UUID.randomUUID().toString().replace("-", "");
+    private final Request request;
+    private final Response response;
+    private final Callback callback;
+    private final ClientSocket socket;
+    private final DisconnectWatch watch;
+    private final AtomicBoolean open = new AtomicBoolean(true);
+    private final AtomicBoolean ending = new AtomicBoolean();
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+    Exchange(Request request, Response response, Callback callback) {
+        this.request = request;
+        this.response = response;
+        this.callback = callback;
+        socket = (ClientSocket) request.getConnectionMetaData().getConnection().getEndPoint();
+        watch = new DisconnectWatch(socket, this::abort);
+        // A read or a write that waits for the client still times out. Waiting for the model does not.
+        request.addIdleTimeoutListener(_ -> false);
+        request.addFailureListener(_ -> abort());
+        header("X-Request-Id", id);
+        header("Cache-Control", "no-store");
+    }
+
+    String id() {
+        return id;
+    }
+
+    String method() {
+        return request.getMethod();
+    }
+
+    String path() {
+        return requireNonNullElse(request.getHttpURI().getDecodedPath(), "");
+    }
+
+    Credentials credentials() {
+        List<String> given = request.getHeaders().getValuesList(HttpHeader.AUTHORIZATION);
+        return new Credentials(given.size() == 1 ? given.getFirst() : null);
+    }
+
+    void header(String name, String value) {
+        response.getHeaders().put(name, value);
+    }
+
+    @SuppressWarnings("UnusedException") // The client is the cause, and the server has nothing to log.
+    byte[] body(int maxBytes) throws ApiException {
+        try {
+            if (request.getLength() <= maxBytes) {
+                byte[] body = Request.asInputStream(request).readNBytes(maxBytes + 1);
+                if (body.length <= maxBytes) {
+                    socket.requestArrived();
+                    return body;
+                }
+            }
+        } catch (IOException | RuntimeException e) {
+            throw new ApiException(400, null, "The body did not arrive whole and in time.");
+        }
+        throw new ApiException(413, "request_too_large", "The body has more than " + maxBytes + " bytes.");
+    }
+
+    /** Runs an action when the response has been sent or the client is gone, or now if that has happened. */
+    void onEnd(Runnable action) {
+        var _ = ended.thenRun(action);
+    }
+
+    /** Call it only after the whole body has been read. */
+    void watchForDisconnect() {
+        watch.start();
+    }
+
+    boolean isOpen() {
+        return open.get();
+    }
+
+    void send(JsonNode body) {
+        send(200, JSON, body.toString());
+    }
+
+    void send(ApiException error) {
+        sendLast(error.body().toString(), () -> {
+            error.headers().forEach(this::header);
+            head(error.status(), JSON);
+        });
+    }
+
+    void send(int status, String type, String body) {
+        sendLast(body, () -> head(status, type));
+    }
+
+    /** Completes when the socket has taken the events, or the exchange has ended for want of that. */
+    CompletableFuture<Void> sendEvents(String events) {
+        CompletableFuture<Void> taken = new CompletableFuture<>();
+        streamHead();
+        response.write(false, UTF_8.encode(events), Callback.from(() -> taken.complete(null), _ -> abort()));
+        return taken;
+    }
+
+    void sendLastEvents(String events) {
+        sendLast(events, this::streamHead);
+    }
+
+    private void sendLast(String body, Runnable head) {
+        ByteBuffer bytes = ByteBuffer.wrap(body.getBytes(UTF_8));
+        if (open.compareAndSet(true, false)) {
+            watch.stop();
+            head.run();
+            response.write(true, bytes, Callback.from(() -> end(callback::succeeded), _ -> abort()));
+        }
+    }
+
+    private void head(int status, String type) {
+        response.setStatus(status);
+        header("Content-Type", type);
+    }
+
+    private void streamHead() {
+        if (!response.isCommitted()) {
+            head(200, "text/event-stream; charset=utf-8");
+            header("X-Accel-Buffering", "no");
+            // Otherwise, with "Connection: close", a broken connection would look like the stream's end.
+            if (request.getConnectionMetaData().getHttpVersion() == HttpVersion.HTTP_1_1) {
+                header("Transfer-Encoding", "chunked");
+            }
+        }
+    }
+
+    private void abort() {
+        open.set(false);
+        end(() -> {
+            watch.stop();
+            socket.close();
+            callback.failed(new EofException("the client is gone"));
+        });
+    }
+
+    private void end(Runnable tellJetty) {
+        if (ending.compareAndSet(false, true)) {
+            ended.complete(null);
+            socket.responseSent();
+            tellJetty.run();
+        }
+    }
+}

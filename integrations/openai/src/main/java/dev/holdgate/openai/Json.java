@@ -1,0 +1,55 @@
+package dev.holdgate.openai;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** Reads a request's JSON within limits. */
+final class Json {
+    static final int MAX_DEPTH = 32;
+
+    /** A tree takes many times the memory of its text, so the size of the body is not limit enough. */
+    static final int MAX_TOKENS = 100_000;
+
+    static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(MAX_DEPTH)
+                            .maxTokenCount(MAX_TOKENS)
+                            .build())
+                    .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+                    .build())
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .build();
+
+    private Json() {}
+
+    static ObjectNode object() {
+        return MAPPER.createObjectNode();
+    }
+
+    @SuppressWarnings("UnusedException") // Jackson's messages quote the body.
+    static JsonNode parse(byte[] body) throws ApiException {
+        try {
+            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString();
+            return MAPPER.readTree(text.startsWith("\uFEFF") ? text.substring(1) : text);
+        } catch (StreamConstraintsException e) {
+            throw new ApiException(
+                    400,
+                    "invalid_json",
+                    "The body is nested more than " + MAX_DEPTH + " deep, has more than " + MAX_TOKENS
+                            + " JSON tokens, or has a very long number or key.");
+        } catch (IOException e) {
+            throw new ApiException(400, "invalid_json", "The body is not valid JSON in UTF-8 with each key once.");
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package dev.holdgate.openai;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.TimeUnit;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.io.ManagedSelector;
+import org.eclipse.jetty.io.SocketChannelEndPoint;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** Jetty, set up for long answers and untrusted clients. */
+final class Listener {
+    private static final int GRACE_SECONDS = 10;
+
+    /** For accepting and selecting, and for requests that are refused or need no model. */
+    private static final int SPARE_THREADS = 32;
+
+    /** The kernel would otherwise take megabytes of an answer before a client that has stopped reading is noticed. */
+    private static final int SEND_BUFFER_BYTES = 64 << 10;
+
+    private final Server jetty;
+    private final ServerConnector connector;
+    private final GracefulHandler inFlight;
+
+    Listener(InetSocketAddress address, Routes routes, Limits limits) throws IOException {
+        // A model's native calls would keep a virtual thread's carrier from the other requests.
+        QueuedThreadPool threads = new QueuedThreadPool(limits.maxRequests() + SPARE_THREADS);
+        threads.setName("holdgate-openai");
+        jetty = new Server(threads);
+        connector = connector(jetty, limits);
+        connector.setHost(address.getAddress().getHostAddress());
+        connector.setPort(address.getPort());
+        inFlight = new GracefulHandler(routes);
+        jetty.addConnector(connector);
+        jetty.addBean(new NetworkConnectionLimit(limits.maxConnections(), jetty));
+        jetty.setHandler(inFlight);
+        jetty.setErrorHandler(Listener::sendError);
+        connector.open();
+        try {
+            LifeCycle.start(jetty);
+        } catch (RuntimeException failure) {
+            connector.close();
+            throw failure;
+        }
+    }
+
+    private static ServerConnector connector(Server jetty, Limits limits) {
+        HttpConfiguration http = new HttpConfiguration();
+        http.setSendServerVersion(false);
+        // By default Jetty would reuse an earlier Authorization header of the connection that differs only in case.
+        http.setHeaderCacheSize(0);
+        // A model's name may have a slash, which clients escape.
+        http.setUriCompliance(UriCompliance.DEFAULT.with("models", UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR));
+        ServerConnector connector = new ServerConnector(jetty, new HttpConnectionFactory(http)) {
+            @Override
+            protected SocketChannelEndPoint newEndPoint(
+                    SocketChannel channel, ManagedSelector selector, SelectionKey key) {
+                ClientSocket socket = new ClientSocket(channel, selector, key, getScheduler(), limits.clientTimeout());
+                socket.setIdleTimeout(getIdleTimeout());
+                return socket;
+            }
+        };
+        connector.setIdleTimeout(limits.clientTimeout().toMillis());
+        connector.setAcceptQueueSize(limits.maxConnections());
+        connector.setAcceptedSendBufferSize(SEND_BUFFER_BYTES);
+        return connector;
+    }
+
+    /** Answers what Jetty itself refuses. Its own page would quote the request. */
+    private static boolean sendError(Request request, Response response, Callback callback) {
+        int status = response.getStatus();
+        ApiException error = new ApiException(status, null, HttpStatus.getMessage(status) + ".");
+        response.getHeaders().put(HttpHeader.CONTENT_TYPE, Exchange.JSON);
+        response.write(true, UTF_8.encode(error.body().toString()), callback);
+        return true;
+    }
+
+    int port() {
+        return connector.getLocalPort();
+    }
+
+    /** Jetty's own graceful stop would also wait for connections that are merely idle. */
+    synchronized void stop() {
+        if (jetty.isRunning()) {
+            inFlight.shutdown()
+                    .copy()
+                    .completeOnTimeout(null, GRACE_SECONDS, TimeUnit.SECONDS)
+                    .join();
+            LifeCycle.stop(jetty);
+        }
+    }
+}

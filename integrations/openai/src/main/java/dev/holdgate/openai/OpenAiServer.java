@@ -1,0 +1,175 @@
+package dev.holdgate.openai;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves OpenAI's routes over HTTP, from the moment that it is started until it is closed. It reads requests and writes
+ * answers; the handlers run the model and pass its output through Holdgate. Any thread may call.
+ */
+public final class OpenAiServer implements AutoCloseable {
+    private final Listener listener;
+    private final String url;
+
+    private OpenAiServer(Listener listener, InetAddress host) {
+        this.listener = listener;
+        String name = host.getHostAddress();
+        url = "http://" + (name.contains(":") ? "[" + name + "]" : name) + ":" + listener.port();
+    }
+
+    /** Starts building a server. It needs an authenticator, a model and a handler. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Returns where it listens, such as {@code http://127.0.0.1:8080}. A client's base URL is this and {@code /v1}. */
+    public String url() {
+        return url;
+    }
+
+    /** Answers new requests with 503, gives those in flight ten seconds, and cuts the rest short. It can be repeated. */
+    @Override
+    public void close() {
+        listener.stop();
+    }
+
+    /** Gathers the parts of a server. It is for one thread. A route without a handler is a 404. */
+    public static final class Builder {
+        private final Set<String> models = new LinkedHashSet<>();
+        private final List<Routes.Route> pages = new ArrayList<>();
+        private InetAddress host = InetAddress.getLoopbackAddress();
+        private int port;
+        private Limits limits = Limits.DEFAULT;
+        private BooleanSupplier ready = () -> true;
+        private @Nullable Authenticator authenticator;
+        private @Nullable GenerationHandler<ChatRequest> chat;
+        private @Nullable GenerationHandler<CompletionRequest> completions;
+        private @Nullable EmbeddingHandler embeddings;
+
+        private Builder() {}
+
+        /** Sets the port. The default, 0, takes any that is free. */
+        public Builder port(int port) {
+            this.port = port;
+            return this;
+        }
+
+        /** Sets the address to listen on, in place of loopback. It speaks plain HTTP, so put a proxy with TLS before it. */
+        public Builder host(InetAddress host) {
+            this.host = requireNonNull(host, "host");
+            return this;
+        }
+
+        /** Sets what turns a client's key into its intent. */
+        public Builder authenticator(Authenticator authenticator) {
+            this.authenticator = requireNonNull(authenticator, "authenticator");
+            return this;
+        }
+
+        /** Adds a model's name. A request for any other is a 404, so no client chooses what the policy sees as the model. */
+        public Builder model(String name) {
+            models.add(requireNonNull(name, "name"));
+            return this;
+        }
+
+        /** Sets what {@code /health} reports, such as {@code egress::isReady}. While it is false, requests get 503. */
+        public Builder ready(BooleanSupplier ready) {
+            this.ready = requireNonNull(ready, "ready");
+            return this;
+        }
+
+        /** Serves {@code /v1/chat/completions}. */
+        public Builder chat(GenerationHandler<ChatRequest> handler) {
+            chat = requireNonNull(handler, "handler");
+            return this;
+        }
+
+        /** Serves {@code /v1/completions}. */
+        public Builder completions(GenerationHandler<CompletionRequest> handler) {
+            completions = requireNonNull(handler, "handler");
+            return this;
+        }
+
+        /** Serves {@code /v1/embeddings}. */
+        public Builder embeddings(EmbeddingHandler handler) {
+            embeddings = requireNonNull(handler, "handler");
+            return this;
+        }
+
+        /** Serves a page that needs no key, such as {@code /metrics}. */
+        public Builder page(String path, String contentType, Supplier<String> body) {
+            pages.add(new Routes.Route("GET", path, exchange -> exchange.send(200, contentType, body.get())));
+            return this;
+        }
+
+        /** Sets how many requests may be in flight before the next is a 429. The default is 256. */
+        public Builder maxRequests(int count) {
+            limits = new Limits(count, limits.maxBodyBytes(), limits.clientTimeout());
+            return this;
+        }
+
+        /** Sets how large a body may be before it is a 413, up to 16 MiB. The default is 1 MiB. */
+        public Builder maxBodyBytes(int bytes) {
+            limits = new Limits(limits.maxRequests(), bytes, limits.clientTimeout());
+            return this;
+        }
+
+        /**
+         * Sets how long a client has to send a whole request, and how long it may take none of its answer, before it is
+         * disconnected. The default is 30 seconds.
+         */
+        public Builder clientTimeout(Duration timeout) {
+            limits = new Limits(limits.maxRequests(), limits.maxBodyBytes(), timeout);
+            return this;
+        }
+
+        /**
+         * Opens the port.
+         *
+         * @throws IllegalStateException if a part is missing
+         * @throws IOException if the port cannot be opened
+         */
+        public OpenAiServer start() throws IOException {
+            if (authenticator == null) {
+                throw new IllegalStateException("a server needs an authenticator: call authenticator(...)");
+            }
+            if (models.isEmpty()) {
+                throw new IllegalStateException("a server needs a model's name: call model(...)");
+            }
+            Routes routes = routes(new ModelRoutes(authenticator, List.copyOf(models), ready, limits));
+            return new OpenAiServer(new Listener(new InetSocketAddress(host, port), routes, limits), host);
+        }
+
+        private Routes routes(ModelRoutes api) {
+            List<Routes.Route> routes = new ArrayList<>();
+            if (chat instanceof GenerationHandler<ChatRequest> handler) {
+                routes.add(new Routes.Route("POST", "/v1/chat/completions", exchange -> api.chat(exchange, handler)));
+            }
+            if (completions instanceof GenerationHandler<CompletionRequest> handler) {
+                routes.add(new Routes.Route("POST", "/v1/completions", exchange -> api.completion(exchange, handler)));
+            }
+            if (embeddings instanceof EmbeddingHandler handler) {
+                routes.add(new Routes.Route("POST", "/v1/embeddings", exchange -> api.embedding(exchange, handler)));
+            }
+            if (routes.isEmpty()) {
+                throw new IllegalStateException("a server needs a handler: call chat, completions or embeddings");
+            }
+            routes.add(new Routes.Route("GET", ModelRoutes.MODELS, api::listModels));
+            routes.add(new Routes.Route("GET", ModelRoutes.MODELS + "/", api::getModel));
+            routes.add(new Routes.Route("GET", "/health", api::health));
+            routes.addAll(pages);
+            return new Routes(routes);
+        }
+    }
+}

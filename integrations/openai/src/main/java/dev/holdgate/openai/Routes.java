@@ -1,0 +1,51 @@
+package dev.holdgate.openai;
+
+import dev.holdgate.StreamCutException;
+import java.util.List;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/** Finds a request's route, and answers any failure in OpenAI's error shape. */
+final class Routes extends Handler.Abstract {
+    /** A path that ends in a slash stands for all that start with it. */
+    record Route(String method, String path, Action action) {
+        boolean matches(String asked) {
+            return path.endsWith("/") ? asked.startsWith(path) : asked.equals(path);
+        }
+    }
+
+    interface Action {
+        void answer(Exchange exchange) throws ApiException, StreamCutException;
+    }
+
+    private final List<Route> routes;
+
+    Routes(List<Route> routes) {
+        this.routes = List.copyOf(routes);
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback callback) {
+        Exchange exchange = new Exchange(request, response, callback);
+        try {
+            find(exchange).answer(exchange);
+        } catch (Exception | Error failure) {
+            exchange.send(ApiException.of(failure, exchange.id()));
+        }
+        return true;
+    }
+
+    private Action find(Exchange exchange) throws ApiException {
+        Route route = routes.stream()
+                .filter(each -> each.matches(exchange.path()))
+                .findFirst()
+                .orElseThrow(() -> new ApiException(404, "unknown_url", "There is no such route."));
+        if (!route.method().equals(exchange.method())) {
+            exchange.header("Allow", route.method());
+            throw new ApiException(405, null, "This route takes " + route.method() + ".");
+        }
+        return route.action();
+    }
+}
