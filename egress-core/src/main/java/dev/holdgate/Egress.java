@@ -74,6 +74,16 @@ public interface Egress extends AutoCloseable {
     }
 
     /**
+     * Returns a new decoder for a language model whose logits are in the backend's own memory: on its GPU, if it has one.
+     *
+     * @throws IllegalStateException if the controller is closed
+     */
+    Decoder decoder(Vocabulary vocabulary);
+
+    /** Returns a new decoder for logits or tokens in host memory, whatever the backend. Its requests have the custody {@code host}. */
+    Decoder hostDecoder(Vocabulary vocabulary);
+
+    /**
      * Invokes a tool on the calling thread, as a {@code TOOL_INVOKE} act over its arguments. It waits for any review;
      * an interrupt denies the act. A tool that outlasts the delivery timeout is interrupted, and is in doubt.
      *

@@ -50,11 +50,12 @@ public final class Controller implements Egress {
     private final Engine engine;
     private final Tensors tensors;
     private final Streams streams;
+    private final Decoders decoders;
     private final Gate gate;
     private boolean closed;
 
     private Controller(
-            PolicyDomain ped, Regions regions, Routes routes, Latch latch, Engine engine, StreamLimits streamLimits) {
+            PolicyDomain ped, Regions regions, Routes routes, Latch latch, Engine engine, StreamLimits streamLimits, Platform platform) {
         this.ped = ped;
         this.regions = regions;
         this.routes = routes;
@@ -62,6 +63,7 @@ public final class Controller implements Egress {
         this.engine = engine;
         this.tensors = new Tensors(engine, regions, routes);
         this.streams = new Streams(engine, routes, streamLimits);
+        this.decoders = new Decoders(regions, streams, latch, platform);
         this.gate = new Calls(engine, routes, ped, streams);
     }
 
@@ -79,7 +81,7 @@ public final class Controller implements Egress {
 
             regions = backend.open(platform, latch::trip);
             Engine engine = new Engine(ped, routes::requireCurrent, regions::reductions, latch, timeouts, platform);
-            return new Controller(ped, regions, routes, latch, engine, streamLimits);
+            return new Controller(ped, regions, routes, latch, engine, streamLimits, platform);
         } catch (RuntimeException | Error failure) {
             try (Regions _ = regions) {
                 throw failure;
@@ -121,7 +123,24 @@ public final class Controller implements Egress {
 
     @Override
     public TextStream stream(Intent intent, Flow.Subscriber<? super String> receiver) {
-        return streams.open(requireNonNull(intent, "intent"), new Receiver(receiver));
+        return streams.open(requireNonNull(intent, "intent"), Receiver.ofText(receiver));
+    }
+
+    @Override
+    public Decoder decoder(Vocabulary vocabulary) {
+        return decoder(vocabulary, false);
+    }
+
+    @Override
+    public Decoder hostDecoder(Vocabulary vocabulary) {
+        return decoder(vocabulary, true);
+    }
+
+    private synchronized Decoder decoder(Vocabulary vocabulary, boolean onHost) {
+        if (closed) {
+            throw new IllegalStateException("the controller is closed");
+        }
+        return decoders.open(requireNonNull(vocabulary, "vocabulary"), onHost);
     }
 
     @Override
@@ -182,6 +201,7 @@ public final class Controller implements Egress {
         try (ped;
                 regions) {
             engine.close();
+            decoders.close();
             routes.close();
         }
     }

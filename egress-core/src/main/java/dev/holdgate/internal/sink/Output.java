@@ -21,6 +21,11 @@ public interface Output extends AutoCloseable {
     /** Writes bytes that are valid only during the call. If it throws, the effect is unknown. */
     Effect write(MemorySegment bytes) throws IOException;
 
+    /** Writes text with its tokens, which only a generation's subscriber gets. */
+    default Effect write(MemorySegment text, List<Token> tokens) throws IOException {
+        return write(text);
+    }
+
     /** Returns the place of a buffer's next bytes, for a device to write them there itself. */
     default MemorySegment next(long bytes) {
         throw new UnsupportedOperationException("the destination is not a buffer");

@@ -156,7 +156,7 @@ public final class Permit implements CopyPermit {
      */
     public void requireCurrent() throws Refusal {
         requireNotStopped();
-        while (!sink.isCurrent(this)) {
+        while (!isCurrent()) {
             try {
                 renewal.renew();
                 sink.commit(consumption);
@@ -201,6 +201,18 @@ public final class Permit implements CopyPermit {
             if (blocked != null) {
                 blocked.interrupt();
             }
+        }
+    }
+
+    boolean isCurrent() {
+        return sink.isCurrent(this);
+    }
+
+    /** Also refuses an act that was revoked after its authority was issued. It never waits. */
+    void requireNotRevoked() throws Refusal {
+        requireNotStopped();
+        if (!isCurrent()) {
+            sink.requireNotRevoked(this);
         }
     }
 

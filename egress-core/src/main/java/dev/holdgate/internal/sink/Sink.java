@@ -228,6 +228,10 @@ public final class Sink {
         return state.epochs().equals(permit.consumption().evidence().epochs());
     }
 
+    void requireNotRevoked(Permit permit) throws Refusal {
+        state.requireNotRevoked(permit.descriptor());
+    }
+
     void requireRunning(Permit permit) throws Refusal {
         latch.requireOpen();
         state.requireCurrent();
@@ -244,6 +248,11 @@ public final class Sink {
     /** Returns the denial of an act that was allowed, and expired before its destination was ready. */
     public static Denied expired() {
         return Check.UNEXPIRED.denial;
+    }
+
+    /** Returns the denial of held bytes that no longer measure what they did. */
+    public static Denied altered() {
+        return Check.UNCHANGED.denial;
     }
 
     /** Returns the denial of a payload that is no longer what was consumed. */

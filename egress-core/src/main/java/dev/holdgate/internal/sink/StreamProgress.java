@@ -28,7 +28,7 @@ final class StreamProgress {
         this.digest = new RunningDigest(key);
     }
 
-    synchronized void add(Chunk chunk) {
+    synchronized void add(Utf8Buffer chunk) {
         digest.update(chunk.array(), chunk.length());
         bytes += chunk.length();
         chunks++;

@@ -26,7 +26,7 @@ public final class TextTransfer {
     private final Transfer transfer;
     private final StreamProgress progress;
     private final ReentrantLock lock = new ReentrantLock();
-    private final Chunk chunk = new Chunk();
+    private final Utf8Buffer chunk = new Utf8Buffer();
 
     /** Made once, so that a token allocates nothing. */
     private final Runnable countChunk;
@@ -36,6 +36,12 @@ public final class TextTransfer {
 
     private @Nullable Screen screen = new Screen(ContentRules.NONE);
     private StreamMeter meter = StreamMeter.NONE;
+
+    /** Set before the first step, if the text is a generation's. */
+    private @Nullable Tokens tokens;
+
+    /** A generation's way through the sink: out of its device, and then through the content rules. */
+    public record Tokens(TokenAllowance allowance, TokenScreen screen) {}
 
     TextTransfer(ProtectedState state, Latch latch, Permit permit, Runnable onEnd) {
         this.state = state;
@@ -63,14 +69,35 @@ public final class TextTransfer {
         }
     }
 
+    /** Makes it take tokens in place of text. It returns null if the stream has ended. */
+    public @Nullable Tokens takeTokens(Vocabulary vocabulary, Sampling sampling) {
+        lock.lock();
+        try {
+            tokens = screen == null ? null : new Tokens(new TokenAllowance(permit), new TokenScreen(screen, vocabulary, sampling));
+            return tokens;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     /** Screens a piece of text, releases what that settles, and returns whether the stream goes on. */
     public boolean write(String text) {
-        return step(text);
+        return step((_, open, piece) -> open.read(piece), text, false);
+    }
+
+    /** Does the same with a token that its allowance has let out. It may end the text. */
+    public boolean write(Sample sample) {
+        return step((answer, _, token) -> requireNonNull(answer).screen.read(token), sample, false);
+    }
+
+    /** Gets a generation current authority, and pays for its next token. */
+    public boolean payAhead() {
+        return step((answer, _, _) -> requireNonNull(answer).allowance.payAhead(true), "", false);
     }
 
     /** Ends the text cleanly. The act's outcome says whether it arrived. */
     public void finish() {
-        var _ = step(null);
+        var _ = step(tokens == null ? (_, open, _) -> open.end() : (answer, _, why) -> requireNonNull(answer).screen.end(why), FinishReason.LENGTH, true);
     }
 
     /** Ends a stream whose permit is stopped. Telling its receiver may block, so a worker does that. This does not wait. */
@@ -80,7 +107,7 @@ public final class TextTransfer {
             open.wake();
         }
         if (!lock.isLocked()) {
-            workers.execute(() -> step(""));
+            workers.execute(() -> write(""));
         }
     }
 
@@ -99,8 +126,8 @@ public final class TextTransfer {
         return progress.cut();
     }
 
-    /** Reads text, or with null its end. It ends the stream if that fails. */
-    private boolean step(@Nullable String text) {
+    /** Reads some input, and ends the stream if that is the last or fails. */
+    private <T> boolean step(Reading<T> reading, T input, boolean last) {
         lock.lock();
         try {
             Screen open = screen;
@@ -108,8 +135,8 @@ public final class TextTransfer {
                 return false;
             }
             try {
-                pass(open, text);
-                if (text != null) {
+                pass(open, reading, input);
+                if (tokens == null ? !last : tokens.screen.reason() == null) {
                     return true;
                 }
                 requireUninterrupted();
@@ -126,19 +153,21 @@ public final class TextTransfer {
     }
 
     /** What was settled before a match leaves, as it would have token by token. */
-    private void pass(Screen open, @Nullable String text) throws Refusal {
+    private <T> void pass(Screen open, Reading<T> reading, T input) throws Refusal {
         takeUpTerms(open);
         try {
-            if (text == null) {
-                open.end();
-            } else {
-                open.read(text);
-            }
+            reading.read(tokens, open, input);
         } catch (Refusal refusal) {
             release(open);
+            if (tokens != null && tokens.screen.isStopped()) {
+                return;
+            }
             throw refusal;
         }
         release(open);
+        if (tokens != null && tokens.screen.reason() == null) {
+            tokens.allowance.payAhead(false);
+        }
     }
 
     @SuppressWarnings("ReferenceEquality") // Each consumption is one object.
@@ -147,28 +176,35 @@ public final class TextTransfer {
         Verifier.Consumption current = permit.consumption();
         if (current != terms) {
             meter = state.meter(permit.id());
-            open.adopt(current.content()
-                    .in(requireNonNull(permit.descriptor().subject().place())));
+            ContentRules rules = current.content().in(requireNonNull(permit.descriptor().subject().place()));
+            if (tokens != null) {
+                tokens.allowance.settle(0, current, meter);
+                tokens.screen.adopt(rules);
+            }
+            open.adopt(rules);
             terms = current;
         }
     }
 
     /** The wait for room can be long, so the text is taken from the screen only after it, under the terms of that moment. */
     private void release(Screen open) throws Refusal {
-        if (!open.hasSettled()) {
+        if (!(tokens == null ? open.hasSettled() : tokens.screen.hasSettled())) {
             return;
         }
         requireNonNull(transfer.output()).awaitRoom();
         takeUpTerms(open);
-        StringBuilder text = open.take();
+        StringBuilder text = tokens == null ? open.take() : tokens.screen.take();
         if (text.isEmpty()) {
             return;
         }
         chunk.set(text);
-        permit.consumeChunk(chunk.length());
-        meter.take(chunk.length(), chunk.length());
+        List<Token> beside = tokens == null ? List.of() : tokens.screen.tokens();
+        long bytes = chunk.length() + TokenScreen.bytesBesideText(beside);
+        permit.consumeChunk(bytes);
+        // Nobody has counted the tokens of plain text, and there cannot be more of them than bytes.
+        meter.take(bytes, tokens == null ? bytes : 0);
         requireUninterrupted();
-        transfer.write(chunk.segment(), chunk.length(), countChunk);
+        transfer.write(chunk.segment(), beside, chunk.length(), countChunk);
     }
 
     /** A write on an interrupted thread would close a channel that other acts share, or standard output. */
@@ -217,6 +253,9 @@ public final class TextTransfer {
         }
         screen = null;
         try {
+            if (tokens != null) {
+                tokens.allowance.settle(tokens.screen.count(), null, StreamMeter.NONE);
+            }
             transfer.close();
             if (progress.seal(permit.result().arrival() != null)) {
                 state.commit(permit.durability(), 0);
@@ -226,6 +265,11 @@ public final class TextTransfer {
         }
         permit.end();
         onEnd.run();
+    }
+
+    /** Takes no variable of its caller's, so that a step allocates nothing. */
+    private interface Reading<T> {
+        void read(@Nullable Tokens tokens, Screen open, T input) throws Refusal;
     }
 
     /**

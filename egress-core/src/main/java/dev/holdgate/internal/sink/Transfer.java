@@ -50,7 +50,7 @@ public final class Transfer implements Region.DirectReceiver {
     public void accept(MemorySegment bytes, long countedBytes) throws Refusal {
         permit.requireCurrent();
         permit.spendVerified(countedBytes);
-        write(bytes, countedBytes, null);
+        write(bytes, List.of(), countedBytes, null);
     }
 
     @Override
@@ -74,11 +74,11 @@ public final class Transfer implements Region.DirectReceiver {
     }
 
     /** Writes bytes that the permit has just been asked about, and counts them in a stream's progress. */
-    void write(MemorySegment bytes, long countedBytes, @Nullable Runnable onWritten) throws Refusal {
+    void write(MemorySegment bytes, List<Token> tokens, long countedBytes, @Nullable Runnable onWritten) throws Refusal {
         Output open = begin(countedBytes);
         Effect effect;
         try {
-            effect = open.write(bytes);
+            effect = open.write(bytes, tokens);
         } catch (Throwable thrown) {
             permit.detach();
             throw failure(thrown);
@@ -178,7 +178,7 @@ public final class Transfer implements Region.DirectReceiver {
         }
         output = open;
         if (header.length > 0) {
-            write(MemorySegment.ofArray(header), header.length, null);
+            write(MemorySegment.ofArray(header), List.of(), header.length, null);
             permit.beginStep(0);
         }
         return open;

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The outlet of one stream whose destination is a subscriber. A chunk is consumed only once there is demand for it. */
 public final class Receiver implements Outlet {
-    private final Flow.Subscriber<? super String> subscriber;
+    private final Flow.Subscriber<?> subscriber;
+    private final BiConsumer<String, List<Token>> onNext;
 
     /** Held during every signal, so that no two overlap. */
     private final Object signalling = new Object();
@@ -35,8 +36,17 @@ public final class Receiver implements Outlet {
     private volatile boolean cancelled;
     private volatile boolean badRequest;
 
-    public Receiver(Flow.Subscriber<? super String> subscriber) {
+    private Receiver(Flow.Subscriber<?> subscriber, BiConsumer<String, List<Token>> onNext) {
         this.subscriber = requireNonNull(subscriber, "receiver");
+        this.onNext = onNext;
+    }
+
+    public static Receiver ofText(Flow.Subscriber<? super String> subscriber) {
+        return new Receiver(subscriber, (text, _) -> subscriber.onNext(text));
+    }
+
+    public static Receiver ofChunks(Flow.Subscriber<? super Generation.Chunk> subscriber) {
+        return new Receiver(subscriber, (text, tokens) -> subscriber.onNext(new Generation.Chunk(text, tokens)));
     }
 
     @Override
@@ -148,6 +158,11 @@ public final class Receiver implements Outlet {
 
         @Override
         public Effect write(MemorySegment bytes) {
+            return write(bytes, List.of());
+        }
+
+        @Override
+        public Effect write(MemorySegment bytes, List<Token> tokens) {
             String text = new String(bytes.toArray(JAVA_BYTE), UTF_8);
             synchronized (Receiver.this) {
                 demand = Math.max(0, demand - 1);
@@ -157,8 +172,8 @@ public final class Receiver implements Outlet {
                     return new Effect.NotStarted(new Refusal(StreamDenials.CANCELLED));
                 }
                 try {
-                    subscriber.onNext(text);
-                    return Effect.DONE;
+                    onNext.accept(text, tokens);
+ return Effect.DONE;
                 } catch (Throwable failure) {
                     return new Effect.Unknown(new IOException(threw(failure)));
                 }

@@ -42,24 +42,15 @@ final class StreamOperation implements Operation {
     private volatile boolean open;
 
     StreamOperation(
-            long holder, DigestKey key, Route route, StreamLimits limits, Place place, FairShare.Ticket ticket) {
+            long holder, DigestKey key, Route route, Subject unmeasured, FairShare.Ticket ticket) {
         this.holder = holder;
         this.key = key;
         this.route = route;
-        this.subject = describe(limits, place, measureNothing(key));
+        this.subject = new Subject(unmeasured.consequence(), unmeasured.custody(), unmeasured.bytes(), measureNothing(key), unmeasured.attributes());
         this.ticket = ticket;
     }
 
-    /** Describes a stream, which has no measurement if it was refused at once. */
-    static Subject describe(StreamLimits limits, Place place, @Nullable Measurement measurement) {
-        Map<String, Value> attributes = new HashMap<>();
-        attributes.put("format", new Value.Text("text"));
-        attributes.put(Subject.STREAM_MILLIS, new Value.Whole(limits.lifetime().toMillis()));
-        if (place != Place.TEXT) {
-            attributes.put(Subject.PLACE, new Value.Text(place.key()));
-        }
-        return new Subject(ConsequenceClass.DATA_EXPORT, Custody.HOST, limits.maxBytes(), measurement, attributes);
-    }
+
 
     private static Measurement measureNothing(DigestKey key) {
         return new Measurement(new RunningDigest(key).digest(), Measurement.NO_PRECISION);

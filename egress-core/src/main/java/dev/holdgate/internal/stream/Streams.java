@@ -39,19 +39,27 @@ public final class Streams {
     }
 
     public TextStream open(Intent intent, Place place, @Nullable Receiver receiver) {
-        Proposal proposal = new Proposal(intent, place, receiver);
+        return open(intent, Custody.HOST, place == Place.TEXT ? Map.of() : Map.of(Subject.PLACE, new Value.Text(place.key())), receiver);
+    }
+
+    /** Opens a stream whose description has these attributes too. */
+    public TextWriter open(Intent intent, Custody custody, Map<String, Value> more, @Nullable Receiver receiver) {
+        Map<String, Value> attributes = new HashMap<>(more);
+        attributes.put("format", new Value.Text("text"));
+        attributes.put(Subject.STREAM_MILLIS, new Value.Whole(limits.lifetime().toMillis()));
+        Proposal proposal = new Proposal(intent, new Subject(ConsequenceClass.DATA_EXPORT, custody, limits.maxBytes(), null, attributes), receiver);
         return TextWriter.start(engine.hold(intent, proposal), proposal.operation, receiver);
     }
 
     private final class Proposal implements Engine.Proposal {
         private final Intent intent;
-        private final Place place;
+        private final Subject unmeasured;
         private final @Nullable Receiver receiver;
         private @Nullable StreamOperation operation;
 
-        Proposal(Intent intent, Place place, @Nullable Receiver receiver) {
-            this.place = place;
+        Proposal(Intent intent, Subject unmeasured, @Nullable Receiver receiver) {
             this.intent = intent;
+            this.unmeasured = unmeasured;
             this.receiver = receiver;
         }
 
@@ -63,7 +71,7 @@ public final class Streams {
             }
             FairShare.Ticket ticket = places.take(intent, StreamDenials.FULL);
             try {
-                operation = new StreamOperation(holders.decrementAndGet(), key, route, limits, place, ticket);
+                operation = new StreamOperation(holders.decrementAndGet(), key, route, unmeasured, ticket);
                 return operation;
             } catch (OutOfMemoryError shortage) {
                 ticket.giveBack();
@@ -73,7 +81,7 @@ public final class Streams {
 
         @Override
         public Subject refused() {
-            return StreamOperation.describe(limits, place, null);
+            return unmeasured;
         }
     }
 }

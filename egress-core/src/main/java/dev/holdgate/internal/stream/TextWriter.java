@@ -39,7 +39,7 @@ public final class TextWriter implements TextStream {
     }
 
     /** Asks for a held stream's authority. */
-    static TextStream start(ActHandle act, @Nullable StreamOperation operation, @Nullable Receiver receiver) {
+    static TextWriter start(ActHandle act, @Nullable StreamOperation operation, @Nullable Receiver receiver) {
         try {
             TextWriter writer = new TextWriter(act, operation, receiver);
             var _ = act.release();
@@ -126,12 +126,22 @@ public final class TextWriter implements TextStream {
         act.stop(why);
     }
 
+    /** Returns whether it has ended, and all of its text has arrived. */
+    public boolean isWhole() {
+        return outcome.state() == Future.State.SUCCESS;
+    }
+
+    /** Returns the key of its digest. It must have been opened. */
+    public DigestKey key() {
+        return requireNonNull(operation).key();
+    }
+
     private @Nullable TextTransfer opened() {
         return operation == null ? null : operation.opened();
     }
 
     /** Opens the stream on this thread, unless a worker has got there first. */
-    private TextTransfer awaitOpen() throws StreamCutException {
+    public TextTransfer awaitOpen() throws StreamCutException {
         StackRoom.require();
         if (opened() == null) {
             act.await(() -> opened() != null);
@@ -165,7 +175,7 @@ public final class TextWriter implements TextStream {
     }
 
     /** Waits for the end of a stream that is known not to have arrived. */
-    private StreamCutException cut() {
+    public StreamCutException cut() {
         settle();
         return cutBy(act.join());
     }

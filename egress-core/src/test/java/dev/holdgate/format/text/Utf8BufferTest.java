@@ -1,4 +1,4 @@
-package dev.holdgate.internal.sink;
+package dev.holdgate.format.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,11 +7,11 @@ import java.lang.foreign.ValueLayout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ChunkTest {
+class Utf8BufferTest {
     @ParameterizedTest
     @ValueSource(strings = {"a", "€", "😀"})
     void itIsTheTextAsItsBuffersGrowAndAreUsedAgain(String character) {
-        Chunk chunk = new Chunk();
+        Utf8Buffer chunk = new Utf8Buffer();
         for (int step = -200; step <= 200; step++) {
             String text = character.repeat(201 - Math.abs(step));
             chunk.set(new StringBuilder(text));

@@ -1,4 +1,4 @@
-package dev.holdgate.internal.sink;
+package dev.holdgate.format.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,7 +8,7 @@ import java.nio.CharBuffer;
 import java.nio.charset.CharsetEncoder;
 
 /** A stream's next chunk as UTF-8, in buffers that are used again for the one after it. */
-final class Chunk {
+public final class Utf8Buffer {
     private static final int USUAL_CHARS = 64;
     private static final int MAX_BYTES_PER_CHAR = 3;
 
@@ -20,7 +20,7 @@ final class Chunk {
     private MemorySegment[] views = new MemorySegment[USUAL_CHARS];
 
     /** Takes text that has only whole characters. */
-    void set(StringBuilder text) {
+    public void set(StringBuilder text) {
         int length = text.length();
         if (length > chars.capacity()) {
             chars = CharBuffer.allocate(Math.max(length, 2 * chars.capacity()));
@@ -35,16 +35,16 @@ final class Chunk {
         }
     }
 
-    int length() {
+    public int length() {
         return bytes.position();
     }
 
     /** Returns an array whose first {@link #length} bytes are the chunk. */
-    byte[] array() {
+    public byte[] array() {
         return bytes.array();
     }
 
-    MemorySegment segment() {
+    public MemorySegment segment() {
         int length = length();
         if (length >= views.length) {
             return view(length);

@@ -1,0 +1,37 @@
+package dev.holdgate.format.text;
+
+
+/** Turns tokens' bytes into text. A token may end within a character, and bytes that are not UTF-8 become U+FFFD. */
+final class Detokenizer {
+    private static final byte[] NOTHING = {};
+
+    private final CharsetDecoder decoder = UTF_8.newDecoder().onMalformedInput(CodingErrorAction.REPLACE);
+    private byte[] partial = NOTHING;
+
+    /** Returns the whole characters that these bytes end. */
+    String read(byte[] bytes) {
+        ByteBuffer all = ByteBuffer.wrap(joined(bytes));
+        CharBuffer text = CharBuffer.allocate(all.remaining());
+        decoder.reset().decode(all, text, false);
+        partial = all.hasRemaining() ? Arrays.copyOfRange(all.array(), all.position(), all.limit()) : NOTHING;
+        return text.flip().toString();
+    }
+
+    /** Returns the rest of the text if it were to end with these bytes. It changes nothing. */
+    String endingWith(byte[] bytes) {
+        return new String(joined(bytes), UTF_8);
+    }
+
+    boolean isInCharacter() {
+        return partial.length > 0;
+    }
+
+    private byte[] joined(byte[] bytes) {
+        if (partial.length == 0) {
+            return bytes;
+        }
+        byte[] all = Arrays.copyOf(partial, partial.length + bytes.length);
+        System.arraycopy(bytes, 0, all, partial.length, bytes.length);
+        return all;
+    }
+}

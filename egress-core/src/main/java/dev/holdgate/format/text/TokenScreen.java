@@ -1,0 +1,220 @@
+package dev.holdgate.format.text;
+
+
+/**
+ * Passes a generation's tokens through a {@link Screen}. A token is held back with its text, and is dropped if any of that
+ * is redacted. Stop strings are looked for in what the screen lets out, so they can tell a client nothing about the rest.
+ * One thread at a time calls it, but any may ask for the count and the reason.
+ */
+public final class TokenScreen {
+    private static final byte[] NOTHING = {};
+
+    private final Screen screen;
+    private final Vocabulary vocabulary;
+    private final int maxTokens;
+    private final Detokenizer detokenizer = new Detokenizer();
+    private final StopStrings stopStrings;
+
+    /** The tokens whose text is still in the screen, even in part. */
+    private final Deque<Held> held = new ArrayDeque<>();
+
+    /** The tokens whose text has passed the screen, and has not all been taken. */
+    private final Deque<Held> passed = new ArrayDeque<>();
+
+    /** The text that has passed the screen, and may be the start of a stop string. */
+    private final StringBuilder waiting = new StringBuilder();
+
+    private final StringBuilder out = new StringBuilder();
+    private List<Token> tokens = List.of();
+    private ContentRules rules = ContentRules.NONE;
+    private long takenChars;
+    private long takenCodePoints;
+    private boolean stopped;
+    private volatile long count;
+    private volatile Generation.@Nullable FinishReason reason;
+
+    /** A token, with the place of its text in the screen's input. A character that it has only part of counts whole. */
+    private static final class Held {
+        final Sample sample;
+        final ContentRules rules;
+        final long from;
+        final long to;
+        final int codePoints;
+        boolean redacted;
+
+        /** Where its text ends in the screen's output. */
+        long outputTo;
+
+        Held(Sample sample, ContentRules rules, long from, long to, int codePoints) {
+            this.sample = sample;
+            this.rules = rules;
+            this.from = from;
+            this.to = to;
+            this.codePoints = codePoints;
+        }
+    }
+
+    public TokenScreen(Screen screen, Vocabulary vocabulary, Sampling sampling) {
+        this.screen = screen;
+        this.vocabulary = vocabulary;
+        this.maxTokens = sampling.maxTokens();
+        this.stopStrings = new StopStrings(sampling.stop());
+    }
+
+    /** Is told the rules that its screen has just adopted. Tokens that were read under others lose their log probabilities. */
+    public void adopt(ContentRules next) {
+        rules = next;
+    }
+
+    /** Reads a token. A stop token ends the text, and so does the last that is allowed. */
+    public void read(Sample sample) throws Refusal {
+        count = count + 1;
+        if (vocabulary.isStop(sample.token())) {
+            end(Generation.FinishReason.STOP);
+            return;
+        }
+        byte[] bytes = vocabulary.isSpecial(sample.token()) ? NOTHING : vocabulary.bytes(sample.token());
+        if (bytes.length > 0) {
+            Sample allowed = allowedOf(sample);
+            String text = detokenizer.read(bytes);
+            int partial = detokenizer.isInCharacter() ? 1 : 0;
+            long from = screen.length();
+            held.add(new Held(allowed, rules, from, from + text.length() + partial, text.codePointCount(0, text.length()) + partial));
+            screen.read(text);
+        }
+        if (count == maxTokens) {
+            end(Generation.FinishReason.LENGTH);
+        }
+    }
+
+    /** Ends the text. Unless the model chose to, a tail that is most of a match is redacted. */
+    public void end(Generation.FinishReason why) throws Refusal {
+        screen.read(detokenizer.endingWith(NOTHING));
+        if (why == Generation.FinishReason.STOP) {
+            screen.end();
+        } else {
+            screen.endEarly();
+        }
+        reason = why;
+    }
+
+    /** Returns whether there is anything to {@link #take}. */
+    public boolean hasSettled() {
+        return !stopped && (screen.hasSettled() || (reason != null && !waiting.isEmpty()));
+    }
+
+    /** Takes the text that is settled, up to any stop string. The next call reuses it. */
+    public StringBuilder take() {
+        long inputFrom = screen.taken();
+        int searched = waiting.length();
+        waiting.append(screen.take());
+        placeTokens(inputFrom, takenChars + searched);
+        int length = settledLength(searched);
+        out.setLength(0);
+        out.append(waiting, 0, length);
+        waiting.delete(0, length);
+        tokens = new ArrayList<>(2);
+        while (!passed.isEmpty() && passed.getFirst().outputTo <= takenChars + length) {
+            tokens.add(release(passed.removeFirst()));
+        }
+        takenChars += length;
+        takenCodePoints += out.codePointCount(0, length);
+        return out;
+    }
+
+    /** Returns the tokens whose text ends in what was last taken. */
+    public List<Token> tokens() {
+        return tokens;
+    }
+
+    /** Returns what tokens add to their text in a budget of bytes: each log probability, and each alternative's bytes. */
+    public static long bytesBesideText(List<Token> tokens) {
+        long bytes = 0;
+        for (int i = 0; i < tokens.size(); i++) {
+            bytes += tokens.get(i).logprob().isPresent() ? Float.BYTES : 0;
+            for (Token alternative : tokens.get(i).alternatives()) {
+                bytes += Float.BYTES + alternative.bytes().length;
+            }
+        }
+        return bytes;
+    }
+
+    /** Returns how many tokens the answer has, without any that were read after a stop string. */
+    public long count() {
+        return count;
+    }
+
+    /** Returns why the text has ended, if it has. What the screen finds after a stop string is no part of it. */
+    public Generation.@Nullable FinishReason reason() {
+        return reason;
+    }
+
+    /** Returns whether the text has ended at a stop string. */
+    public boolean isStopped() {
+        return stopped;
+    }
+
+    private Sample allowedOf(Sample sample) {
+        if (!rules.logprobs().allows(sample)) {
+            return new Sample(sample.token(), Float.NaN, List.of());
+        }
+        List<Sample.Alternative> alternatives = new ArrayList<>(sample.alternatives().size());
+        for (Sample.Alternative each : sample.alternatives()) {
+            // The token itself is judged with the text that follows it.
+            if (each.token() == sample.token() || !screen.wouldMatch(detokenizer.endingWith(vocabulary.bytes(each.token())))) {
+                alternatives.add(each);
+            }
+        }
+        return new Sample(sample.token(), sample.logprob(), alternatives);
+    }
+
+    /** Marks have lengths of their own, so a token that passes at one go between two of them has no known place, and is dropped. */
+    private void placeTokens(long inputFrom, long outputFrom) {
+        List<Range> hidden = screen.redacted();
+        long hiddenFrom = hidden.isEmpty() ? Long.MAX_VALUE : hidden.getFirst().from();
+        long hiddenTo = hidden.isEmpty() ? 0 : hidden.getLast().to();
+        for (Held token : held) {
+            if (token.from >= hiddenTo) {
+                break;
+            }
+            token.redacted |= token.to > hiddenFrom;
+        }
+        while (!held.isEmpty() && held.getFirst().to <= screen.taken()) {
+            Held token = held.removeFirst();
+            token.outputTo = token.to <= hiddenFrom
+                    ? outputFrom + token.to - inputFrom
+                    : takenChars + waiting.length() - (screen.taken() - token.to);
+            if (!token.redacted) {
+                passed.add(token);
+            }
+        }
+    }
+
+    /** Searches the waiting text from a place, and returns how much of it may leave. */
+    private int settledLength(int from) {
+        for (int at = from; at < waiting.length(); at++) {
+            int found = stopStrings.read(waiting.charAt(at));
+            if (found > 0) {
+                long inputTo = screen.taken() - (waiting.length() - at - 1);
+                count = count - Stream.concat(passed.stream(), held.stream()).filter(token -> token.from >= inputTo).count();
+                reason = Generation.FinishReason.STOP;
+                stopped = true;
+                return at + 1 - found;
+            }
+        }
+        return waiting.length() - (reason == null ? stopStrings.pendingChars() : 0);
+    }
+
+    private Token release(Held token) {
+        long offset = takenCodePoints + out.codePointCount(0, (int) (token.outputTo - takenChars)) - token.codePoints;
+        Sample sample = token.sample;
+        if (Float.isNaN(sample.logprob()) || !Objects.equals(token.rules.digest(), rules.digest())) {
+            return new Token(sample.token(), vocabulary.bytes(sample.token()), offset, OptionalDouble.empty(), List.of());
+        }
+        List<Token> alternatives = new ArrayList<>(sample.alternatives().size());
+        for (Sample.Alternative each : sample.alternatives()) {
+            alternatives.add(new Token(each.token(), vocabulary.bytes(each.token()), offset, OptionalDouble.of(each.logprob()), List.of()));
+        }
+        return new Token(sample.token(), vocabulary.bytes(sample.token()), offset, OptionalDouble.of(sample.logprob()), alternatives);
+    }
+}

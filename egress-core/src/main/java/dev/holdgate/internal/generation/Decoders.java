@@ -1,0 +1,28 @@
+package dev.holdgate.internal.generation;
+
+
+/** The open decoders of one controller. Any thread may call. */
+public final class Decoders {
+    private final Regions regions;
+    private final Streams streams;
+    private final Latch latch;
+    private final Platform platform;
+    private final Set<OpenDecoder> open = ConcurrentHashMap.newKeySet();
+
+    public Decoders(Regions regions, Streams streams, Latch latch, Platform platform) {
+        this.regions = regions;
+        this.streams = streams;
+        this.latch = latch;
+        this.platform = platform;
+    }
+
+    public Decoder open(Vocabulary vocabulary, boolean onHost) {
+        OpenDecoder decoder = new OpenDecoder(vocabulary, regions.sampler(onHost), streams, latch, platform, open::remove);
+        open.add(decoder);
+        return decoder;
+    }
+
+    public void close() {
+        open.forEach(OpenDecoder::close);
+    }
+}

@@ -1,0 +1,117 @@
+package dev.holdgate.internal.generation;
+
+
+/** One step's samples on their way off the device: in one copy, apart from the rows of requests that must first wait. */
+final class OpenStep implements Decoder.Step {
+    /** Completes once every row has been copied, dropped or left to its request's worker. It never fails. */
+    final CompletableFuture<Boolean> admitted = new CompletableFuture<>();
+
+    private final List<@Nullable OpenGeneration> requests;
+    private final List<@Nullable Draw> draws;
+    private final Samples samples;
+    private final AtomicIntegerArray tokens;
+    private final AtomicInteger users = new AtomicInteger(1);
+
+    /** @param requests null for each row that has no draw */
+    OpenStep(List<@Nullable OpenGeneration> requests, List<@Nullable Draw> draws, Samples samples) {
+        this.requests = requests;
+        this.draws = draws;
+        this.samples = samples;
+        int[] none = new int[requests.size()];
+        Arrays.fill(none, Sample.NO_TOKEN);
+        this.tokens = new AtomicIntegerArray(none);
+    }
+
+    /** Runs once its samples are measured and the step before it is admitted. It waits for its own copy alone. */
+    void admit() {
+        try {
+            List<@Nullable Measurement> found = samples.measured().join();
+            List<Samples.RowPermit> permits = new ArrayList<>(requests.size());
+            for (int row = 0; row < requests.size(); row++) {
+                OpenGeneration request = requests.get(row);
+                Samples.RowPermit permit = request == null ? null : request.admit(new Row(row, requireNonNull(found.get(row))));
+                if (permit != null) {
+                    permits.add(permit);
+                }
+            }
+            List<@Nullable Sample> copied = permits.isEmpty() ? List.of() : samples.copyOut(permits);
+            for (int i = 0; i < permits.size(); i++) {
+                int row = permits.get(i).row();
+                Sample sample = copied.get(i);
+                if (sample == null) {
+                    requireNonNull(requests.get(row)).stop(Sink.altered());
+                } else {
+                    tokens.set(row, sample.token());
+                    requireNonNull(requests.get(row)).receive(sample);
+                }
+            }
+            end(null);
+        } catch (RuntimeException | Error thrown) {
+            end(thrown);
+        }
+    }
+
+    /** Ends its admission. A failure ends all of its requests, since each would be short of a token. */
+    void end(@Nullable Throwable failure) {
+        if (admitted.isDone()) {
+            return;
+        }
+        try {
+            for (int row = 0; failure != null && row < requests.size(); row++) {
+                OpenGeneration request = requests.get(row);
+                if (request != null) {
+                    request.fail(failure instanceof CompletionException ? requireNonNullElse(failure.getCause(), failure) : failure);
+                }
+            }
+        } finally {
+            admitted.complete(true);
+            release();
+        }
+    }
+
+    private void release() {
+        if (users.decrementAndGet() == 0) {
+            samples.close();
+        }
+    }
+
+    @Override
+    public OptionalInt token(int row) {
+        admitted.join();
+        int token = tokens.get(Objects.checkIndex(row, requests.size()));
+        return token == Sample.NO_TOKEN ? OptionalInt.empty() : OptionalInt.of(token);
+    }
+
+    /** One request's sample, as it was first measured. */
+    final class Row {
+        private final int index;
+        private final Measurement found;
+
+        private Row(int index, Measurement found) {
+            this.index = index;
+            this.found = found;
+        }
+
+        Samples.@Nullable RowPermit tryConsume(TokenAllowance allowance) throws Refusal {
+            return allowance.tryConsume(index, found, requireNonNull(draws.get(index)).logprobs());
+        }
+
+        /** Keeps the step's samples until {@link #release}. */
+        void keep() {
+            users.incrementAndGet();
+        }
+
+        Sample copyOut(Samples.RowPermit permit) throws Refusal {
+            Sample sample = samples.copyOut(List.of(permit)).getFirst();
+            if (sample == null) {
+                throw new Refusal(Sink.altered());
+            }
+            tokens.set(index, sample.token());
+            return sample;
+        }
+
+        void release() {
+            OpenStep.this.release();
+        }
+    }
+}
