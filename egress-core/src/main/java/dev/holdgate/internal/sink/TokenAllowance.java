@@ -20,7 +20,7 @@ public final class TokenAllowance {
 
     TokenAllowance(Permit permit) {
         this.permit = permit;
-        this.maxTokens = ((Value.Whole) requireNonNull(permit.descriptor().subject().attributes().get(Subject.MAX_TOKENS))).value();
+        this.maxTokens = ((Value.Whole) requireNonNull(permit.descriptor().subject().attributes().get(Subject.MAX_TOKENS))).number();
     }
 
     /** Refuses if the generation is stopped or revoked, and otherwise returns which log probabilities it may have. */
