@@ -33,7 +33,13 @@ public final class Sampling {
     private final List<String> stop;
 
     private Sampling(
-            double temperature, int topK, double topP, OptionalLong seed, OptionalInt logprobs, int maxTokens, List<String> stop) {
+            double temperature,
+            int topK,
+            double topP,
+            OptionalLong seed,
+            OptionalInt logprobs,
+            int maxTokens,
+            List<String> stop) {
         this.temperature = temperature;
         this.topK = topK;
         this.topP = topP;
@@ -128,7 +134,10 @@ public final class Sampling {
         List<String> all = List.copyOf(strings);
         require(all.size() <= MAX_STOP_STRINGS, "there are at most " + MAX_STOP_STRINGS + " stop strings", all.size());
         for (String each : all) {
-            require(!each.isEmpty() && each.length() <= MAX_STOP_CHARS, "a stop string has 1 to " + MAX_STOP_CHARS + " characters", each.length());
+            require(
+                    !each.isEmpty() && each.length() <= MAX_STOP_CHARS,
+                    "a stop string has 1 to " + MAX_STOP_CHARS + " characters",
+                    each.length());
             if (!UTF_8.newEncoder().canEncode(each)) {
                 throw new IllegalArgumentException("a stop string has half of a surrogate pair");
             }

@@ -53,8 +53,11 @@ final class TokenizerFile {
         Map<Integer, String> pieces = new HashMap<>();
         switch (member(member(tokenizer, "model"), "vocab")) {
             case Map<?, ?> ids -> ids.forEach((piece, id) -> pieces.put(id(id), (String) piece));
-            case List<?> scored -> scored.forEach(pair -> pieces.put(pieces.size(), text(list(pair).stream().findFirst().orElse(null))));
-            case null, default -> throw new IllegalArgumentException("it has no model.vocab, so it is not a tokenizer.json");
+            case List<?> scored ->
+                scored.forEach(pair -> pieces.put(
+                        pieces.size(), text(list(pair).stream().findFirst().orElse(null))));
+            case null, default ->
+                throw new IllegalArgumentException("it has no model.vocab, so it is not a tokenizer.json");
         }
         readDecoder(member(tokenizer, "decoder"));
         BitSet special = new BitSet();
@@ -76,11 +79,12 @@ final class TokenizerFile {
             case "ByteLevel" -> byteLevel = true;
             case "ByteFallback" -> byteFallback = true;
             case "Metaspace" -> replacements.put(text(member(decoder, "replacement")), " ");
-            case "Replace" -> replacements.put(text(member(member(decoder, "pattern"), "String")), text(member(decoder, "content")));
+            case "Replace" ->
+                replacements.put(text(member(member(decoder, "pattern"), "String")), text(member(decoder, "content")));
             case "Fuse", "Strip" -> {}
-            default -> throw new IllegalArgumentException(
-                    (type == null ? "it has no decoder" : "its decoder is " + type)
-                            + ", and only byte-level and SentencePiece tokenizers can be read; use Vocabulary.of");
+            default ->
+                throw new IllegalArgumentException((type == null ? "it has no decoder" : "its decoder is " + type)
+                        + ", and only byte-level and SentencePiece tokenizers can be read; use Vocabulary.of");
         }
     }
 
@@ -94,7 +98,10 @@ final class TokenizerFile {
             text = text.replace(each.getKey(), each.getValue());
         }
         // An added token may be plain text, outside the byte-level alphabet.
-        if (!byteLevel || !text.chars().allMatch(c -> c < 256 ? Arrays.binarySearch(UNPRINTABLE, c) < 0 : c - 256 < UNPRINTABLE.length)) {
+        if (!byteLevel
+                || !text.chars()
+                        .allMatch(c ->
+                                c < 256 ? Arrays.binarySearch(UNPRINTABLE, c) < 0 : c - 256 < UNPRINTABLE.length)) {
             return text.getBytes(UTF_8);
         }
         byte[] bytes = new byte[text.length()];
@@ -110,7 +117,8 @@ final class TokenizerFile {
             Path file = tokenizer.resolveSibling(name);
             Object ids = Files.exists(file) ? member(parse(file), "eos_token_id") : null;
             if (ids != null) {
-                return (ids instanceof List<?> several ? several : List.of(ids)).stream().mapToInt(TokenizerFile::id).toArray();
+                return (ids instanceof List<?> several ? several : List.of(ids))
+                        .stream().mapToInt(TokenizerFile::id).toArray();
             }
         }
         return new int[0];

@@ -56,7 +56,8 @@ public final class Vocabulary {
         BitSet stops = new BitSet();
         for (int id : ids) {
             if (id < 0 || id >= tokens.length) {
-                throw new IllegalArgumentException("stop token " + id + " is not among the vocabulary's " + tokens.length);
+                throw new IllegalArgumentException(
+                        "stop token " + id + " is not among the vocabulary's " + tokens.length);
             }
             stops.set(id);
         }

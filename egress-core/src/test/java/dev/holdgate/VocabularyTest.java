@@ -1,5 +1,16 @@
 package dev.holdgate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class VocabularyTest {
     private static final String BYTE_LEVEL = """
@@ -47,11 +58,16 @@ class VocabularyTest {
     @Test
     void aFileThatCannotBeReadRightlyIsRefusedByItsCause() {
         Map.of(
-                        "", "no model.vocab",
-                        "{\"model\": [", "is not JSON",
-                        "[".repeat(5000), "is not JSON",
-                        BYTE_LEVEL.replace("ByteLevel", "WordPiece"), "its decoder is WordPiece",
-                        BYTE_LEVEL.replace("\"id\": 6", "\"id\": 262144"), "below 262144")
+                        "",
+                        "no model.vocab",
+                        "{\"model\": [",
+                        "is not JSON",
+                        "[".repeat(5000),
+                        "is not JSON",
+                        BYTE_LEVEL.replace("ByteLevel", "WordPiece"),
+                        "its decoder is WordPiece",
+                        BYTE_LEVEL.replace("\"id\": 6", "\"id\": 262144"),
+                        "below 262144")
                 .forEach((file, cause) -> assertThatThrownBy(() -> load(file))
                         .isInstanceOf(IOException.class)
                         .hasMessageContainingAll("tokenizer.json", cause));

@@ -30,6 +30,9 @@ public record Subject(
     /** The attribute that says which place a stream's text is from, unless that is {@link Place#TEXT}. */
     public static final String PLACE = "place";
 
+    /** The attribute that says how many alternatives a generation asks for. It is absent if it asks for no log probabilities. */
+    public static final String LOGPROBS = "logprobs";
+
     /** The attribute that gives the most tokens that a generation may have. */
     public static final String MAX_TOKENS = "max_tokens";
 

@@ -48,6 +48,14 @@ final class Findings {
         this.matches = matches;
     }
 
+    /** Returns findings that go on from these for a fork of the text. */
+    Findings fork(Redactor covers) {
+        Findings fork = new Findings(held, covers, null);
+        fork.keywordsSeen = (BitSet) keywordsSeen.clone();
+        fork.inQuotes = inQuotes;
+        return fork;
+    }
+
     @Nullable
     Denied denial() {
         return denial;

@@ -58,6 +58,13 @@ final class HeldText {
         }
     }
 
+    /** Wipes the text from a place on. */
+    void truncate(long from) {
+        while (end > from) {
+            ring.put((int) --end & mask, '\0');
+        }
+    }
+
     private void grow() {
         int capacity = Math.max(FIRST_CAPACITY, 2 * ring.capacity());
         CharBuffer larger = offHeap

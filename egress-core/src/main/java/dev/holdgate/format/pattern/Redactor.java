@@ -50,6 +50,10 @@ final class Redactor {
         covered.put(start, start <= lastTaken.to ? new Cover(joined.to, lastTaken.mark) : joined);
     }
 
+    boolean coversBeyond(long place) {
+        return !covered.isEmpty() && covered.lastEntry().getValue().to > place;
+    }
+
     boolean isCovered(long place) {
         Map.Entry<Long, Cover> span = covered.floorEntry(place);
         return span != null && span.getValue().to > place;

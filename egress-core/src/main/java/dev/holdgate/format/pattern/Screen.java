@@ -139,6 +139,32 @@ public final class Screen {
         return redactor.taken();
     }
 
+    /**
+     * Tells whether this text, if it came next and was the last, would be redacted even in part or be denied. It changes
+     * nothing.
+     */
+    public boolean wouldMatch(String next) {
+        if (views.patterns().entries().isEmpty()) {
+            return false;
+        }
+        long end = held.end();
+        Redactor covers = new Redactor(held);
+        Findings found = findings.fork(covers);
+        Views fork = views.fork(found);
+        try {
+            next.chars().forEach(unit -> held.append((char) unit));
+            for (long at = searched; at < held.end(); ) {
+                at = fork.read(at, true);
+            }
+            found.ended = true;
+            fork.end(true);
+            return found.denial() != null || covers.coversBeyond(end);
+        } finally {
+            fork.close();
+            held.truncate(end);
+        }
+    }
+
     /** Returns how much input has been read. */
     public long length() {
         return held.end();

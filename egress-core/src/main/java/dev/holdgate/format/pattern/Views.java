@@ -35,6 +35,19 @@ final class Views {
         }
     }
 
+    private Views(Views from, Findings findings) {
+        this.patterns = from.patterns;
+        this.held = from.held;
+        this.findings = findings;
+        this.unit = new Folding(held);
+        this.folded = new Search(patterns, findings, true, Nfa.EDGE);
+        this.agreedFrom = from.agreedFrom;
+        folded.copy(from.folded);
+        if (from.apart != null) {
+            part().copy(from.apart);
+        }
+    }
+
     PatternSet patterns() {
         return patterns;
     }
@@ -57,6 +70,11 @@ final class Views {
             readChanged(at, end);
         }
         return end;
+    }
+
+    /** Returns views that go on from just where these are. */
+    Views fork(Findings found) {
+        return new Views(this, found);
     }
 
     void end(boolean early) {

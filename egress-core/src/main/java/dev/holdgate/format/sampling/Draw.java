@@ -10,4 +10,5 @@ import dev.holdgate.format.digest.DigestKey;
  * @param position how many tokens the request has had, which is the generator's counter
  * @param key of the digest of the result
  */
-public record Draw(float temperature, int topK, float topP, long seed, int position, LogprobLimit logprobs, DigestKey key) {}
+public record Draw(
+        float temperature, int topK, float topP, long seed, int position, LogprobLimit logprobs, DigestKey key) {}

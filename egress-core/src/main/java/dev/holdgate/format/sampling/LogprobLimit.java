@@ -1,6 +1,5 @@
 package dev.holdgate.format.sampling;
 
-
 /**
  * Which log probabilities of a token may leave.
  *
@@ -33,6 +32,7 @@ public record LogprobLimit(int top, int mantissaBits) {
         for (Sample.Alternative each : sample.alternatives()) {
             ones |= Float.floatToRawIntBits(each.logprob());
         }
-        return sample.alternatives().size() <= top && Integer.numberOfTrailingZeros(ones) >= FULL_PRECISION - mantissaBits;
+        return sample.alternatives().size() <= top
+                && Integer.numberOfTrailingZeros(ones) >= FULL_PRECISION - mantissaBits;
     }
 }

@@ -1,5 +1,12 @@
 package dev.holdgate.format.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CodingErrorAction;
+import java.util.Arrays;
 
 /** Turns tokens' bytes into text. A token may end within a character, and bytes that are not UTF-8 become U+FFFD. */
 final class Detokenizer {

@@ -1,5 +1,6 @@
 package dev.holdgate.format.text;
 
+import java.util.List;
 
 /** Looks for stop strings in a text as it arrives. Each character costs a constant time for each string, on average. */
 final class StopStrings {

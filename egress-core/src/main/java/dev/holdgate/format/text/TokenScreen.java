@@ -1,5 +1,22 @@
 package dev.holdgate.format.text;
 
+import dev.holdgate.Generation;
+import dev.holdgate.Refusal;
+import dev.holdgate.Sampling;
+import dev.holdgate.Token;
+import dev.holdgate.Vocabulary;
+import dev.holdgate.format.pattern.ContentRules;
+import dev.holdgate.format.pattern.Range;
+import dev.holdgate.format.pattern.Screen;
+import dev.holdgate.format.sampling.Sample;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalDouble;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Passes a generation's tokens through a {@link Screen}. A token is held back with its text, and is dropped if any of that
@@ -79,7 +96,12 @@ public final class TokenScreen {
             String text = detokenizer.read(bytes);
             int partial = detokenizer.isInCharacter() ? 1 : 0;
             long from = screen.length();
-            held.add(new Held(allowed, rules, from, from + text.length() + partial, text.codePointCount(0, text.length()) + partial));
+            held.add(new Held(
+                    allowed,
+                    rules,
+                    from,
+                    from + text.length() + partial,
+                    text.codePointCount(0, text.length()) + partial));
             screen.read(text);
         }
         if (count == maxTokens) {
@@ -158,10 +180,12 @@ public final class TokenScreen {
         if (!rules.logprobs().allows(sample)) {
             return new Sample(sample.token(), Float.NaN, List.of());
         }
-        List<Sample.Alternative> alternatives = new ArrayList<>(sample.alternatives().size());
+        List<Sample.Alternative> alternatives =
+                new ArrayList<>(sample.alternatives().size());
         for (Sample.Alternative each : sample.alternatives()) {
             // The token itself is judged with the text that follows it.
-            if (each.token() == sample.token() || !screen.wouldMatch(detokenizer.endingWith(vocabulary.bytes(each.token())))) {
+            if (each.token() == sample.token()
+                    || !screen.wouldMatch(detokenizer.endingWith(vocabulary.bytes(each.token())))) {
                 alternatives.add(each);
             }
         }
@@ -196,7 +220,10 @@ public final class TokenScreen {
             int found = stopStrings.read(waiting.charAt(at));
             if (found > 0) {
                 long inputTo = screen.taken() - (waiting.length() - at - 1);
-                count = count - Stream.concat(passed.stream(), held.stream()).filter(token -> token.from >= inputTo).count();
+                count = count
+                        - Stream.concat(passed.stream(), held.stream())
+                                .filter(token -> token.from >= inputTo)
+                                .count();
                 reason = Generation.FinishReason.STOP;
                 stopped = true;
                 return at + 1 - found;
@@ -209,12 +236,23 @@ public final class TokenScreen {
         long offset = takenCodePoints + out.codePointCount(0, (int) (token.outputTo - takenChars)) - token.codePoints;
         Sample sample = token.sample;
         if (Float.isNaN(sample.logprob()) || !Objects.equals(token.rules.digest(), rules.digest())) {
-            return new Token(sample.token(), vocabulary.bytes(sample.token()), offset, OptionalDouble.empty(), List.of());
+            return new Token(
+                    sample.token(), vocabulary.bytes(sample.token()), offset, OptionalDouble.empty(), List.of());
         }
         List<Token> alternatives = new ArrayList<>(sample.alternatives().size());
         for (Sample.Alternative each : sample.alternatives()) {
-            alternatives.add(new Token(each.token(), vocabulary.bytes(each.token()), offset, OptionalDouble.of(each.logprob()), List.of()));
+            alternatives.add(new Token(
+                    each.token(),
+                    vocabulary.bytes(each.token()),
+                    offset,
+                    OptionalDouble.of(each.logprob()),
+                    List.of()));
         }
-        return new Token(sample.token(), vocabulary.bytes(sample.token()), offset, OptionalDouble.of(sample.logprob()), alternatives);
+        return new Token(
+                sample.token(),
+                vocabulary.bytes(sample.token()),
+                offset,
+                OptionalDouble.of(sample.logprob()),
+                alternatives);
     }
 }

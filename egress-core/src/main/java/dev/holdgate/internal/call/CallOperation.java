@@ -12,7 +12,7 @@ import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.internal.destination.Routes;
 import dev.holdgate.internal.engine.Operation;
-import dev.holdgate.internal.sink.Arrival;
+import dev.holdgate.internal.outcome.Arrival;
 import dev.holdgate.internal.sink.Output;
 import dev.holdgate.internal.sink.Permit;
 import dev.holdgate.internal.sink.Sink;

@@ -67,7 +67,8 @@ public final class Calls implements Gate {
 
     @Override
     public TextStream stream(Intent intent, Place place, Flow.Subscriber<? super String> receiver) {
-        return streams.open(requireNonNull(intent, "intent"), requireNonNull(place, "place"), Receiver.ofText(receiver));
+        return streams.open(
+                requireNonNull(intent, "intent"), requireNonNull(place, "place"), Receiver.ofText(receiver));
     }
 
     @Override

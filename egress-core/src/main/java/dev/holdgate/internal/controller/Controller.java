@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.ActEvent;
 import dev.holdgate.Batch;
+import dev.holdgate.Decoder;
 import dev.holdgate.Egress;
 import dev.holdgate.Held;
 import dev.holdgate.Intent;
@@ -15,11 +16,13 @@ import dev.holdgate.Rows;
 import dev.holdgate.Status;
 import dev.holdgate.Tensor;
 import dev.holdgate.TextStream;
+import dev.holdgate.Vocabulary;
 import dev.holdgate.data.StreamLimits;
 import dev.holdgate.data.Timeouts;
 import dev.holdgate.internal.call.Calls;
 import dev.holdgate.internal.destination.Routes;
 import dev.holdgate.internal.engine.Engine;
+import dev.holdgate.internal.generation.Decoders;
 import dev.holdgate.internal.sink.Latch;
 import dev.holdgate.internal.stream.Receiver;
 import dev.holdgate.internal.stream.Streams;
@@ -55,7 +58,13 @@ public final class Controller implements Egress {
     private boolean closed;
 
     private Controller(
-            PolicyDomain ped, Regions regions, Routes routes, Latch latch, Engine engine, StreamLimits streamLimits, Platform platform) {
+            PolicyDomain ped,
+            Regions regions,
+            Routes routes,
+            Latch latch,
+            Engine engine,
+            StreamLimits streamLimits,
+            Platform platform) {
         this.ped = ped;
         this.regions = regions;
         this.routes = routes;

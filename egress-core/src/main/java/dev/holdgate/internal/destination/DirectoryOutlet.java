@@ -4,7 +4,7 @@ import dev.holdgate.Code;
 import dev.holdgate.Refusal;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.internal.engine.Operation;
-import dev.holdgate.internal.sink.Arrival;
+import dev.holdgate.internal.outcome.Arrival;
 import dev.holdgate.internal.sink.Output;
 import dev.holdgate.spi.Effect;
 import dev.holdgate.spi.ped.Declaration;

@@ -1,5 +1,13 @@
 package dev.holdgate.internal.generation;
 
+import dev.holdgate.Decoder;
+import dev.holdgate.Vocabulary;
+import dev.holdgate.internal.sink.Latch;
+import dev.holdgate.internal.stream.Streams;
+import dev.holdgate.platform.Platform;
+import dev.holdgate.spi.backend.Regions;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The open decoders of one controller. Any thread may call. */
 public final class Decoders {
@@ -17,7 +25,8 @@ public final class Decoders {
     }
 
     public Decoder open(Vocabulary vocabulary, boolean onHost) {
-        OpenDecoder decoder = new OpenDecoder(vocabulary, regions.sampler(onHost), streams, latch, platform, open::remove);
+        OpenDecoder decoder =
+                new OpenDecoder(vocabulary, regions.sampler(onHost), streams, latch, platform, open::remove);
         open.add(decoder);
         return decoder;
     }

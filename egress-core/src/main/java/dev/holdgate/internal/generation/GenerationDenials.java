@@ -1,5 +1,8 @@
 package dev.holdgate.internal.generation;
 
+import dev.holdgate.Code;
+import dev.holdgate.Generation;
+import dev.holdgate.Outcome.Denied;
 
 /** The ways in which a generation ends that a text stream has not. */
 final class GenerationDenials {

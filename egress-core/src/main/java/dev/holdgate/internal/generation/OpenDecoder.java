@@ -1,5 +1,40 @@
 package dev.holdgate.internal.generation;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.holdgate.Custody;
+import dev.holdgate.Decoder;
+import dev.holdgate.Generation;
+import dev.holdgate.Intent;
+import dev.holdgate.Refusal;
+import dev.holdgate.Sampling;
+import dev.holdgate.StreamCutException;
+import dev.holdgate.Tensor;
+import dev.holdgate.Vocabulary;
+import dev.holdgate.format.act.Subject;
+import dev.holdgate.format.act.Value;
+import dev.holdgate.format.sampling.Draw;
+import dev.holdgate.internal.sink.Latch;
+import dev.holdgate.internal.stream.Receiver;
+import dev.holdgate.internal.stream.Streams;
+import dev.holdgate.internal.stream.TextWriter;
+import dev.holdgate.platform.Platform;
+import dev.holdgate.platform.StackRoom;
+import dev.holdgate.spi.backend.Sampler;
+import dev.holdgate.spi.backend.Samples;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Flow;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Opens requests as text streams, and starts their steps on a backend's sampler. */
 final class OpenDecoder implements Decoder {
@@ -18,7 +53,13 @@ final class OpenDecoder implements Decoder {
     private CompletableFuture<?> lastAdmitted = CompletableFuture.completedFuture(true);
     private long steps;
 
-    OpenDecoder(Vocabulary vocabulary, Sampler sampler, Streams streams, Latch latch, Platform platform, Consumer<OpenDecoder> onClose) {
+    OpenDecoder(
+            Vocabulary vocabulary,
+            Sampler sampler,
+            Streams streams,
+            Latch latch,
+            Platform platform,
+            Consumer<OpenDecoder> onClose) {
         this.vocabulary = vocabulary;
         this.sampler = sampler;
         this.streams = streams;
@@ -29,7 +70,8 @@ final class OpenDecoder implements Decoder {
     }
 
     @Override
-    public Generation open(Intent intent, Sampling sampling, Flow.Subscriber<? super Generation.Chunk> receiver) throws StreamCutException {
+    public Generation open(Intent intent, Sampling sampling, Flow.Subscriber<? super Generation.Chunk> receiver)
+            throws StreamCutException {
         return start(intent, sampling, Receiver.ofChunks(receiver));
     }
 
@@ -42,7 +84,9 @@ final class OpenDecoder implements Decoder {
         Map<String, Value> attributes = new HashMap<>();
         attributes.put(Subject.MAX_TOKENS, new Value.Whole(sampling.maxTokens()));
         sampling.logprobs().ifPresent(top -> attributes.put(Subject.LOGPROBS, new Value.Whole(top)));
-        long seed = sampling.seed().orElseGet(() -> ByteBuffer.wrap(platform.randomBytes(Long.BYTES)).getLong());
+        long seed = sampling.seed()
+                .orElseGet(
+                        () -> ByteBuffer.wrap(platform.randomBytes(Long.BYTES)).getLong());
         TextWriter writer = streams.open(requireNonNull(intent, "intent"), sampler.custody(), attributes, receiver);
         try {
             OpenGeneration request = new OpenGeneration(this, writer, sampling, seed);
@@ -136,7 +180,8 @@ final class OpenDecoder implements Decoder {
             } else if (!(row instanceof OpenGeneration request) || !request.decoder.equals(this)) {
                 throw new IllegalArgumentException("row " + requests.size() + " is not a request of this decoder");
             } else if (request.listedIn == steps) {
-                throw new IllegalArgumentException("row " + requests.size() + " has the same request as an earlier row");
+                throw new IllegalArgumentException(
+                        "row " + requests.size() + " has the same request as an earlier row");
             } else {
                 request.listedIn = steps;
                 requests.add(request);

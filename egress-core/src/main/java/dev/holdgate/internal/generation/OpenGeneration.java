@@ -1,5 +1,22 @@
 package dev.holdgate.internal.generation;
 
+import dev.holdgate.Generation;
+import dev.holdgate.Outcome;
+import dev.holdgate.Outcome.Denied;
+import dev.holdgate.Refusal;
+import dev.holdgate.Sampling;
+import dev.holdgate.StreamCutException;
+import dev.holdgate.format.sampling.Draw;
+import dev.holdgate.format.sampling.LogprobLimit;
+import dev.holdgate.format.sampling.Sample;
+import dev.holdgate.internal.sink.TextTransfer;
+import dev.holdgate.internal.stream.TextWriter;
+import dev.holdgate.spi.backend.Samples;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One request of a decoder. Its tokens come from the steps in order, and wait here for a worker to take them through the
@@ -66,7 +83,14 @@ final class OpenGeneration implements Generation {
                 position = drawn;
             }
             LogprobLimit logprobs = asked.and(tokens.allowance().requireLive());
-            return new Draw((float) sampling.temperature(), sampling.topK(), (float) sampling.topP(), seed, position, logprobs, writer.key());
+            return new Draw(
+                    (float) sampling.temperature(),
+                    sampling.topK(),
+                    (float) sampling.topP(),
+                    seed,
+                    position,
+                    logprobs,
+                    writer.key());
         } catch (Refusal | RuntimeException thrown) {
             fail(thrown);
             return null;

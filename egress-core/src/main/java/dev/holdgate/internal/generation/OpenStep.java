@@ -1,5 +1,26 @@
 package dev.holdgate.internal.generation;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.holdgate.Decoder;
+import dev.holdgate.Refusal;
+import dev.holdgate.format.digest.Measurement;
+import dev.holdgate.format.sampling.Draw;
+import dev.holdgate.format.sampling.Sample;
+import dev.holdgate.internal.sink.Sink;
+import dev.holdgate.internal.sink.TokenAllowance;
+import dev.holdgate.spi.backend.Samples;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import org.jspecify.annotations.Nullable;
 
 /** One step's samples on their way off the device: in one copy, apart from the rows of requests that must first wait. */
 final class OpenStep implements Decoder.Step {
@@ -29,7 +50,8 @@ final class OpenStep implements Decoder.Step {
             List<Samples.RowPermit> permits = new ArrayList<>(requests.size());
             for (int row = 0; row < requests.size(); row++) {
                 OpenGeneration request = requests.get(row);
-                Samples.RowPermit permit = request == null ? null : request.admit(new Row(row, requireNonNull(found.get(row))));
+                Samples.RowPermit permit =
+                        request == null ? null : request.admit(new Row(row, requireNonNull(found.get(row))));
                 if (permit != null) {
                     permits.add(permit);
                 }
@@ -60,7 +82,10 @@ final class OpenStep implements Decoder.Step {
             for (int row = 0; failure != null && row < requests.size(); row++) {
                 OpenGeneration request = requests.get(row);
                 if (request != null) {
-                    request.fail(failure instanceof CompletionException ? requireNonNullElse(failure.getCause(), failure) : failure);
+                    request.fail(
+                            failure instanceof CompletionException
+                                    ? requireNonNullElse(failure.getCause(), failure)
+                                    : failure);
                 }
             }
         } finally {
@@ -93,7 +118,8 @@ final class OpenStep implements Decoder.Step {
         }
 
         Samples.@Nullable RowPermit tryConsume(TokenAllowance allowance) throws Refusal {
-            return allowance.tryConsume(index, found, requireNonNull(draws.get(index)).logprobs());
+            return allowance.tryConsume(
+                    index, found, requireNonNull(draws.get(index)).logprobs());
         }
 
         /** Keeps the step's samples until {@link #release}. */

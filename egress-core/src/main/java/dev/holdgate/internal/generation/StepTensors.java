@@ -1,5 +1,10 @@
 package dev.holdgate.internal.generation;
 
+import dev.holdgate.DType;
+import dev.holdgate.Decoder;
+import dev.holdgate.Tensor;
+import dev.holdgate.Vocabulary;
+import java.util.Set;
 
 /** What a step demands of its tensors' types and shapes. */
 final class StepTensors {
@@ -11,14 +16,17 @@ final class StepTensors {
     static void requireLogits(Tensor logits, int rows) {
         long[] shape = logits.shape();
         if (!LOGITS.contains(logits.dtype()) || shape.length != 2 || shape[1] < 1 || shape[1] > Vocabulary.MAX_SIZE) {
-            throw new IllegalArgumentException("logits are F32, F16 or BF16 of the shape [batch, vocabulary], with a vocabulary of up to "
-                    + Vocabulary.MAX_SIZE + ", not " + logits);
+            throw new IllegalArgumentException(
+                    "logits are F32, F16 or BF16 of the shape [batch, vocabulary], with a vocabulary of up to "
+                            + Vocabulary.MAX_SIZE + ", not " + logits);
         }
         requireRows(logits, rows);
     }
 
     static void requireTokens(Tensor tokens, int rows) {
-        if (!TOKENS.contains(tokens.dtype()) || tokens.shape().length != 1 || !tokens.strides().isDense()) {
+        if (!TOKENS.contains(tokens.dtype())
+                || tokens.shape().length != 1
+                || !tokens.strides().isDense()) {
             throw new IllegalArgumentException("tokens are I32 or I64, dense, of the shape [batch], not " + tokens);
         }
         requireRows(tokens, rows);

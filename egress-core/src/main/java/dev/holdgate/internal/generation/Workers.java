@@ -1,5 +1,10 @@
 package dev.holdgate.internal.generation;
 
+import dev.holdgate.internal.sink.Latch;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Runs tasks that are short but may block, each as soon as it is queued. While any wait, one thread is always on its way to

@@ -2,9 +2,12 @@ package dev.holdgate.internal.sink;
 
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Refusal;
+import dev.holdgate.Token;
+import dev.holdgate.internal.outcome.Arrival;
 import dev.holdgate.spi.Effect;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.function.Supplier;
 
 /**
@@ -48,3 +51,4 @@ public interface Output extends AutoCloseable {
     @Override
     default void close() throws IOException {}
 }
+

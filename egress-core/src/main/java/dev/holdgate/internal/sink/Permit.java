@@ -8,6 +8,7 @@ import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.format.digest.Pieces;
+import dev.holdgate.internal.outcome.Arrival;
 import dev.holdgate.spi.backend.CopyPermit;
 import dev.holdgate.spi.state.Durability;
 import java.util.List;
@@ -351,3 +352,4 @@ public final class Permit implements CopyPermit {
     /** How far the effect got. Nobody knows what came of a step that is still open. */
     record Result(@Nullable Arrival arrival, @Nullable Denied stopped, boolean stepOpen, boolean anyStepDone) {}
 }
+

@@ -17,6 +17,7 @@ import dev.holdgate.format.authority.Trust;
 import dev.holdgate.format.digest.Digest;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.format.pattern.ContentRules;
+import dev.holdgate.internal.outcome.Delivered;
 import dev.holdgate.platform.Clock;
 import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.state.ProtectedState;
@@ -274,3 +275,4 @@ public final class Sink {
                         "Mend the destination, then hold the output again.");
     }
 }
+

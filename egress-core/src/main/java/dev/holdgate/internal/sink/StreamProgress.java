@@ -6,6 +6,7 @@ import dev.holdgate.Outcome.Denied;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.digest.RunningDigest;
+import dev.holdgate.format.text.Utf8Buffer;
 import dev.holdgate.spi.state.Progress;
 import dev.holdgate.spi.state.ProtectedState;
 import org.jspecify.annotations.Nullable;

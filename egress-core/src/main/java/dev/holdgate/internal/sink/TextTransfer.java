@@ -2,12 +2,20 @@ package dev.holdgate.internal.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdgate.Generation;
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Refusal;
+import dev.holdgate.Sampling;
+import dev.holdgate.Token;
+import dev.holdgate.Vocabulary;
 import dev.holdgate.format.pattern.ContentRules;
 import dev.holdgate.format.pattern.Screen;
+import dev.holdgate.format.sampling.Sample;
+import dev.holdgate.format.text.TokenScreen;
+import dev.holdgate.format.text.Utf8Buffer;
 import dev.holdgate.spi.state.ProtectedState;
 import dev.holdgate.spi.state.StreamMeter;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +81,9 @@ public final class TextTransfer {
     public @Nullable Tokens takeTokens(Vocabulary vocabulary, Sampling sampling) {
         lock.lock();
         try {
-            tokens = screen == null ? null : new Tokens(new TokenAllowance(permit), new TokenScreen(screen, vocabulary, sampling));
+            tokens = screen == null
+                    ? null
+                    : new Tokens(new TokenAllowance(permit), new TokenScreen(screen, vocabulary, sampling));
             return tokens;
         } finally {
             lock.unlock();
@@ -97,7 +107,12 @@ public final class TextTransfer {
 
     /** Ends the text cleanly. The act's outcome says whether it arrived. */
     public void finish() {
-        var _ = step(tokens == null ? (_, open, _) -> open.end() : (answer, _, why) -> requireNonNull(answer).screen.end(why), FinishReason.LENGTH, true);
+        var _ = step(
+                tokens == null
+                        ? (_, open, _) -> open.end()
+                        : (answer, _, why) -> requireNonNull(answer).screen.end(why),
+                Generation.FinishReason.LENGTH,
+                true);
     }
 
     /** Ends a stream whose permit is stopped. Telling its receiver may block, so a worker does that. This does not wait. */
@@ -176,7 +191,8 @@ public final class TextTransfer {
         Verifier.Consumption current = permit.consumption();
         if (current != terms) {
             meter = state.meter(permit.id());
-            ContentRules rules = current.content().in(requireNonNull(permit.descriptor().subject().place()));
+            ContentRules rules = current.content()
+                    .in(requireNonNull(permit.descriptor().subject().place()));
             if (tokens != null) {
                 tokens.allowance.settle(0, current, meter);
                 tokens.screen.adopt(rules);

@@ -1,5 +1,15 @@
 package dev.holdgate.internal.sink;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.holdgate.Refusal;
+import dev.holdgate.format.act.Subject;
+import dev.holdgate.format.act.Value;
+import dev.holdgate.format.digest.Measurement;
+import dev.holdgate.format.sampling.LogprobLimit;
+import dev.holdgate.spi.backend.Samples;
+import dev.holdgate.spi.state.StreamMeter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Consumes a generation's authority a token at a time, each before it leaves its device. Tokens are paid for a few ahead,
@@ -20,7 +30,9 @@ public final class TokenAllowance {
 
     TokenAllowance(Permit permit) {
         this.permit = permit;
-        this.maxTokens = ((Value.Whole) requireNonNull(permit.descriptor().subject().attributes().get(Subject.MAX_TOKENS))).number();
+        this.maxTokens = ((Value.Whole) requireNonNull(
+                        permit.descriptor().subject().attributes().get(Subject.MAX_TOKENS)))
+                .number();
     }
 
     /** Refuses if the generation is stopped or revoked, and otherwise returns which log probabilities it may have. */
@@ -35,7 +47,8 @@ public final class TokenAllowance {
      * @param drawn the log probabilities that the row was made with
      */
     @SuppressWarnings("ReferenceEquality") // Each consumption is one object.
-    public synchronized Samples.@Nullable RowPermit tryConsume(int row, Measurement found, LogprobLimit drawn) throws Refusal {
+    public synchronized Samples.@Nullable RowPermit tryConsume(int row, Measurement found, LogprobLimit drawn)
+            throws Refusal {
         LogprobLimit limit = requireLive();
         if (credit == 0 || !permit.isCurrent() || permit.consumption() != terms) {
             return null;
@@ -54,7 +67,9 @@ public final class TokenAllowance {
         synchronized (this) {
             Check.STREAM_SIZE.require(!needed || consumed < maxTokens);
             paying = meter;
-            wanted = credit > PAID_AHEAD / 2 ? 0 : Math.min(maxTokens - consumed - credit, paying == StreamMeter.NONE ? maxTokens : PAID_AHEAD);
+            wanted = credit > PAID_AHEAD / 2
+                    ? 0
+                    : Math.min(maxTokens - consumed - credit, paying == StreamMeter.NONE ? maxTokens : PAID_AHEAD);
         }
         try {
             long paid = wanted == 0 ? 0 : paying.takeTokens(wanted);

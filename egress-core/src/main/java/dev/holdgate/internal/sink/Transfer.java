@@ -3,10 +3,12 @@ package dev.holdgate.internal.sink;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.Refusal;
+import dev.holdgate.Token;
 import dev.holdgate.spi.Effect;
 import dev.holdgate.spi.backend.Region;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +76,8 @@ public final class Transfer implements Region.DirectReceiver {
     }
 
     /** Writes bytes that the permit has just been asked about, and counts them in a stream's progress. */
-    void write(MemorySegment bytes, List<Token> tokens, long countedBytes, @Nullable Runnable onWritten) throws Refusal {
+    void write(MemorySegment bytes, List<Token> tokens, long countedBytes, @Nullable Runnable onWritten)
+            throws Refusal {
         Output open = begin(countedBytes);
         Effect effect;
         try {

@@ -4,11 +4,13 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.holdgate.Generation;
 import dev.holdgate.Refusal;
+import dev.holdgate.Token;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.internal.destination.Outlet;
 import dev.holdgate.internal.engine.Operation;
-import dev.holdgate.internal.sink.Arrival;
+import dev.holdgate.internal.outcome.Arrival;
 import dev.holdgate.internal.sink.Output;
 import dev.holdgate.spi.Effect;
 import dev.holdgate.spi.ped.Declaration;
@@ -16,7 +18,9 @@ import dev.holdgate.spi.state.Durability;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.concurrent.Flow;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The outlet of one stream whose destination is a subscriber. A chunk is consumed only once there is demand for it. */
@@ -173,7 +177,7 @@ public final class Receiver implements Outlet {
                 }
                 try {
                     onNext.accept(text, tokens);
- return Effect.DONE;
+                    return Effect.DONE;
                 } catch (Throwable failure) {
                     return new Effect.Unknown(new IOException(threw(failure)));
                 }

@@ -2,16 +2,11 @@ package dev.holdgate.internal.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdgate.Custody;
-import dev.holdgate.data.ConsequenceClass;
-import dev.holdgate.data.StreamLimits;
 import dev.holdgate.format.act.Endpoint;
 import dev.holdgate.format.act.Subject;
-import dev.holdgate.format.act.Value;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.format.digest.RunningDigest;
-import dev.holdgate.format.pattern.Place;
 import dev.holdgate.internal.destination.Route;
 import dev.holdgate.internal.engine.FairShare;
 import dev.holdgate.internal.engine.Operation;
@@ -20,8 +15,6 @@ import dev.holdgate.internal.sink.Sink;
 import dev.holdgate.internal.sink.Target;
 import dev.holdgate.internal.sink.TextTransfer;
 import dev.holdgate.internal.sink.Transfer;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -41,16 +34,18 @@ final class StreamOperation implements Operation {
     private volatile @Nullable TextTransfer transfer;
     private volatile boolean open;
 
-    StreamOperation(
-            long holder, DigestKey key, Route route, Subject unmeasured, FairShare.Ticket ticket) {
+    StreamOperation(long holder, DigestKey key, Route route, Subject unmeasured, FairShare.Ticket ticket) {
         this.holder = holder;
         this.key = key;
         this.route = route;
-        this.subject = new Subject(unmeasured.consequence(), unmeasured.custody(), unmeasured.bytes(), measureNothing(key), unmeasured.attributes());
+        this.subject = new Subject(
+                unmeasured.consequence(),
+                unmeasured.custody(),
+                unmeasured.bytes(),
+                measureNothing(key),
+                unmeasured.attributes());
         this.ticket = ticket;
     }
-
-
 
     private static Measurement measureNothing(DigestKey key) {
         return new Measurement(new RunningDigest(key).digest(), Measurement.NO_PRECISION);

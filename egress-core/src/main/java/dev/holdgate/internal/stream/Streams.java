@@ -1,10 +1,13 @@
 package dev.holdgate.internal.stream;
 
+import dev.holdgate.Custody;
 import dev.holdgate.Intent;
 import dev.holdgate.Refusal;
 import dev.holdgate.TextStream;
+import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.data.StreamLimits;
 import dev.holdgate.format.act.Subject;
+import dev.holdgate.format.act.Value;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.pattern.Place;
 import dev.holdgate.internal.destination.Route;
@@ -12,6 +15,8 @@ import dev.holdgate.internal.destination.Routes;
 import dev.holdgate.internal.engine.Engine;
 import dev.holdgate.internal.engine.FairShare;
 import dev.holdgate.internal.engine.Operation;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +44,11 @@ public final class Streams {
     }
 
     public TextStream open(Intent intent, Place place, @Nullable Receiver receiver) {
-        return open(intent, Custody.HOST, place == Place.TEXT ? Map.of() : Map.of(Subject.PLACE, new Value.Text(place.key())), receiver);
+        return open(
+                intent,
+                Custody.HOST,
+                place == Place.TEXT ? Map.of() : Map.of(Subject.PLACE, new Value.Text(place.key())),
+                receiver);
     }
 
     /** Opens a stream whose description has these attributes too. */
@@ -47,7 +56,10 @@ public final class Streams {
         Map<String, Value> attributes = new HashMap<>(more);
         attributes.put("format", new Value.Text("text"));
         attributes.put(Subject.STREAM_MILLIS, new Value.Whole(limits.lifetime().toMillis()));
-        Proposal proposal = new Proposal(intent, new Subject(ConsequenceClass.DATA_EXPORT, custody, limits.maxBytes(), null, attributes), receiver);
+        Proposal proposal = new Proposal(
+                intent,
+                new Subject(ConsequenceClass.DATA_EXPORT, custody, limits.maxBytes(), null, attributes),
+                receiver);
         return TextWriter.start(engine.hold(intent, proposal), proposal.operation, receiver);
     }
 

@@ -7,6 +7,7 @@ import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Outcome.Released;
 import dev.holdgate.StreamCutException;
 import dev.holdgate.TextStream;
+import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.pattern.Screen;
 import dev.holdgate.internal.engine.ActHandle;
 import dev.holdgate.internal.sink.TextTransfer;
@@ -15,6 +16,7 @@ import dev.holdgate.platform.StackRoom;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** Hands the host's text to the sink, and turns the act's outcome into the stream's. It checks nothing. */

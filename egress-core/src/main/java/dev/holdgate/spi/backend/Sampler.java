@@ -26,7 +26,8 @@ public interface Sampler extends AutoCloseable {
      *
      * @param vocabularySize what a token must be less than, if there are no logits
      */
-    Samples accept(Tensor tokens, @Nullable Tensor logits, int vocabularySize, List<@Nullable Draw> rows) throws Refusal;
+    Samples accept(Tensor tokens, @Nullable Tensor logits, int vocabularySize, List<@Nullable Draw> rows)
+            throws Refusal;
 
     /** Frees its memory, once every step has been closed and has left the device. It does not wait, and can be repeated. */
     @Override

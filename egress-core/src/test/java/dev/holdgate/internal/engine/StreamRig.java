@@ -114,11 +114,11 @@ final class StreamRig implements Clock, AutoCloseable {
     }
 
     TextStream open(String destination, Client client) {
-        return streams.open(Intent.to(destination).tenant("acme"), new Receiver(client));
+        return streams.open(Intent.to(destination).tenant("acme"), Receiver.ofText(client));
     }
 
     TextStream openFor(String tenant, Client client) {
-        return streams.open(Intent.to("client").tenant(tenant), new Receiver(client));
+        return streams.open(Intent.to("client").tenant(tenant), Receiver.ofText(client));
     }
 
     String channelText() {

@@ -20,6 +20,7 @@ import dev.holdgate.format.pattern.ContentRule;
 import dev.holdgate.format.pattern.ContentRules;
 import dev.holdgate.format.pattern.PatternCompiler;
 import dev.holdgate.format.pattern.Place;
+import dev.holdgate.internal.outcome.Arrival;
 import dev.holdgate.spi.Effect;
 import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.state.Revocation;
@@ -344,3 +345,4 @@ class TextTransferTest extends SinkRig {
         }
     }
 }
+

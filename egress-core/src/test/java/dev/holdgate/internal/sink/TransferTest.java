@@ -9,6 +9,7 @@ import dev.holdgate.Outcome;
 import dev.holdgate.Refusal;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Endpoint;
+import dev.holdgate.internal.outcome.Arrival;
 import dev.holdgate.spi.Effect;
 import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.state.Revocation;
@@ -242,3 +243,4 @@ class TransferTest extends SinkRig {
         }
     }
 }
+

@@ -1,5 +1,17 @@
 package dev.holdgate.generation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdgate.Generation;
+import dev.holdgate.Outcome.Denied;
+import dev.holdgate.StreamCutException;
+import dev.holdgate.Token;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Flow;
+import java.util.stream.Collectors;
 
 /** What one client has received. */
 class Answer implements Flow.Subscriber<Generation.Chunk> {

@@ -1,5 +1,34 @@
 package dev.holdgate.generation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.holdgate.Code;
+import dev.holdgate.DType;
+import dev.holdgate.Decoder;
+import dev.holdgate.Generation;
+import dev.holdgate.Intent;
+import dev.holdgate.Sampling;
+import dev.holdgate.StreamCutException;
+import dev.holdgate.Tensor;
+import dev.holdgate.Token;
+import dev.holdgate.testkit.Site;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One request's text, tokens and end. */
 class AnswersTest {
@@ -35,7 +64,9 @@ class AnswersTest {
     void open() throws IOException {
         Files.createDirectories(directory.resolve("out"));
         site = Site.open(directory, POLICY);
-        use(Stream.of(EMAIL, SSN, List.of("xy", " FORB", "IDDEN", "\n", "\nUser", ":")).flatMap(List::stream).toList());
+        use(Stream.of(EMAIL, SSN, List.of("xy", " FORB", "IDDEN", "\n", "\nUser", ":"))
+                .flatMap(List::stream)
+                .toList());
     }
 
     private void use(List<String> pieces) {
@@ -63,7 +94,9 @@ class AnswersTest {
         assertThat(answer.whole()).isEqualTo("Write to [REDACTED] today.");
         assertThat(answer.tokens()).extracting(Token::text).containsExactly("Write", " to", " today", ".");
         assertThat(answer.tokens()).extracting(Token::offset).containsExactly(0L, 5L, 19L, 25L);
-        assertThat(answer.tokens().getFirst().alternatives()).extracting(Token::text).containsExactly("Write", "?");
+        assertThat(answer.tokens().getFirst().alternatives())
+                .extracting(Token::text)
+                .containsExactly("Write", "?");
         assertThat(request.finishReason()).contains(Generation.FinishReason.STOP);
         assertThat(request.tokenCount()).isEqualTo(EMAIL.size() + 1);
         assertThat(site.stored()).doesNotContain("acme", "Write");
@@ -71,11 +104,13 @@ class AnswersTest {
 
     @Test
     void logProbabilitiesAreTrueOnesRoundedAsThePolicySays() throws Exception {
-        Generation request = decoder.open(CHAT, Sampling.random().temperature(0.01).seed(1).logprobs(20).maxTokens(1), answer);
+        Generation request = decoder.open(
+                CHAT, Sampling.random().temperature(0.01).seed(1).logprobs(20).maxTokens(1), answer);
         var _ = script.step(decoder, request, '!', '?', ',', ';', '(', ')', '=');
 
         assertThat(answer.whole()).isEqualTo("!");
-        double total = IntStream.range(0, 7).mapToDouble(i -> Math.exp(-0.7 * i)).sum();
+        double total =
+                IntStream.range(0, 7).mapToDouble(i -> Math.exp(-0.7 * i)).sum();
         List<Token> alternatives = answer.tokens().getFirst().alternatives();
         assertThat(alternatives).hasSize(5);
         for (int i = 0; i < 5; i++) {
@@ -87,7 +122,8 @@ class AnswersTest {
 
     @Test
     void withoutTheKeyNoLogProbabilityLeaves() throws Exception {
-        Generation request = decoder.open(CHAT.purpose("plain"), Sampling.greedy().logprobs(5).maxTokens(1), answer);
+        Generation request = decoder.open(
+                CHAT.purpose("plain"), Sampling.greedy().logprobs(5).maxTokens(1), answer);
         script.say(decoder, request, List.of("It"));
 
         assertThat(answer.whole()).isEqualTo("It");
@@ -105,7 +141,9 @@ class AnswersTest {
         var _ = script.step(decoder, request, Script.STOP);
 
         assertThat(answer.whole()).isEqualTo("It is 536-90-43xy FORB!");
-        assertThat(answer.tokens().stream().flatMap(token -> token.alternatives().stream()).map(Token::text))
+        assertThat(answer.tokens().stream()
+                        .flatMap(token -> token.alternatives().stream())
+                        .map(Token::text))
                 .contains("xy", " now", "!")
                 .doesNotContain("99", "IDDEN");
     }
@@ -149,7 +187,9 @@ class AnswersTest {
 
     @Test
     void aStopStringEndsTheAnswerBeforeWhatWouldDenyIt() throws Exception {
-        Generation request = say(Sampling.greedy().stop(List.of("\nUser:", "zzz")), List.of("It", "\n", " is", "\nUser", ":", " FORB", "IDDEN"));
+        Generation request = say(
+                Sampling.greedy().stop(List.of("\nUser:", "zzz")),
+                List.of("It", "\n", " is", "\nUser", ":", " FORB", "IDDEN"));
 
         assertThat(answer.whole()).isEqualTo("It\n is");
         assertThat(answer.tokens()).extracting(Token::text).containsExactly("It", "\n", " is");
@@ -181,21 +221,28 @@ class AnswersTest {
     @Test
     void anEngineMaySampleForItself() throws Exception {
         Generation request = decoder.open(CHAT, Sampling.greedy().logprobs(1), answer);
-        assertThat(decoder.accept(new int[] {script.id("It")}, List.of(request)).token(0)).hasValue(script.id("It"));
+        assertThat(decoder.accept(new int[] {script.id("It")}, List.of(request)).token(0))
+                .hasValue(script.id("It"));
         float[] row = script.row('?', script.id(" is"));
         var _ = decoder.accept(
-                Tensor.onHost(MemorySegment.ofArray(new long[] {script.id(" is")}), DType.I64, 1), Tensor.of(row, 1, row.length), List.of(request));
+                Tensor.onHost(MemorySegment.ofArray(new long[] {script.id(" is")}), DType.I64, 1),
+                Tensor.of(row, 1, row.length),
+                List.of(request));
         var _ = decoder.accept(new int[] {Script.STOP}, List.of(request));
 
         assertThat(answer.whole()).isEqualTo("It is");
         assertThat(answer.tokens().getFirst().logprob()).isEmpty();
-        assertThat(answer.tokens().getLast().logprob().orElseThrow()).isCloseTo(-0.7 - Math.log(1 + Math.exp(-0.7)), within(0.01));
-        assertThat(answer.tokens().getLast().alternatives()).extracting(Token::text).containsExactly("?");
+        assertThat(answer.tokens().getLast().logprob().orElseThrow())
+                .isCloseTo(-0.7 - Math.log(1 + Math.exp(-0.7)), within(0.01));
+        assertThat(answer.tokens().getLast().alternatives())
+                .extracting(Token::text)
+                .containsExactly("?");
     }
 
     @Test
     void textAloneGoesToADirectory() throws Exception {
-        Generation request = decoder.open(Intent.to("files").purpose("chat"), Sampling.greedy().maxTokens(EMAIL.size()));
+        Generation request = decoder.open(
+                Intent.to("files").purpose("chat"), Sampling.greedy().maxTokens(EMAIL.size()));
         script.say(decoder, request, EMAIL);
 
         assertThat(request.outcome().join().path().orElseThrow()).hasContent("Write to [REDACTED] today.");
@@ -223,15 +270,20 @@ class AnswersTest {
             use(pieces);
             Answer got = new Answer();
             String stop = run % 2 == 0 ? "\nso" : "never";
-            Generation request = decoder.open(CHAT, Sampling.greedy().logprobs(2).stop(List.of(stop)), got);
+            Generation request =
+                    decoder.open(CHAT, Sampling.greedy().logprobs(2).stop(List.of(stop)), got);
             script.say(decoder, request, pieces);
             var _ = script.step(decoder, request, Script.STOP);
 
-            String expected = secrets.stream().reduce(text.toString(), (all, secret) -> all.replace(secret, "[REDACTED]"));
-            assertThat(got.whole()).isEqualTo(expected.contains(stop) ? expected.substring(0, expected.indexOf(stop)) : expected);
+            String expected =
+                    secrets.stream().reduce(text.toString(), (all, secret) -> all.replace(secret, "[REDACTED]"));
+            assertThat(got.whole())
+                    .isEqualTo(expected.contains(stop) ? expected.substring(0, expected.indexOf(stop)) : expected);
             for (Token token : got.tokens()) {
-                assertThat(got.text().substring(got.text().offsetByCodePoints(0, (int) token.offset()))).startsWith(token.text());
-                assertThat(token.alternatives()).allSatisfy(each -> assertThat(each.text()).doesNotContainPattern("[zq@.\\d-]"));
+                assertThat(got.text().substring(got.text().offsetByCodePoints(0, (int) token.offset())))
+                        .startsWith(token.text());
+                assertThat(token.alternatives())
+                        .allSatisfy(each -> assertThat(each.text()).doesNotContainPattern("[zq@.\\d-]"));
             }
             if (expected.contentEquals(text) && !expected.contains(stop)) {
                 assertThat(got.tokens()).extracting(Token::text).isEqualTo(pieces);

@@ -1,5 +1,34 @@
 package dev.holdgate.generation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.holdgate.Code;
+import dev.holdgate.DType;
+import dev.holdgate.Decoder;
+import dev.holdgate.Generation;
+import dev.holdgate.Intent;
+import dev.holdgate.Sampling;
+import dev.holdgate.StreamCutException;
+import dev.holdgate.Tensor;
+import dev.holdgate.ped.Revocation;
+import dev.holdgate.Token;
+import dev.holdgate.testkit.Site;
+import java.lang.foreign.MemorySegment;
+import java.nio.FloatBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Requests beside each other. */
 class BatchesTest {
@@ -45,7 +74,8 @@ class BatchesTest {
         Generation other = open("other", answer);
         for (int i = 0; i < steps; i++) {
             Site.await(() -> other.state() == Generation.State.RUNNING);
-            assertThat(script.stepAll(decoder, List.of(troubled, other), 'a')[1]).isEqualTo('a');
+            assertThat(script.stepAll(decoder, List.of(troubled, other), 'a')[1])
+                    .isEqualTo('a');
         }
         other.finish();
         assertThat(answer.whole()).isEqualTo("a".repeat(steps));
@@ -61,20 +91,27 @@ class BatchesTest {
         while (answers.size() < 40 || !running.isEmpty()) {
             if (answers.size() < 40 && random.nextBoolean()) {
                 answers.add(new Answer());
-                running.add(decoder.open(CHAT.tenant("t" + answers.size() % 3), sampling.seed(answers.size() % 2), answers.getLast()));
+                running.add(decoder.open(
+                        CHAT.tenant("t" + answers.size() % 3), sampling.seed(answers.size() % 2), answers.getLast()));
             }
             Collections.shuffle(running, random);
             List<Generation> rows = new ArrayList<>(running);
             rows.replaceAll(request -> random.nextInt(4) == 0 ? null : request);
             var _ = decoder.step(
-                    Tensor.onHost(MemorySegment.ofArray(row), DType.F32, new long[] {rows.size() + 1, row.length}, new long[] {0, 1}),
+                    Tensor.onHost(
+                            MemorySegment.ofArray(row),
+                            DType.F32,
+                            new long[] {rows.size() + 1, row.length},
+                            new long[] {0, 1}),
                     rows,
                     new int[rows.size()]);
             running.removeIf(request -> request.state() == Generation.State.ENDED);
         }
 
         for (int i = 0; i < answers.size(); i++) {
-            assertThat(answers.get(i).whole()).hasSize(40).isEqualTo(answers.get(i % 2).whole());
+            assertThat(answers.get(i).whole())
+                    .hasSize(40)
+                    .isEqualTo(answers.get(i % 2).whole());
         }
         assertThat(answers.get(0).text()).isNotEqualTo(answers.get(1).text());
         site.awaitIdle();
@@ -86,16 +123,22 @@ class BatchesTest {
     void aDeniedRequestIsNeverOpened() {
         Answer answer = new Answer();
 
-        assertThatThrownBy(() -> decoder.open(CHAT.purpose("other"), Sampling.greedy(), answer)).isInstanceOf(StreamCutException.class);
+        assertThatThrownBy(() -> decoder.open(CHAT.purpose("other"), Sampling.greedy(), answer))
+                .isInstanceOf(StreamCutException.class);
         assertThat(answer.cut().code()).isEqualTo(Code.PURPOSE_MISMATCH);
     }
 
     @Test
     void aRowWithNothingToChooseEndsAlone() throws Exception {
         List<Answer> answers = List.of(new Answer(), new Answer(), new Answer());
-        List<Generation> rows = List.of(open("a", answers.get(0)), open("a", answers.get(1)), open("a", answers.get(2)));
+        List<Generation> rows =
+                List.of(open("a", answers.get(0)), open("a", answers.get(1)), open("a", answers.get(2)));
         int width = script.row().length;
-        float[] logits = FloatBuffer.allocate(3 * width).put(script.row()).put(script.row('b')).put(script.row('c')).array();
+        float[] logits = FloatBuffer.allocate(3 * width)
+                .put(script.row())
+                .put(script.row('b'))
+                .put(script.row('c'))
+                .array();
         logits[2 * width] = Float.NaN;
         int[] next = {9, 9, 9};
         Decoder.Step step = decoder.step(Tensor.of(logits, 3, width), rows, next);
@@ -163,11 +206,11 @@ class BatchesTest {
         Answer revoked = new Answer();
         List<Generation> rows = List.of(open("a", cancelled), open("b", revoked), open("c", new Answer()));
         cancelled.subscription.cancel();
-        site.ped().revoke(Revoked.tenant("b"));
+        site.ped().revoke(Revocation.tenant("b"));
 
         assertThat(script.stepAll(decoder, rows, 'a')).containsExactly(0, 0, 'a');
         assertThat(rows.subList(0, 2)).extracting(Generation::state).containsOnly(Generation.State.ENDED);
-        assertThat(revoked.cut().code()).isEqualTo(Code.REVOCATION_MISMATCH);
+        assertThat(revoked.cut().code()).isEqualTo(Code.REVOCATION_STATE_MISMATCH);
         passBeside(rows.get(1), 20);
     }
 
@@ -180,7 +223,8 @@ class BatchesTest {
         }
         Files.writeString(
                 directory.resolve("policy.yaml"),
-                "version: 1\n" + POLICY.replace("top: 5", "top: 1") + "    content: [{name: x, pattern: 'b-c', action: redact}]\n");
+                "version: 1\n" + POLICY.replace("top: 5", "top: 1")
+                        + "    content: [{name: x, pattern: 'b-c', action: redact}]\n");
         site.ped().reload();
         answer.subscription.request(Long.MAX_VALUE);
         for (int each : new int[] {'e', 'f', Script.STOP}) {
@@ -189,7 +233,8 @@ class BatchesTest {
 
         assertThat(answer.whole()).isEqualTo("a[REDACTED]def");
         assertThat(answer.tokens()).extracting(Token::text).containsExactly("a", "d", "e", "f");
-        assertThat(answer.tokens()).allSatisfy(token -> assertThat(token.alternatives().size()).isLessThanOrEqualTo(1));
+        assertThat(answer.tokens())
+                .allSatisfy(token -> assertThat(token.alternatives().size()).isLessThanOrEqualTo(1));
         assertThat(answer.tokens().getLast().logprob()).isPresent();
     }
 
@@ -200,10 +245,17 @@ class BatchesTest {
         Generation foreign = site.egress().decoder(script.vocabulary()).open(CHAT, Sampling.greedy(), new Answer());
         float[] row = script.row('a');
 
-        assertThatIllegalArgumentException().isThrownBy(() -> script.stepAll(decoder, List.of(request, request), 'a')).withMessageContaining("same request");
-        assertThatIllegalArgumentException().isThrownBy(() -> script.stepAll(decoder, List.of(request, foreign), 'a')).withMessageContaining("this decoder");
-        assertThatIllegalArgumentException().isThrownBy(() -> decoder.step(Tensor.of(row), List.of(request), new int[1])).withMessageContaining("[batch, vocabulary]");
-        assertThatIllegalArgumentException().isThrownBy(() -> decoder.step(Tensor.of(row, 1, row.length), List.of(request), new int[0]));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> script.stepAll(decoder, List.of(request, request), 'a'))
+                .withMessageContaining("same request");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> script.stepAll(decoder, List.of(request, foreign), 'a'))
+                .withMessageContaining("this decoder");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> decoder.step(Tensor.of(row), List.of(request), new int[1]))
+                .withMessageContaining("[batch, vocabulary]");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> decoder.step(Tensor.of(row, 1, row.length), List.of(request), new int[0]));
         request.finish();
         assertThat(answer.whole()).isEmpty();
     }

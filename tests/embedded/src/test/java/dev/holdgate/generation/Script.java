@@ -1,5 +1,21 @@
 package dev.holdgate.generation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdgate.DType;
+import dev.holdgate.Decoder;
+import dev.holdgate.Generation;
+import dev.holdgate.Tensor;
+import dev.holdgate.Vocabulary;
+import dev.holdgate.testkit.Site;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /** A model that says what it is told to. Its vocabulary is every byte, a stop token, and the pieces that it is given. */
 final class Script {
@@ -54,7 +70,8 @@ final class Script {
         float[] row = row(token);
         int[] next = new int[requests.size()];
         var _ = decoder.step(
-                Tensor.onHost(MemorySegment.ofArray(row), DType.F32, new long[] {next.length, row.length}, new long[] {0, 1}),
+                Tensor.onHost(
+                        MemorySegment.ofArray(row), DType.F32, new long[] {next.length, row.length}, new long[] {0, 1}),
                 requests,
                 next);
         return next;

@@ -8,7 +8,7 @@ import dev.holdgate.Outcome.Denied;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.internal.destination.Outlet;
 import dev.holdgate.internal.engine.Operation;
-import dev.holdgate.internal.sink.Arrival;
+import dev.holdgate.internal.outcome.Arrival;
 import dev.holdgate.internal.sink.Output;
 import dev.holdgate.spi.Effect;
 import dev.holdgate.spi.ped.Declaration;

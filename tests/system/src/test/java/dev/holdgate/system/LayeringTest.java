@@ -59,6 +59,7 @@ class LayeringTest {
                 "dev.holdgate.format..",
                 "dev.holdgate.platform",
                 "dev.holdgate.spi..",
+                "dev.holdgate.internal.outcome",
                 "dev.holdgate.internal.sink",
                 "dev.holdgate.internal.watch",
                 "dev.holdgate.internal.engine");

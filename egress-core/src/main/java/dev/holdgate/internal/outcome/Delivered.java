@@ -1,4 +1,4 @@
-package dev.holdgate.internal.sink;
+package dev.holdgate.internal.outcome;
 
 import dev.holdgate.Outcome;
 import dev.holdgate.Part;
@@ -17,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** The outcome of an act that arrived whole. */
-record Delivered(
+public record Delivered(
         Descriptor act, Arrival arrival, Digest content, DigestKey key, Supplier<CompletableFuture<byte[]>> receipts)
         implements Outcome.Released {
     @Override

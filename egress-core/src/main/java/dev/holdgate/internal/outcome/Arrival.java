@@ -1,4 +1,4 @@
-package dev.holdgate.internal.sink;
+package dev.holdgate.internal.outcome;
 
 import java.nio.file.Path;
 
