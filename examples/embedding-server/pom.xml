@@ -20,11 +20,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.holdgate</groupId>
-      <artifactId>holding-region</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.holdgate</groupId>
-      <artifactId>ped-embedded</artifactId>
+      <artifactId>holdgate-openai</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.holdgate</groupId>
@@ -43,10 +39,6 @@
     <dependency>
       <groupId>com.microsoft.onnxruntime</groupId>
       <artifactId>onnxruntime</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>

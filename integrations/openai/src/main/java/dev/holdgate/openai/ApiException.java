@@ -57,7 +57,8 @@ public final class ApiException extends Exception {
         boolean passes = !(denied.retry() instanceof Retry.Never);
         int status = switch (denied.code()) {
             case SCOPE_MISMATCH -> passes ? 429 : 403;
-            case FAIL_CLOSED -> 503;
+            // A generation that its engine has closed is the server's failure, and nothing that the client may not do.
+            case FAIL_CLOSED, NO_FINALITY_AUTHORITY -> 503;
             default -> passes ? 503 : 403;
         };
         return new ApiException(status, denied.code().id(), denied.outward(), null, denied.retry());

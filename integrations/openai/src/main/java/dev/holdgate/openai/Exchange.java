@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.UUID;
@@ -12,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpVersion;
+import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.io.EofException;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -69,11 +71,14 @@ final class Exchange {
     byte[] body(int maxBytes) throws ApiException {
         try {
             if (request.getLength() <= maxBytes) {
-                byte[] body = Request.asInputStream(request).readNBytes(maxBytes + 1);
+                InputStream in = Request.asInputStream(request);
+                byte[] body = in.readNBytes(maxBytes + 1);
                 if (body.length <= maxBytes) {
                     socket.requestArrived();
                     return body;
                 }
+                // This gives Jetty its buffer back.
+                in.skipNBytes(in.available());
             }
         } catch (IOException | RuntimeException e) {
             throw new ApiException(400, null, "The body did not arrive whole and in time.");
@@ -127,7 +132,20 @@ final class Exchange {
         if (open.compareAndSet(true, false)) {
             watch.stop();
             head.run();
-            response.write(true, bytes, Callback.from(() -> end(callback::succeeded), _ -> abort()));
+            response.write(true, bytes, Callback.from(this::sent, _ -> abort()));
+        }
+    }
+
+    /**
+     * Many clients read nothing until they have sent all of a body, and would see a broken pipe in place of its refusal. So
+     * the rest is thrown away first, within the socket's deadline.
+     */
+    private void sent() {
+        ended.complete(null);
+        if (request.getHeaders().contains(HttpHeader.EXPECT)) {
+            end(callback::succeeded);
+        } else {
+            Content.Source.consumeAll(request, Callback.from(() -> end(callback::succeeded), _ -> abort()));
         }
     }
 

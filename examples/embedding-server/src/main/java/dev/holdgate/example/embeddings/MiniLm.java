@@ -1,9 +1,11 @@
 package dev.holdgate.example.embeddings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.holdgate.Intent;
+import dev.holdgate.openai.ApiException;
+import dev.holdgate.openai.EmbeddingHandler;
+import dev.holdgate.openai.EmbeddingRequest;
+import dev.holdgate.openai.Embeddings;
 import dev.langchain4j.data.embedding.Embedding;
 import dev.langchain4j.model.embedding.EmbeddingModel;
 import dev.langchain4j.model.embedding.onnx.allminilml6v2q.AllMiniLmL6V2QuantizedEmbeddingModel;
@@ -16,10 +18,11 @@ import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
 
 /** The model by itself. */
-final class MiniLm implements Embedder {
+final class MiniLm implements EmbeddingHandler {
     static final String NAME = "minilm";
     static final int WIDTH = 384;
 
+    private static final int MAX_TEXT_CHARS = 32_768;
     private static final Pattern VISIBLE = Pattern.compile("[^\\p{Z}\\p{C}\\p{Mn}\\uFFFD]");
 
     private final EmbeddingModel model = new AllMiniLmL6V2QuantizedEmbeddingModel(Runnable::run);
@@ -33,12 +36,20 @@ final class MiniLm implements Embedder {
     }
 
     /** The tokenizer drops spaces, controls and accents, and the model fails on a text that has nothing else. */
-    static boolean canEmbed(String text) {
-        return VISIBLE.matcher(text).find() && UTF_8.newEncoder().canEncode(text);
+    private static boolean canEmbed(String text) {
+        return text.length() <= MAX_TEXT_CHARS && VISIBLE.matcher(text).find();
     }
 
     @Override
-    public Result embed(List<String> texts, Intent caller) {
+    public Embeddings embed(EmbeddingRequest request) throws ApiException {
+        List<String> texts = request.texts();
+        if (request.dimensions().orElse(WIDTH) != WIDTH) {
+            throw ApiException.invalid("dimensions", "can only be " + WIDTH);
+        }
+        if (!texts.stream().allMatch(MiniLm::canEmbed)) {
+            throw ApiException.invalid(
+                    "input", "has a string with nothing to embed, or of more than " + MAX_TEXT_CHARS + " characters");
+        }
         ByteBuffer rows =
                 ByteBuffer.allocate(texts.size() * WIDTH * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
         FloatBuffer floats = rows.asFloatBuffer();
@@ -53,6 +64,6 @@ final class MiniLm implements Embedder {
                 cores.release();
             }
         }
-        return new Result(rows, tokens);
+        return new Embeddings(rows, tokens);
     }
 }

@@ -3,14 +3,16 @@ package dev.holdgate.example.embeddings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdgate.Intent;
+import dev.holdgate.openai.EmbeddingHandler;
+import dev.holdgate.openai.EmbeddingRequest;
+import dev.holdgate.openai.Embeddings;
+import dev.holdgate.openai.OpenAiServer;
 import dev.holdgate.testkit.Site;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -42,20 +44,18 @@ final class Overhead {
                 .replace("version: 1\n", "")
                 .replaceAll("bytes: \\w+", "bytes: 1TiB");
         Path scratch = Files.createTempDirectory(Files.createDirectories(Path.of(arguments[0], "target")), "overhead");
-        InetSocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         MiniLm real = new MiniLm();
-        Embedder.Result canned = real.embed(Collections.nCopies(textsEach, "warm"), Intent.to("internal"));
+        Embeddings canned = real.embed(new EmbeddingRequest(
+                Collections.nCopies(textsEach, "warm"), OptionalInt.empty(), Intent.to("internal")));
         AtomicBoolean quick = new AtomicBoolean();
-        Embedder model = (texts, caller) -> quick.get()
-                ? new Embedder.Result(canned.rows().duplicate().order(ByteOrder.LITTLE_ENDIAN), canned.tokens())
-                : real.embed(texts, caller);
+        EmbeddingHandler model = request -> quick.get() ? canned : real.embed(request);
         try (Site process = Site.open(scratch.resolve("process"), policy);
                 Site disk =
                         Site.open(scratch.resolve("disk"), policy.replace("durability: process", "durability: disk"));
                 Site unused = Site.open(scratch.resolve("unused"), policy);
-                Server without = new Server(any, model, unused.egress());
-                Server withProcess = new Server(any, new GatedEmbedder(model, process.egress()), process.egress());
-                Server withDisk = new Server(any, new GatedEmbedder(model, disk.egress()), disk.egress());
+                OpenAiServer without = Main.serve(0, model, unused.egress());
+                OpenAiServer withProcess = Main.serve(0, new GatedEmbedder(model, process.egress()), process.egress());
+                OpenAiServer withDisk = Main.serve(0, new GatedEmbedder(model, disk.egress()), disk.egress());
                 ExecutorService threads = Executors.newFixedThreadPool(CLIENTS)) {
             List<Client> clients = Stream.of(without, withProcess, withDisk)
                     .map(server -> new Client(server.url()))

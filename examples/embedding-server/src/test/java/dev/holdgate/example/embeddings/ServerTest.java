@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.holdgate.testing.Outside;
+import dev.holdgate.openai.EmbeddingRequest;
+import dev.holdgate.openai.OpenAiServer;
 import dev.holdgate.testkit.DenialCase;
+import dev.holdgate.testkit.OpenAiClient;
+import dev.holdgate.testkit.OpenAiClient.Call;
 import dev.holdgate.testkit.Site;
 import dev.langchain4j.data.embedding.Embedding;
 import dev.langchain4j.model.embedding.EmbeddingModel;
@@ -13,7 +16,6 @@ import dev.langchain4j.model.embedding.onnx.allminilml6v2q.AllMiniLmL6V2Quantize
 import dev.langchain4j.store.embedding.CosineSimilarity;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpResponse;
@@ -45,17 +47,14 @@ class ServerTest {
     private Path directory;
 
     private Site site;
-    private Server server;
+    private OpenAiServer server;
     private Client client;
 
     @BeforeEach
     void start() throws IOException {
         site = Site.open(
                 directory, Files.readString(HOME.resolve("policy.yaml")).replace("version: 1\n", ""));
-        server = new Server(
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                new GatedEmbedder(MODEL, site.egress()),
-                site.egress());
+        server = Main.serve(0, new GatedEmbedder(MODEL, site.egress()), site.egress());
         client = new Client(server.url());
     }
 
@@ -83,36 +82,34 @@ class ServerTest {
         return Client.JSON.convertValue(embedding, float[].class);
     }
 
+    private static JsonNode row(JsonNode result, int index) {
+        return result.at("/bodies/0/data/" + index + "/embedding");
+    }
+
     @Test
     void openAisOwnClientGetsExactOrRoundedValuesByItsKey() throws Exception {
-        Path script = HOME.resolve("src/test/js");
-        Outside.npmInstall(script);
         List<String> texts = List.of("The gate holds every output.", "Grüße aus Köln", "a");
-        Process node = new ProcessBuilder(
-                        Outside.program("node").toString(),
-                        script.resolve("client.mjs").toString(),
-                        server.url(),
-                        Client.JSON
-                                .writeValueAsString(texts)
-                                .replace("ü", "\\u00fc")
-                                .replace("ß", "\\u00df")
-                                .replace("ö", "\\u00f6"))
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
-        JsonNode got = Client.JSON.readTree(node.getInputStream());
+        Call internal = Call.embedding("demo-internal", "minilm", texts);
+        List<JsonNode> got = OpenAiClient.NODE.call(
+                server.url(),
+                List.of(
+                        internal,
+                        internal.with("encoding_format", "float"),
+                        Call.embedding("demo-partner", "minilm", texts),
+                        internal.with("input", texts.getFirst()),
+                        Call.embedding("other", "minilm", texts)));
 
         for (int i = 0; i < texts.size(); i++) {
             float[] exact = exact(texts.get(i));
-            assertThat(floats(got.at("/base64/" + i))).isEqualTo(exact);
-            assertThat(floats(got.at("/float/" + i))).isEqualTo(exact);
-            assertThat(floats(got.at("/partner/" + i))).isEqualTo(rounded(exact));
-            double cosine =
-                    CosineSimilarity.between(Embedding.from(exact), Embedding.from(floats(got.at("/partner/" + i))));
+            assertThat(floats(row(got.get(0), i))).isEqualTo(exact);
+            assertThat(floats(row(got.get(1), i))).isEqualTo(exact);
+            assertThat(floats(row(got.get(2), i))).isEqualTo(rounded(exact));
+            double cosine = CosineSimilarity.between(Embedding.from(exact), Embedding.from(floats(row(got.get(2), i))));
             IO.println("## partner's cosine similarity: " + cosine);
             assertThat(cosine).isGreaterThan(0.99999);
         }
-        assertThat(floats(got.get("single"))).isEqualTo(exact(texts.getFirst()));
-        assertThat(got.get("stranger").asText()).isEqualTo("AuthenticationError 401 invalid_api_key");
+        assertThat(floats(row(got.get(3), 0))).isEqualTo(exact(texts.getFirst()));
+        assertThat(got.get(4).get("error").toString()).contains("AuthenticationError", "401", "invalid_api_key");
     }
 
     @Test
@@ -153,7 +150,7 @@ class ServerTest {
                 ("POST /v1/embeddings HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer demo-partner\r\nContent-Length: "
                                 + body.length() + "\r\n\r\n" + body)
                         .getBytes(UTF_8);
-        for (int i = 0; i < 2 * Server.MAX_IN_FLIGHT; i++) {
+        for (int i = 0; i < 2 * Main.MAX_IN_FLIGHT; i++) {
             try (Socket socket = new Socket(
                     InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort())) {
                 socket.getOutputStream().write(request, 0, i % 8 == 0 ? request.length : request.length - 1 - i % 60);
@@ -190,10 +187,10 @@ class ServerTest {
 
     @Test
     void sizesAreLimitedAndALongTextIsTaken() throws Exception {
-        assertThat(client.post("demo-internal", Client.body("a".repeat(2 * Request.MAX_BYTES)))
+        assertThat(client.post("demo-internal", Client.body("a".repeat(2 << 20)))
                         .statusCode())
                 .isEqualTo(413);
-        assertThat(client.post("demo-internal", Client.body(Collections.nCopies(Request.MAX_TEXTS + 1, "a")))
+        assertThat(client.post("demo-internal", Client.body(Collections.nCopies(EmbeddingRequest.MAX_TEXTS + 1, "a")))
                         .statusCode())
                 .isEqualTo(400);
         assertThat(client.post("demo-internal", Client.body("many words ".repeat(400)))
@@ -227,7 +224,9 @@ class ServerTest {
 
         assertThat(client.post("demo-partner", Client.body("a")).statusCode()).isEqualTo(200);
         HttpResponse<String> denied = client.post("demo-partner", Client.body("a"));
-        assertThat(denied.statusCode()).isEqualTo(403);
+        assertThat(denied.statusCode()).isEqualTo(429);
+        assertThat(denied.headers().firstValueAsLong("Retry-After").orElseThrow())
+                .isPositive();
         assertThat(Client.JSON.readTree(denied.body()).at("/error/code").asText())
                 .isEqualTo("EF-012");
         assertThat(client.get("/health")).contains("ok");
