@@ -87,7 +87,8 @@ final class AnswerReceiver implements Flow.Subscriber<Generation.Chunk> {
             try {
                 return exchange.isOpen() ? work.get() : NOTHING_TO_WRITE;
             } catch (RuntimeException | Error failure) {
-                return fail(failure);
+                // Jetty throws if the client leaves just as a write begins.
+                return exchange.isOpen() ? fail(failure) : NOTHING_TO_WRITE;
             }
         });
         return queue;

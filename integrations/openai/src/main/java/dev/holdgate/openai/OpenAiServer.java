@@ -7,10 +7,13 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -47,15 +50,13 @@ public final class OpenAiServer implements AutoCloseable {
     /** Gathers the parts of a server. It is for one thread. A route without a handler is a 404. */
     public static final class Builder {
         private final Set<String> models = new LinkedHashSet<>();
+        private final Map<String, Function<ModelRoutes, Routes.Action>> handlers = new HashMap<>();
         private final List<Routes.Route> pages = new ArrayList<>();
         private InetAddress host = InetAddress.getLoopbackAddress();
         private int port;
         private Limits limits = Limits.DEFAULT;
         private BooleanSupplier ready = () -> true;
         private @Nullable Authenticator authenticator;
-        private @Nullable GenerationHandler<ChatRequest> chat;
-        private @Nullable GenerationHandler<CompletionRequest> completions;
-        private @Nullable EmbeddingHandler embeddings;
 
         private Builder() {}
 
@@ -91,19 +92,22 @@ public final class OpenAiServer implements AutoCloseable {
 
         /** Serves {@code /v1/chat/completions}. */
         public Builder chat(GenerationHandler<ChatRequest> handler) {
-            chat = requireNonNull(handler, "handler");
+            requireNonNull(handler, "handler");
+            handlers.put("/v1/chat/completions", api -> exchange -> api.chat(exchange, handler));
             return this;
         }
 
         /** Serves {@code /v1/completions}. */
         public Builder completions(GenerationHandler<CompletionRequest> handler) {
-            completions = requireNonNull(handler, "handler");
+            requireNonNull(handler, "handler");
+            handlers.put("/v1/completions", api -> exchange -> api.completion(exchange, handler));
             return this;
         }
 
         /** Serves {@code /v1/embeddings}. */
         public Builder embeddings(EmbeddingHandler handler) {
-            embeddings = requireNonNull(handler, "handler");
+            requireNonNull(handler, "handler");
+            handlers.put("/v1/embeddings", api -> exchange -> api.embedding(exchange, handler));
             return this;
         }
 
@@ -147,24 +151,16 @@ public final class OpenAiServer implements AutoCloseable {
             if (models.isEmpty()) {
                 throw new IllegalStateException("a server needs a model's name: call model(...)");
             }
+            if (handlers.isEmpty()) {
+                throw new IllegalStateException("a server needs a handler: call chat, completions or embeddings");
+            }
             Routes routes = routes(new ModelRoutes(authenticator, List.copyOf(models), ready, limits));
             return new OpenAiServer(new Listener(new InetSocketAddress(host, port), routes, limits), host);
         }
 
         private Routes routes(ModelRoutes api) {
             List<Routes.Route> routes = new ArrayList<>();
-            if (chat instanceof GenerationHandler<ChatRequest> handler) {
-                routes.add(new Routes.Route("POST", "/v1/chat/completions", exchange -> api.chat(exchange, handler)));
-            }
-            if (completions instanceof GenerationHandler<CompletionRequest> handler) {
-                routes.add(new Routes.Route("POST", "/v1/completions", exchange -> api.completion(exchange, handler)));
-            }
-            if (embeddings instanceof EmbeddingHandler handler) {
-                routes.add(new Routes.Route("POST", "/v1/embeddings", exchange -> api.embedding(exchange, handler)));
-            }
-            if (routes.isEmpty()) {
-                throw new IllegalStateException("a server needs a handler: call chat, completions or embeddings");
-            }
+            handlers.forEach((path, handler) -> routes.add(new Routes.Route("POST", path, handler.apply(api))));
             routes.add(new Routes.Route("GET", ModelRoutes.MODELS, api::listModels));
             routes.add(new Routes.Route("GET", ModelRoutes.MODELS + "/", api::getModel));
             routes.add(new Routes.Route("GET", "/health", api::health));

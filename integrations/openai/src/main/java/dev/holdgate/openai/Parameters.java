@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdgate.Retry;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,10 +21,6 @@ import java.util.stream.Stream;
  */
 final class Parameters {
     private static final Pattern NAME = Pattern.compile("\\w{1,64}");
-
-    /** Takes 0 and 0.0 as the same. */
-    private static final Comparator<JsonNode> SAME_VALUE =
-            (a, b) -> (a.isNumber() && b.isNumber() ? a.doubleValue() == b.doubleValue() : a.equals(b)) ? 0 : 1;
 
     private final JsonNode object;
     private final String prefix;
@@ -147,10 +142,15 @@ final class Parameters {
         if (has(name)) {
             List<JsonNode> values =
                     Stream.of(neutral).<JsonNode>map(Json.MAPPER::valueToTree).toList();
-            if (values.stream().noneMatch(value -> value.equals(SAME_VALUE, get(name)))) {
+            if (values.stream().noneMatch(value -> same(value, get(name)))) {
                 throw unsupported(name, ", other than as " + values.getFirst());
             }
         }
+    }
+
+    /** Takes 0 and 0.0 as the same. */
+    private static boolean same(JsonNode a, JsonNode b) {
+        return (a.isNumber() && b.isNumber()) ? a.doubleValue() == b.doubleValue() : a.equals(b);
     }
 
     void refuseRest() throws ApiException {

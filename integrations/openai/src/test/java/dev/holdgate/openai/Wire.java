@@ -26,8 +26,9 @@ final class Wire implements AutoCloseable {
     }
 
     static String completion(String key, String prompt, boolean stream, String more) {
-        String body = "{\"model\":\"org/demo\",\"max_tokens\":1000000,\"prompt\":\"%s\",\"stream\":%s%s}";
-        return post(key, "/v1/completions", body.formatted(prompt, stream, more));
+        String body = "{\"model\":\"org/demo\",\"max_tokens\":1000000,\"prompt\":\"%s\",\"stream\":%s%s}"
+                .formatted(prompt, stream, more);
+        return post(key, "/v1/completions", body);
     }
 
     Wire send(String text) throws IOException {
