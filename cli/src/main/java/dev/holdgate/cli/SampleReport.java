@@ -21,8 +21,8 @@ record SampleReport(SampleText sample, Printer out, boolean json) {
             String action = match.rule().action().name().toLowerCase(Locale.ROOT);
             print(action, match.rule(), match.detail(), match.range(), "matches");
         }
-        sample.holds()
-                .forEach(hold -> print("hold", hold.rule(), "", hold.range(), "waits longest, in case it becomes"));
+        sample.longestHold()
+                .ifPresent(hold -> print("hold", hold.rule(), "", hold.range(), "waits longest, in case it becomes"));
         if (sample.screening().denial() != null) {
             return;
         }

@@ -49,6 +49,7 @@ class ContentHelpTest {
                 .contains(
                         "redact  2:10 'kim@example.org' matches 'email'",
                         "leaves  write to [REDACTED] about 1234 5678 9012 3456.")
+                .containsOnlyOnce("  hold ")
                 .containsPattern("hold +2:32 '1234 5678 9012 3456.*becomes 'card' of rule 'chat'");
     }
 

@@ -1,5 +1,7 @@
 package dev.holdgate.cli.policy;
 
+import static java.util.Comparator.comparingInt;
+
 import dev.holdgate.Refusal;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.pattern.ContentRule;
@@ -30,13 +32,14 @@ public record SampleText(ContentRules rules, Place place, String text, Screening
         return place == Place.TEXT || place == Place.THINKING;
     }
 
-    /** Returns each rule's longest hold, if the text comes a character at a time. */
-    public List<Hold> holds() {
+    /** Returns the longest hold of any rule, if the text comes a character at a time. */
+    public Optional<Hold> longestHold() {
         return isStreamed(place)
                 ? rules.rules().stream()
                         .flatMap(rule -> longestHold(rule).stream())
-                        .toList()
-                : List.of();
+                        .max(comparingInt(
+                                hold -> hold.range().to() - hold.range().from()))
+                : Optional.empty();
     }
 
     private Optional<Hold> longestHold(ContentRule rule) {

@@ -25,7 +25,10 @@ public final class CardDetector implements Detector {
             "(?:5018|5020|5038|5[6-8]..|6304|6390|6759|676[1-3]).{8,11}", // Maestro's short numbers
             "(?:8[12]|97).{14}")); // RuPay, UnionPay, Troy
 
-    private static final Context LABEL = Context.word(
+    private static final Pattern USUAL =
+            Pattern.compile("\\d{4}([ .-]?)(?:\\d{4}\\1\\d{4}\\1\\d{4}|\\d{6}\\1\\d{4,5})");
+
+    private static final Context LABEL = Context.label(
             "cards?|cc|ccn|pan|credit|debit|visa|mastercard|maestro|amex|jcb|(?:kredit)?karte|carte|tarjeta|cartão",
             80);
     private static final Context PART_OF_NUMBER = Context.endsWith("\\d\\.|\\b\\p{XDigit}{4}-\\p{XDigit}{4}-", 12);
@@ -49,7 +52,18 @@ public final class CardDetector implements Detector {
                 new Shape(
                         "in groups",
                         Digits.START + "\\d{4}(?:(?: - |  |[ .-])\\d{3,6}){2,4}(?:[ .-]\\d\\d?)?" + Digits.END,
-                        CardDetector::validate));
+                        CardDetector::validate),
+                LineBreaks.shape(CardDetector::isUsual));
+    }
+
+    private static boolean isUsual(String number, Candidate candidate) {
+        if (!USUAL.matcher(number).matches()) {
+            return false;
+        }
+        String digits = Digits.of(number);
+        return LuhnCheckDigit.LUHN_CHECK_DIGIT.isValid(digits)
+                && NETWORKS.matcher(digits).matches()
+                && (!number.equals(digits) || LABEL.precedes(candidate));
     }
 
     private static List<Range> validate(Candidate candidate) {

@@ -23,6 +23,11 @@ final class Context {
         return endsWith(wholeWord(words) + gap, reachChars);
     }
 
+    /** One of the words begins within reach, and no other field of JSON does after it, unless that is its value or number. */
+    static Context label(String words, int reachChars) {
+        return word(words, "(?s:(?!,\\s*\"(?!\\w*(?:value|num|no\"))\\w+\":).)*", reachChars);
+    }
+
     static Context endsWith(String regex, int reachChars) {
         return new Context("(?:" + regex + ")\\z", reachChars);
     }

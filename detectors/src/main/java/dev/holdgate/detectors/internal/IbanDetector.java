@@ -23,7 +23,9 @@ public final class IbanDetector implements Detector {
     @Override
     public List<Shape> shapes() {
         return List.of(new Shape(
-                "account", Digits.START + "[A-Za-z]{2}\\d\\d(?:[ .-]?[0-9A-Za-z]){11,31}", IbanDetector::validate));
+                "account",
+                Digits.START + "[A-Za-z]{2}\\d\\d(?:(?:[ .-]|-?" + LineBreaks.BREAK + ")?[0-9A-Za-z]){11,31}",
+                IbanDetector::validate));
     }
 
     /** The candidate runs on into the words that follow, so each end of a word is tried. */

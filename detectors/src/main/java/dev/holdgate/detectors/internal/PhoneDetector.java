@@ -19,6 +19,8 @@ public final class PhoneDetector implements Detector {
     private static final String EXTENSION = "(?:,? ?(?i:x|ext\\.?|extension) ?\\d{1,6})?";
     private static final Pattern ENDING_EXTENSION = Pattern.compile("(?i),? ?[ex].*");
     private static final String ANY_NUMBER = "(?:\\+?\\d|\\(\\d{1,5}\\))(?:" + NEXT_DIGIT + "){5,29}" + EXTENSION;
+    private static final Pattern NORTH_AMERICAN =
+            Pattern.compile("(?:1[ .-])?(?:\\(\\d{3}\\) ?\\d{3}[ -]|\\d{3}([ .-])\\d{3}\\1)\\d{4}");
     private static final String LINES = "phone|telephone|tel|mobile|cell|fax|office|home|work|desk|landline";
 
     /** A slash or a spaced dash may stand inside a number. After enough digits for one, it parts the numbers of a list. */
@@ -94,7 +96,17 @@ public final class PhoneDetector implements Detector {
                         "before a label",
                         Digits.START + "(?<hide>" + ANY_NUMBER + ")(?:-| \\(?| - )(?i:" + LINES
                                 + ")(?: ?(?![ \\w])|(?![ \\w]))",
-                        PhoneDetector::beforeLabel));
+                        PhoneDetector::beforeLabel),
+                LineBreaks.shape(PhoneDetector::isUsual));
+    }
+
+    private static boolean isUsual(String number, Candidate candidate) {
+        if (number.startsWith("+")) {
+            return couldBePhone(number) && NumberPlans.isValid(number);
+        } else if (NORTH_AMERICAN.matcher(number).matches()) {
+            return number.contains("-") || (NumberPlans.isNorthAmerican(Digits.of(number)) && HINT.precedes(candidate));
+        }
+        return startsWithAreaCode(number) && LABEL.precedes(candidate) && NumberPlans.isNational(number);
     }
 
     private static List<Range> international(Candidate candidate) {

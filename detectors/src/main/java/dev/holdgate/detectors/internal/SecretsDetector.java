@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Private keys, JWTs, credentials in URLs and headers, generated values of settings, and {@link ProviderKeys}. */
+/** Private keys, JWTs, credentials in URLs and headers, generated values of settings, {@link Passwords} and {@link ProviderKeys}. */
 public final class SecretsDetector implements Detector {
     private static final String KEY_LABEL = "(?:[A-Z0-9]{2,12} ){0,2}PRIVATE KEY(?: BLOCK)?(?:-----| ----)";
 
@@ -19,26 +19,16 @@ public final class SecretsDetector implements Detector {
     private static final String KEY_OPENING =
             "(?:[ \\t]{0,8}[\\r\\n]|(?:\\W|\\\\[rn]){0,40}(?:[0-9A-Za-z+/]{16}|Proc-Type))";
 
-    private static final String SETTING =
-            "(?i:(?:api|access|account|secret|private|auth|signing|encryption|master)[_ -]?key"
-                    + "|secret|token|password|passwd|pwd)";
+    static final String SETTING = "(?i:(?:api|access|account|secret|private|auth|signing|encryption|master)[_ -]?key"
+            + "|secret|token|password|passwd|pwd)";
     private static final String QUOTE = "[\"'`]?";
 
-    /** By itself, "pass" is more often a verb or the result of a test. */
-    private static final String PASSWORD = "(?:(?i:password|passphrase|passwd|pwd|(?:db|admin|smtp)_?pass)|_PASS)";
-
-    private static final String BARE_PASSWORD = "(?<hide>[\\p{L}\\p{M}!-~&&[^\"'`,;<>]]{6,128})";
     private static final String TOKEN = "(?<hide>[\\w%~+/-]{16,}(?:\\.[\\w%~+/-]+){0,4}={0,2})";
-
-    private static final Context CURL = Context.word("curl", Candidate.MAX_BEFORE_CHARS);
 
     private static final Pattern JWT_START = Pattern.compile(Digits.START + "e[wy]");
 
     private static final Pattern TEMPLATE = Pattern.compile(
             "\\$\\{.*|\\$\\(.*|\\$[A-Z_]+|\\$[a-z_]+|\\{.*\\}|\\[.*]|%(?:\\(\\w+\\))?[sv]|%\\w+%|[*xX.]+");
-
-    private static final Pattern EXPRESSION =
-            Pattern.compile("[\\w.]+[(\\[].*|[A-Za-z_]+\\.[A-Za-z_][\\w.]*|\\{.*|(?i:password|pwd)\\d");
 
     @Override
     public String name() {
@@ -52,7 +42,9 @@ public final class SecretsDetector implements Detector {
 
     @Override
     public List<Shape> shapes() {
-        return Stream.concat(generalShapes(), ProviderKeys.shapes().stream()).toList();
+        return Stream.of(generalShapes(), Passwords.shapes(), ProviderKeys.shapes().stream())
+                .flatMap(shapes -> shapes)
+                .toList();
     }
 
     private static Stream<Shape> generalShapes() {
@@ -65,9 +57,7 @@ public final class SecretsDetector implements Detector {
                 new Shape(
                         "password in a URL",
                         "://[^\\s:/?#\"<>]{0,128}:(?<hide>[^\\s/\"<>`]{1,256})@[\\w\\[]",
-                        candidate -> TEMPLATE.matcher(candidate.group()).matches()
-                                ? candidate.reject()
-                                : candidate.accept()),
+                        candidate -> isTemplate(candidate.group()) ? candidate.reject() : candidate.accept()),
                 new Shape("token in a URL", "://(?<hide>[\\w-]{20,256}):?@\\w", SecretsDetector::generated),
                 new Shape(
                         "signature of a URL",
@@ -84,42 +74,11 @@ public final class SecretsDetector implements Detector {
                         "quoted value of a setting",
                         Labels.beforeQuote(SETTING) + QUOTE + "[\"'](?<hide>[!-~&&[^\"']]{16,256})[\"']",
                         SecretsDetector::generated),
-                new Shape("password", Labels.before(PASSWORD) + QUOTE + BARE_PASSWORD, SecretsDetector::password),
-                new Shape("enclosed password", Labels.around(PASSWORD, BARE_PASSWORD), SecretsDetector::password),
-                new Shape(
-                        "password for curl",
-                        " (?:-u ?|--user[ =])[\"']?[^\\s:\"']{1,64}:(?<hide>[^\\s\"'`]{6,256})",
-                        candidate -> couldBePassword(candidate.group()) && CURL.precedes(candidate)
-                                ? candidate.accept()
-                                : candidate.reject()),
-                new Shape(
-                        "quoted password",
-                        Labels.beforeQuote(PASSWORD) + "(?:" + quoted('"') + "|" + quoted('\'') + "|" + quoted('`')
-                                + ")",
-                        candidate -> couldBePassword(candidate.group()) ? candidate.accept() : candidate.reject()));
+                ListedSecrets.SHAPE);
     }
 
-    /**
-     * A value up to its closing quote, or to the end of a line that has none. A quote before a space, a comma or the like
-     * closes a string, as in {@code input("Password: ")}, and opens no value.
-     */
-    private static String quoted(char quote) {
-        String escape = "|\\\\.)";
-        return quote + "(?<hide>(?:[^\\s),;\\\\" + quote + "]" + escape + "(?:[^\\r\\n\\\\" + quote + "]" + escape
-                + "{5,})";
-    }
-
-    private static List<Range> password(Candidate candidate) {
-        String text = candidate.group().replaceFirst("(?:[.)\\]}|]|\\*\\*){1,4}$", "");
-        boolean isPassword = couldBePassword(text) && !EXPRESSION.matcher(text).matches();
-        return isPassword ? candidate.accept(0, text.length()) : candidate.reject();
-    }
-
-    /** People choose passwords, so they are not random. A digit among letters tells one from a word or a name in code. */
-    private static boolean couldBePassword(String text) {
-        return text.codePoints().anyMatch(Character::isDigit)
-                && text.codePoints().anyMatch(Character::isLetter)
-                && !TEMPLATE.matcher(text).matches();
+    static boolean isTemplate(String text) {
+        return TEMPLATE.matcher(text).matches();
     }
 
     /** A name that begins like a JWT may be joined to one. Only the earliest start is a candidate, so this tries the rest. */
@@ -140,9 +99,7 @@ public final class SecretsDetector implements Detector {
 
     static List<Range> generated(Candidate candidate) {
         String text = candidate.group();
-        return Randomness.looksGenerated(text) && !TEMPLATE.matcher(text).matches()
-                ? candidate.accept()
-                : candidate.reject();
+        return Randomness.looksGenerated(text) && !isTemplate(text) ? candidate.accept() : candidate.reject();
     }
 
     /** Returns whether it starts with base64 of a text that holds {@code part}. */

@@ -9,26 +9,35 @@ import java.util.regex.Pattern;
 final class Tables {
     private static final String SEPARATORS = "|,;\t";
     private static final Pattern PADDING = Pattern.compile("[ \"'`*]*");
+    private static final Pattern FOUND = Pattern.compile(PADDING.pattern() + Candidate.FOUND + "[ \"'`*\r]*");
     private static final Pattern MATRIX =
             Pattern.compile("(?<![\\d+])(?<![\\d)][ .-])([1-9]\\d{0,3}(?: \\d{1,4}){2}); (?:[\\d ]{5,14}; ){0,8}\\z");
 
     private Tables() {}
 
-    /** Returns whether it starts a cell of a Markdown table or of CSV, in a column with such a heading. */
+    /** Returns whether it starts a cell of a Markdown table or of CSV, below such a heading or below an earlier match. */
     static boolean isUnder(Pattern heading, Candidate candidate) {
-        List<String> rows = List.of(candidate.before().split("\n", -1)).reversed();
+        return isUnder(heading, candidate.beforeWithMatches());
+    }
+
+    static boolean isUnder(Pattern heading, String before) {
+        List<String> rows = List.of(before.split("\n", -1)).reversed();
         return SEPARATORS.chars().anyMatch(separator -> isUnder(heading, rows, (char) separator));
     }
 
     private static boolean isUnder(Pattern heading, List<String> rowsUpwards, char separator) {
         List<String> own = cells(rowsUpwards.getFirst(), separator);
         int column = own.size() - 1;
-        return PADDING.matcher(own.getLast()).matches()
+        boolean isCode = separator == ',' && rowsUpwards.getFirst().startsWith("  ");
+        return !isCode
+                && PADDING.matcher(own.getLast()).matches()
                 && rowsUpwards.stream()
                         .skip(1)
                         .map(row -> cells(row, separator))
                         .takeWhile(cells -> cells.size() > Math.max(1, column))
-                        .anyMatch(cells -> heading.matcher(cells.get(column)).matches());
+                        .map(cells -> cells.get(column))
+                        .anyMatch(cell -> heading.matcher(cell).matches()
+                                || FOUND.matcher(cell).matches());
     }
 
     private static List<String> cells(String row, char separator) {

@@ -12,7 +12,8 @@ import java.util.stream.IntStream;
 public final class UsSsnDetector implements Detector {
     private static final int WRITTEN_CHARS = "123-45-6789".length();
     private static final Pattern NEVER_ISSUED = Pattern.compile("(?:000|666).*|...00.*|.*0000");
-    private static final Context LABEL = Context.word("ssns?|ss ?#|social[ _-]?security|itin|taxpayer", 48);
+    private static final Pattern USUAL = Pattern.compile("\\d{3}([ .-]?)\\d\\d\\1\\d{4}");
+    private static final Context LABEL = Context.label("ssns?|ss ?#|social[ _-]?security|itin|taxpayer", 48);
     private static final Context NUMBER = Context.endsWith("\\d[ .]|\\+", 2);
 
     @Override
@@ -38,7 +39,10 @@ public final class UsSsnDetector implements Detector {
                 new Shape(
                         "after a label",
                         "(?<!\\d)\\d{3}(?: - |[ .-])?\\d\\d(?: - |[ .-])?\\d{4}" + Digits.END,
-                        UsSsnDetector::labelled));
+                        UsSsnDetector::labelled),
+                LineBreaks.shape((number, candidate) -> USUAL.matcher(number).matches()
+                        && canBeIssued(number)
+                        && (number.contains("-") || LABEL.precedes(candidate))));
     }
 
     private static List<Range> eachIssued(Candidate candidate) {

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DetectorsTest {
@@ -57,6 +58,27 @@ class DetectorsTest {
                         .screenJson("[{\"name\":\"DB_PASSWORD\",\"value\":\"Tr0ub4dor3\"}]")
                         .text())
                 .isEqualTo("[{\"name\":\"DB_PASSWORD\",\"value\":\"[REDACTED]\"}]");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '~', textBlock = """
+            name,phone,password,order ~ Jo Lee,41555501%1$02d,hunter%1$02d,4155550199 ~ Jo Lee,#,#,4155550199
+            | Password | Host |       ~ | hunter%02d | server01 |                      ~ | # | server01 |
+            Passwords:                ~ - hunter%02d                                   ~ - #
+            {"password": [            ~ "hunter%02d",                                  ~ "#",
+            """)
+    void aHeadingReachesEveryRow(String heading, String row, String redacted) throws Exception {
+        Screen screen = new Screen(Rules.ALL);
+        screen.read(heading + "\n");
+        StringBuilder released = new StringBuilder();
+        for (int i = 0; i < 90; i++) {
+            screen.read(row.formatted(i) + "\n");
+            released.append(screen.take());
+        }
+        screen.end();
+
+        assertThat(released.append(screen.take()).toString().replace("[REDACTED]", "#"))
+                .isEqualTo(heading + "\n" + (redacted + "\n").repeat(90));
     }
 
     @Test

@@ -10,14 +10,19 @@ import java.util.function.Supplier;
 public final class Candidate {
     public static final int MAX_BEFORE_CHARS = 256;
 
+    /** Stands for an earlier match in {@link #beforeWithMatches}. */
+    public static final char FOUND = '\uFFFC';
+
     private final String match;
     private final String group;
     private final Supplier<String> before;
+    private final Supplier<String> beforeWithMatches;
 
-    public Candidate(String match, String group, Supplier<String> before) {
+    Candidate(String match, String group, Supplier<String> before, Supplier<String> beforeWithMatches) {
         this.match = match;
         this.group = group;
         this.before = before;
+        this.beforeWithMatches = beforeWithMatches;
     }
 
     public String match() {
@@ -32,6 +37,14 @@ public final class Candidate {
     /** Returns the view of the {@value #MAX_BEFORE_CHARS} characters before the match. */
     public String before() {
         return before.get();
+    }
+
+    /**
+     * Returns {@link #before} with one {@link #FOUND} in place of each match that the same detector has had there. Each
+     * row of a table can thus be judged by the row above, however far off the heading is.
+     */
+    public String beforeWithMatches() {
+        return beforeWithMatches.get();
     }
 
     public List<Range> accept() {

@@ -1,6 +1,7 @@
 package dev.holdgate.format.pattern;
 
 import java.util.Arrays;
+import java.util.function.LongPredicate;
 
 /** Part of a view of the held text, and where each of its characters comes from. */
 final class Excerpt {
@@ -8,7 +9,7 @@ final class Excerpt {
     private long[] positions = new long[64];
     private long[] ends = new long[64];
 
-    /** Takes the characters from one position to another, both included, from units that end by {@code limit}. */
+    /** Takes the characters from one position to another, both included. No unit looks beyond {@code limit}. */
     Excerpt(HeldText held, boolean folded, long first, long last, long limit) {
         Folding unit = new Folding(held);
         for (long at = Position.place(first), end; at < limit && Position.of(at, 0) <= last; at = end) {
@@ -29,14 +30,28 @@ final class Excerpt {
     }
 
     /** Returns the view of what is kept before a position. */
-    static String before(HeldText held, boolean folded, long position) {
+    static Excerpt before(HeldText held, boolean folded, long position) {
         long place = Position.place(position);
         long from = Math.max(held.keptFrom(), place - Candidate.MAX_BEFORE_CHARS);
-        return new Excerpt(held, folded, Position.of(from, 0), position - 1, place).text();
+        return new Excerpt(held, folded, Position.of(from, 0), position - 1, place);
     }
 
     String text() {
         return chars.toString();
+    }
+
+    /** Returns the text with one {@link Candidate#FOUND} for each run of characters whose places are found. */
+    String text(LongPredicate isFound) {
+        StringBuilder text = new StringBuilder();
+        boolean inRun = false;
+        for (int i = 0; i < chars.length(); i++) {
+            boolean found = isFound.test(Position.place(positions[i]));
+            if (!found || !inRun) {
+                text.append(found ? Candidate.FOUND : chars.charAt(i));
+            }
+            inRun = found;
+        }
+        return text.toString();
     }
 
     long position(int index) {

@@ -21,7 +21,7 @@ public final class Finder {
      * One of a finder's patterns.
      *
      * @param validator null if every way to match counts, with no further check
-     * @param keywords what must occur in the text by the end of a match, if anything
+     * @param keywords what must occur before a match, within it or later in its line, if anything
      */
     record Part(
             String name,

@@ -3,9 +3,7 @@ package dev.holdgate.format.pattern;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.Outcome.Denied;
-import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
@@ -26,8 +24,9 @@ final class Findings {
     /** Null for a stream, whose matches are without number. */
     private final @Nullable MatchList matches;
 
-    /** By the index of the entry that needs them. */
-    private BitSet keywordsSeen = new BitSet();
+    private final RecentMatches recent = new RecentMatches();
+
+    final Keywords keywords = new Keywords();
 
     private @Nullable Denied denial;
     private int denialIndex;
@@ -75,17 +74,10 @@ final class Findings {
         return counts;
     }
 
-    void sawKeyword(PatternSet.Entry keywords) {
-        keywordsSeen.set(keywords.index() + 1);
-    }
-
-    void changePatterns(PatternSet from, PatternSet to) {
-        BitSet seen = new BitSet();
-        keywordsSeen.stream()
-                .mapToObj(index -> to.counterpartsOf(from.entries().get(index)))
-                .flatMap(List::stream)
-                .forEach(entry -> seen.set(entry.index()));
-        keywordsSeen = seen;
+    void sawKeyword(PatternSet.Entry entry) {
+        for (Keywords.Waiting match : keywords.saw(entry)) {
+            found(match.entry(), match.start(), match.from(), match.to(), match.folded());
+        }
     }
 
     /**
@@ -96,7 +88,7 @@ final class Findings {
      */
     void judge(Attempt attempt, long readTo, boolean folded) {
         PatternSet.Entry entry = attempt.entry;
-        if (lacksKeyword(entry)) {
+        if (attempt.end <= redactor.taken()) {
             return;
         }
         long start = Position.place(attempt.start);
@@ -104,43 +96,51 @@ final class Findings {
             found(entry, attempt.holdFrom, attempt.holdFrom, attempt.end, folded);
             return;
         }
-        Excerpt excerpt = new Excerpt(held, folded, attempt.start, attempt.last, attempt.end);
-        String match = excerpt.text();
-        Range group = Captures.hidden(entry.automaton().nfa(), attempt.before, match, attempt.after);
-        Candidate candidate = new Candidate(
-                match, match.substring(group.from(), group.to()), () -> Excerpt.before(held, folded, attempt.start));
-        for (Range part : validate(entry, candidate)) {
-            long from = excerpt.position(group.from() + part.from());
-            found(entry, from, from, excerpt.end(group.from() + part.to() - 1), folded);
-        }
-    }
-
-    /** A validator that fails costs this text its passage, and nothing else. What it threw may quote the text. */
-    private List<Range> validate(PatternSet.Entry entry, Candidate candidate) {
         try {
-            List<Range> parts = requireNonNull(entry.part().validator()).validate(candidate);
-            parts.forEach(part -> Objects.checkFromToIndex(
-                    part.from(), part.to(), candidate.group().length()));
-            return parts;
+            validate(attempt, folded);
         } catch (RuntimeException e) {
+            // This costs one text its passage, and nothing else. What was thrown may quote the text.
             deny(
                     entry,
                     "the detector of the content pattern '" + entry.rule().name() + "' failed with "
                             + e.getClass().getName(),
                     "Report this to the detector's authors.");
-            return List.of();
+        }
+    }
+
+    private void validate(Attempt attempt, boolean folded) {
+        PatternSet.Entry entry = attempt.entry;
+        Finder finder = entry.rule().finder();
+        Excerpt excerpt = new Excerpt(held, folded, attempt.start, attempt.last, held.end());
+        String match = excerpt.text();
+        Range group = Captures.hidden(entry.automaton().nfa(), attempt.before, match, attempt.after);
+        Candidate candidate = new Candidate(
+                match,
+                match.substring(group.from(), group.to()),
+                () -> Excerpt.before(held, folded, attempt.start).text(),
+                () -> Excerpt.before(held, folded, attempt.start)
+                        .text(recent.before(Position.place(attempt.start), finder)));
+        for (Range part : requireNonNull(entry.part().validator()).validate(candidate)) {
+            Objects.checkFromToIndex(part.from(), part.to(), candidate.group().length());
+            long from = excerpt.position(group.from() + part.from());
+            long to = excerpt.end(group.from() + part.to() - 1);
+            found(entry, from, from, to, folded);
+            recent.add(finder, Position.place(from), to);
         }
     }
 
     /**
-     * Takes a match, or a further part of one.
+     * Takes a match, or a further part of one. A pattern that is new may match text that has left, which is past help.
      *
      * @param start the position at which the match began
      * @param from the position of this part
      * @param to the place at which it ends
      */
     void found(PatternSet.Entry entry, long start, long from, long to, boolean folded) {
-        if (lacksKeyword(entry)) {
+        if (to <= redactor.taken()) {
+            return;
+        } else if (keywords.areMissing(entry)) {
+            keywords.await(new Keywords.Waiting(entry, start, from, to, folded));
             return;
         }
         redact(entry, start, from, to, folded);
@@ -151,10 +151,10 @@ final class Findings {
 
     /** As {@link #found}, but it never denies. */
     void redact(PatternSet.Entry entry, long start, long from, long to, boolean folded) {
-        long first = folded ? Position.place(from) : startOfCover(from, to);
+        long first = Math.max(redactor.taken(), folded ? Position.place(from) : startOfCover(from, to));
         long last =
                 ended && entry.automaton().nfa().readsLastBreak() ? withoutLastBreak(Position.place(start), to) : to;
-        if (lacksKeyword(entry) || first >= last) {
+        if (keywords.areMissing(entry) || first >= last) {
             return;
         }
         redactor.cover(first, last, entry.rule().mark());
@@ -198,17 +198,15 @@ final class Findings {
         }
     }
 
-    private boolean lacksKeyword(PatternSet.Entry entry) {
-        return entry.part().keywords() != null && !keywordsSeen.get(entry.index());
-    }
-
     /**
      * A match that starts within an escape takes all of it, so that no half is left. But where a reader sees a match start
-     * right after the escape, as in {@code "to\nkim@example.org"}, the escape is not part of it.
+     * right after the escape, as in {@code "to\nkim@example.org"}, the escape is not part of it. After two backslashes
+     * the letter may well be the match's own.
      */
     private long startOfCover(long from, long to) {
         long place = Position.place(from);
-        if (!Position.isWithinUnit(from) || (held.charAt(place) == '\\' && !inQuotes)) {
+        if (!Position.isWithinUnit(from)
+                || (held.charAt(place) == '\\' && (!inQuotes || held.charAt(place + 1) == '\\'))) {
             return place;
         }
         long end = new Folding(held).read(place, to, true);

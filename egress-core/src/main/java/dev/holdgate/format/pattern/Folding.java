@@ -1,11 +1,13 @@
 package dev.holdgate.format.pattern;
 
 import java.util.HexFormat;
+import java.util.OptionalInt;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a text as a reader sees it, a unit at a time. A unit is one character, one JSON escape or one terminal escape.
- * One thread at a time uses it.
+ * Reads a text as a reader sees it, a unit at a time. A unit is one character, one JSON escape, one HTML character
+ * reference or one terminal escape. One thread at a time uses it.
  */
 final class Folding {
     /** What the unit is depends on text that has not arrived. */
@@ -14,6 +16,15 @@ final class Folding {
     /** In UTF-16 units. A longer terminal escape is read as text from there on. */
     static final int MAX_UNIT_CHARS = 512;
 
+    /** How far it looks back from a unit, and how far ahead for the next digit of a number. */
+    static final int MAX_GAP_CHARS = 12;
+
+    /** JSON within JSON within JSON has seven before a quote. */
+    private static final int MAX_BACKSLASHES = 7;
+
+    private static final int MAX_WORD_CHARS = 32;
+    private static final int EM_DASH = 0x2014;
+    private static final int[] NOTHING = {};
     private static final int ESCAPE = 0x1B;
     private static final int CONTROL_SEQUENCE = 0x9B;
     private static final int BELL = 0x07;
@@ -37,7 +48,7 @@ final class Folding {
 
     /** Tells whether a character is surely a unit that folds to itself. */
     static boolean isPlain(char unit) {
-        return unit >= ' ' ? unit < 0x7F && unit != '\\' : unit == '\n';
+        return unit >= ' ' ? unit < 0x7F && unit != '\\' && unit != '&' && !isEmphasis(unit) : unit == '\n';
     }
 
     /** Returns what a backslash and one more character stand for in JSON. */
@@ -55,15 +66,25 @@ final class Folding {
         ranOut = false;
         inJson = false;
         codePoint = text.codePointAt(at);
-        long end = codePoint == '\\' ? backslash(at) : at + Character.charCount(codePoint);
+        if (isEmphasis(codePoint)) {
+            folded = isWithinNumber(at) ? NOTHING : null;
+            return whenKnown(at, at + 1, limit, isEnd);
+        }
+        long end = switch (codePoint) {
+            case '\\' -> backslash(at);
+            case '&' -> reference(at);
+            default -> at + Character.charCount(codePoint);
+        };
         inJson = end - at > 2 || codePoint == CONTROL_SEQUENCE;
         if (codePoint == ESCAPE) {
             end = escape(end);
         } else if (codePoint == CONTROL_SEQUENCE) {
             end = controlSequence(end, end);
         }
-        folded = PlainForms.of(codePoint);
-        return ranOut && !isEnd && limit < at + MAX_UNIT_CHARS ? INCOMPLETE : end;
+        // Between letters, an em dash parts two words where a hyphen would join them.
+        boolean partsWords = codePoint == EM_DASH && Character.isLetter(peek(at - 1)) && Character.isLetter(peek(end));
+        folded = partsWords ? null : PlainForms.of(codePoint);
+        return whenKnown(at, end, limit, isEnd);
     }
 
     /** Returns how many characters a reader sees of the unit. */
@@ -80,39 +101,115 @@ final class Folding {
         return folded == null && chars == Character.charCount(codePoint);
     }
 
-    private long backslash(long at) {
-        if (SHORT_ESCAPES.indexOf(peek(at + 1)) >= 0) {
-            codePoint = unescaped(text.charAt(at + 1));
-            return at + 2;
-        }
-        if (MARKDOWN_ESCAPES.indexOf(peek(at + 1)) >= 0) {
-            codePoint = text.charAt(at + 1);
-            return at + 2;
-        }
-        int first = hexEscape(at);
-        if (first == END) {
-            return at + 1;
-        }
-        int second = Character.isHighSurrogate((char) first) ? hexEscape(at + 6) : END;
-        if (second != END && Character.isLowSurrogate((char) second)) {
-            codePoint = Character.toCodePoint((char) first, (char) second);
-            return at + 12;
-        }
-        codePoint = Character.isSurrogate((char) first) ? 0xFFFD : first;
-        return at + 6;
+    private long whenKnown(long at, long end, long textEnd, boolean isEnd) {
+        return ranOut && !isEnd && textEnd < at + MAX_UNIT_CHARS ? INCOMPLETE : end;
     }
 
-    private int hexEscape(long at) {
-        if (peek(at) != '\\' || peek(at + 1) != 'u') {
-            return END;
+    private static boolean isEmphasis(int unit) {
+        return unit == '*' || unit == '`' || unit == '_';
+    }
+
+    /**
+     * Tells whether Markdown's mark opens or closes a part of a number, as in {@code 536**-**90}. Those of {@code 2*3},
+     * {@code 2 * 3} and {@code 1_000} do not.
+     */
+    private boolean isWithinNumber(long at) {
+        long before = nearestDigit(at, -1);
+        long after = before == END ? END : nearestDigit(at, 1);
+        if (after == END) {
+            return false;
         }
+        boolean closes = isAllEmphasis(before + (peek(before + 1) == ')' ? 2 : 1), at);
+        boolean opens = isAllEmphasis(at, after - (peek(after - 1) == '(' ? 1 : 0));
+        if (peek(at) == '_') {
+            // Keys have underscores, but seldom between pairs of digits.
+            return opens != closes && Character.isDigit(peek(before - 1)) && Character.isDigit(peek(after + 1));
+        }
+        return opens && closes ? after - before > 2 || peek(at) == '`' : opens || closes;
+    }
+
+    /** Looks one way across marks and the separators of numbers, and returns the place of a digit or {@link #END}. */
+    private long nearestDigit(long from, int step) {
+        for (long at = from + step; Math.abs(at - from) < MAX_GAP_CHARS; at += step) {
+            int unit = peek(at);
+            int[] plain = unit == END ? null : PlainForms.of(unit);
+            int seen = plain != null && plain.length == 1 ? plain[0] : unit;
+            if (!isEmphasis(unit) && " -.()".indexOf(seen) < 0) {
+                return Character.isDigit(seen) ? at : END;
+            }
+        }
+        return END;
+    }
+
+    private boolean isAllEmphasis(long from, long to) {
+        return LongStream.range(from, to).allMatch(at -> isEmphasis(peek(at)));
+    }
+
+    private long reference(long at) {
+        long last = at + 1;
+        while (last - at <= CharacterReferences.MAX_NAME_CHARS && CharacterReferences.isInName(peek(last))) {
+            last++;
+        }
+        if (peek(last) != ';') {
+            return at + 1;
+        }
+        StringBuilder name = new StringBuilder();
+        LongStream.range(at + 1, last).forEach(place -> name.append(text.charAt(place)));
+        OptionalInt meant = CharacterReferences.of(name.toString());
+        codePoint = meant.orElse('&');
+        return meant.isPresent() ? last + 1 : at + 1;
+    }
+
+    /** JSON that is quoted in a JSON string has its backslashes doubled, so an escape may have several. */
+    private long backslash(long at) {
+        long letter = at + 1;
+        while (letter - at < MAX_BACKSLASHES && peek(letter) == '\\') {
+            letter++;
+        }
+        int slashes = (int) (letter - at);
+        int unit = peek(letter);
+        if (slashes > 1 && (slashes % 2 == 1) != (unit == '"')) {
+            // In the outermost JSON, the first two are an escape of their own.
+            return at + 2;
+        }
+        int first = hexEscape(at, slashes);
+        if (first != END) {
+            long next = letter + 5;
+            int second = Character.isHighSurrogate((char) first) ? hexEscape(next, slashes) : END;
+            if (second != END && Character.isLowSurrogate((char) second)) {
+                codePoint = Character.toCodePoint((char) first, (char) second);
+                return next + slashes + 5;
+            }
+            codePoint = Character.isSurrogate((char) first) ? 0xFFFD : first;
+            return next;
+        }
+        boolean isEscape = slashes == 1
+                ? SHORT_ESCAPES.indexOf(unit) >= 0
+                : unit == '"' || ("nrt".indexOf(unit) >= 0 && !isRestOfName(letter + 1));
+        if (isEscape || (slashes == 1 && MARKDOWN_ESCAPES.indexOf(unit) >= 0)) {
+            codePoint = isEscape ? unescaped((char) unit) : unit;
+            return letter + 1;
+        }
+        return at + Math.min(slashes, 2);
+    }
+
+    /** Tells whether a lower-case word ends here, as the name of a folder does in {@code "C:\\temp\\"}. */
+    private boolean isRestOfName(long from) {
+        long end = from;
+        while (end - from < MAX_WORD_CHARS && isBetween(end, 'a', 'z')) {
+            end++;
+        }
+        return end > from && (peek(end) == END || "\\\" ".indexOf(peek(end)) >= 0);
+    }
+
+    private int hexEscape(long at, int slashes) {
         int value = 0;
-        for (int i = 2; i < 6; i++) {
-            int digit = peek(at + i);
-            if (!HexFormat.isHexDigit(digit)) {
+        for (int i = 0; i < slashes + 5; i++) {
+            int unit = peek(at + i);
+            if (i <= slashes ? unit != (i < slashes ? '\\' : 'u') : !HexFormat.isHexDigit(unit)) {
                 return END;
             }
-            value = 16 * value + HexFormat.fromHexDigit(digit);
+            value = i <= slashes ? 0 : 16 * value + HexFormat.fromHexDigit(unit);
         }
         return value;
     }
@@ -156,7 +253,7 @@ final class Folding {
 
     private int peek(long at) {
         ranOut |= at >= limit;
-        int unit = at >= limit ? END : text.charAt(at);
+        int unit = at >= limit || at < text.keptFrom() ? END : text.charAt(at);
         return inJson && (unit == '\\' || unit == '"') ? END : unit;
     }
 }

@@ -1,7 +1,5 @@
 package dev.holdgate.format.pattern;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Refusal;
 import dev.holdgate.format.json.Json;
@@ -14,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Screens a JSON text scalar by scalar, so that the result stays valid. Each scalar is screened by itself with its escapes
- * decoded. A member's value is screened again as written, after its key, for the patterns that know a secret by its name.
+ * decoded. A member's value is screened again as written, after the text before it, for the patterns that know a secret by
+ * its name.
  * Strings that follow one another in an array are screened again as the lines of one text.
  */
 final class JsonScreen {
@@ -28,6 +27,34 @@ final class JsonScreen {
 
     /** A string whose matches may yet grow. */
     private record Line(Scalar scalar, MatchList found) {}
+
+    /**
+     * The text that a value is read after. It starts at the key before the value's own, as in {@code "pin": {"value":} or
+     * {@code "name": "pin", "value":}. The later elements of an array share that of the first.
+     */
+    private final class Window {
+        private int from = -1;
+        private int nextFrom = -1;
+        private @Nullable String text = "";
+
+        String before(int value) {
+            if (text == null) {
+                text = json.substring(Math.max(from, value - Candidate.MAX_BEFORE_CHARS), value);
+            }
+            return text;
+        }
+
+        /** It leaves out a value that has a match, which could otherwise run on into the next, and one that is too long. */
+        void pass(int start, boolean isKey, boolean matched) {
+            if (isKey) {
+                from = nextFrom < 0 || start - nextFrom > Candidate.MAX_BEFORE_CHARS / 2 ? start : nextFrom;
+                nextFrom = start;
+                text = null;
+            } else if (matched) {
+                nextFrom = -1;
+            }
+        }
+    }
 
     private final ContentRules content;
     private final String json;
@@ -54,47 +81,29 @@ final class JsonScreen {
     }
 
     private Screening screen() {
-        Scalar key = null;
-        Scalar outerKey = null;
-        Scalar lastKey = null;
-        String label = "";
+        Window window = new Window();
         List<Line> lines = new ArrayList<>();
         for (int at = 0; at < json.length(); ) {
             char first = json.charAt(at);
             if (BETWEEN_SCALARS.indexOf(first) >= 0) {
                 if (BRACKETS.indexOf(first) >= 0) {
                     flush(lines);
-                    label = "";
-                    lastKey = null;
                 }
-                outerKey = first == '{' ? key : first == ',' || first == '}' ? null : outerKey;
-                key = first == '{' || first == ',' ? null : key;
                 at++;
                 continue;
             }
-            Scalar scalar = scalarAt(at);
+            int start = at;
+            Scalar scalar = scalarAt(start);
             at = scalar.to + (scalar.quoted ? 1 : 0);
             boolean isKey = isColonNext(at);
-            if (isKey) {
-                // In a list of settings, the member before "value" is its name.
-                outerKey =
-                        lastKey != null && json.regionMatches(true, scalar.from, "value\"", 0, 6) ? lastKey : outerKey;
-                lastKey = scalar;
-                label = "";
-            } else if (key != null) {
-                int start = scalar.from - (scalar.quoted ? 1 : 0);
-                label = json.substring(
-                        Math.max(requireNonNullElse(outerKey, key).from - 1, start - Candidate.MAX_BEFORE_CHARS),
-                        start);
-            }
-            MatchList found = find(scalar, label);
+            MatchList found = find(scalar, isKey ? "" : window.before(start));
+            window.pass(start, isKey, !found.isEmpty());
             if (scalar.quoted && !isKey) {
                 lines.add(new Line(scalar, found));
             } else {
                 flush(lines);
                 replace(scalar, isKey, found.toList());
             }
-            key = isKey ? scalar : null;
         }
         flush(lines);
         return new Screening(
@@ -159,7 +168,6 @@ final class JsonScreen {
         }
     }
 
-    /** The label is the text from the key up to the value, or to the first of its array. */
     private MatchList find(Scalar scalar, String label) {
         MatchList found = new MatchList();
         Ints places = new Ints();
@@ -230,8 +238,10 @@ final class JsonScreen {
         int at = scalar.from;
         for (Match match : found) {
             if (match.range().from() > at || at == scalar.from) {
-                value.append(json, at, match.range().from())
-                        .append(JsonSyntax.escaped(match.rule().mark()));
+                int from = match.range().from();
+                value.append(json, at, from)
+                        .append(JsonSyntax.markInString(
+                                match.rule().mark(), offset -> json.charAt(Math.max(0, from + offset))));
             }
             at = Math.max(at, match.range().to());
         }

@@ -2,17 +2,20 @@ package dev.holdgate.format.pattern;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
  * Follows a text for as long as it could be JSON, so that marks can leave it valid. That is one string, or any number of
- * objects and arrays. It does not check that brackets pair, or where keys go.
+ * objects and arrays. It does not check that brackets pair, or where keys go. In other text, it starts again at an
+ * object, or at an array that begins a line.
  */
 final class JsonSyntax {
     private static final int MAX_SCALAR_CHARS = 64;
     private static final List<String> LITERALS = List.of("true", "false", "null");
 
     private enum State {
+        BEFORE_KEY,
         BEFORE_VALUE,
         AFTER_VALUE,
         IN_STRING,
@@ -25,6 +28,32 @@ final class JsonSyntax {
 
     static String escaped(String mark) {
         return new String(JsonStringEncoder.getInstance().quoteAsString(mark));
+    }
+
+    /**
+     * Returns a mark as it is written within a string. For a number in JSON that the string quotes, as after
+     * {@code \"card\":}, the mark is a string of that JSON.
+     *
+     * @param text gives the character at an offset from the first that is hidden
+     */
+    static String markInString(String mark, IntUnaryOperator text) {
+        int colon = text.applyAsInt(-1) == ' ' ? -2 : -1;
+        boolean isQuotedNumber = isDigit((char) text.applyAsInt(0))
+                && text.applyAsInt(colon) == ':'
+                && text.applyAsInt(colon - 1) == '"'
+                && text.applyAsInt(colon - 2) == '\\';
+        return escaped(isQuotedNumber ? '"' + escaped(mark) + '"' : mark);
+    }
+
+    /** Tells whether JSON could start at a place in other text. */
+    static boolean couldStart(HeldText text, long at) {
+        return text.charAt(at) == '{' || (text.charAt(at) == '[' && at > 0 && text.charAt(at - 1) == '\n');
+    }
+
+    /** Takes the next character for the start of a text. */
+    void restart() {
+        state = State.BEFORE_VALUE;
+        depth = 0;
     }
 
     /** Returns where a number or a literal would end, looking no further than the limit. */
@@ -76,13 +105,13 @@ final class JsonSyntax {
         boolean before = state == State.BEFORE_VALUE;
         return switch (unit) {
             case ' ', '\t', '\r', '\n' -> state;
-            case '"' -> before ? State.IN_STRING : State.OVER;
+            case '"' -> before || state == State.BEFORE_KEY ? State.IN_STRING : State.OVER;
             case '{', '[' -> {
                 depth++;
-                yield before ? State.BEFORE_VALUE : State.OVER;
+                yield !before ? State.OVER : unit == '{' ? State.BEFORE_KEY : State.BEFORE_VALUE;
             }
             case '}', ']' -> --depth > 0 ? State.AFTER_VALUE : depth == 0 ? State.BEFORE_VALUE : State.OVER;
-            case ',', ':' -> !before && depth > 0 ? State.BEFORE_VALUE : State.OVER;
+            case ',', ':' -> state == State.AFTER_VALUE && depth > 0 ? State.BEFORE_VALUE : State.OVER;
             default -> State.OVER;
         };
     }

@@ -29,6 +29,10 @@ final class MatchList {
         known.put(from, new Match(match.rule(), detail, new Range(from, to)));
     }
 
+    boolean isEmpty() {
+        return byRule.isEmpty();
+    }
+
     /** Returns them by their start, and then by their mark. */
     List<Match> toList() {
         return byRule.values().stream()

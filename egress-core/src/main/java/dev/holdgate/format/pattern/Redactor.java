@@ -103,8 +103,14 @@ final class Redactor {
     private void takePlain(long to, long coverFrom, String mark) {
         if (coverFrom <= taken) {
             hide(to, mark);
+        } else if (JsonSyntax.couldStart(held, taken)) {
+            json.restart();
         } else {
-            pass(to);
+            long end = taken + 1;
+            while (end < to && !JsonSyntax.couldStart(held, end)) {
+                end++;
+            }
+            pass(end);
         }
     }
 
@@ -113,10 +119,14 @@ final class Redactor {
         boolean isCovered = coverFrom <= taken;
         boolean isContent = json.read(held.charAt(taken), isCovered);
         if (isCovered && isContent) {
-            hide(taken + 1, inMark ? "" : JsonSyntax.escaped(mark));
+            hide(taken + 1, inMark ? "" : JsonSyntax.markInString(mark, this::charFromTaken));
         } else if (!json.isOver()) {
             pass(taken + 1);
         }
+    }
+
+    private int charFromTaken(int offset) {
+        return taken + offset < 0 ? Nfa.EDGE : held.charAt(taken + offset);
     }
 
     private void takeScalar(long end, long settled, long coverFrom, String mark) {

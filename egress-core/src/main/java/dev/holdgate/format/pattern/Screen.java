@@ -90,22 +90,27 @@ public final class Screen {
 
     /**
      * Goes on under other rules, which bind all the text that has not been taken. A pattern that stays keeps its place, and what
-     * was already found to need redacting stays redacted.
+     * was already found to need redacting stays redacted. A new pattern also reads the last {@value
+     * Candidate#MAX_BEFORE_CHARS} characters that were taken, so that it finds the rest of a match that began there.
      */
     public void adopt(ContentRules content) throws Refusal {
         Views old = views;
         boolean wasDenied = findings.denial() != null;
         boolean hadEnded = findings.ended;
         long settledBefore = settled;
-        findings.changePatterns(old.patterns(), content.patterns());
+        findings.keywords.changePatterns(old.patterns(), content.patterns());
+        findings.keywords.lastBreak = -1;
         findings.ended = false;
-        views = new Views(content.patterns(), held, findings, redactor.taken());
-        settled = redactor.taken();
-        boolean inQuotes = findings.inQuotes;
-        long upTo = wasDenied ? settledBefore : searched;
         findings.clearDenial();
-        for (searched = settled; searched < upTo; ) {
-            searched = views.read(searched, true);
+        settled = redactor.taken();
+        long upTo = wasDenied ? Math.max(settled, settledBefore) : searched;
+        searched = startOfContext();
+        views = new Views(content.patterns(), held, findings, searched);
+        boolean inQuotes = findings.inQuotes;
+        findings.inQuotes ^= hasOddQuotes(searched, upTo);
+        for (long end; searched < upTo && (end = views.read(searched, hadEnded)) != Folding.INCOMPLETE; ) {
+            searched = end;
+            var _ = findings.keywords.holdFrom(end);
             requireAllowed();
         }
         findings.inQuotes = inQuotes;
@@ -116,7 +121,8 @@ public final class Screen {
                 views.inherit(old);
             }
             old.close();
-            settled = Math.max(settled, Math.min(searched, views.holdFrom()));
+            settled = Math.max(
+                    settled, Math.min(searched, Math.min(views.holdFrom(), findings.keywords.holdFrom(searched))));
         }
     }
 
@@ -130,7 +136,7 @@ public final class Screen {
         StringBuilder text = redactor.takeUpTo(
                 settled, !findings.ended && !views.patterns().entries().isEmpty());
         long needed = Math.max(views.neededFrom(), searched - MAX_HELD_CHARS - Folding.MAX_UNIT_CHARS);
-        held.forget(Math.min(redactor.taken(), needed) - Candidate.MAX_BEFORE_CHARS);
+        held.forget(Math.min(redactor.taken(), needed) - Candidate.MAX_BEFORE_CHARS - Folding.MAX_GAP_CHARS);
         return text;
     }
 
@@ -192,6 +198,25 @@ public final class Screen {
         return views.moves() + redactor.steps();
     }
 
+    /** Returns where to read the text that was taken from. It is not within a pair of surrogates or of backslashes. */
+    private long startOfContext() {
+        long from = Math.max(held.keptFrom(), redactor.taken() - Candidate.MAX_BEFORE_CHARS);
+        while (from > 0
+                && from < redactor.taken()
+                && (held.charAt(from) == '\\' || Character.isLowSurrogate(held.charAt(from)))) {
+            from++;
+        }
+        return from;
+    }
+
+    private boolean hasOddQuotes(long from, long to) {
+        boolean odd = false;
+        for (long at = from; at < to; at += held.charAt(at) == '\\' ? 2 : 1) {
+            odd ^= held.charAt(at) == '"';
+        }
+        return odd;
+    }
+
     /** Appends text up to the first half of a surrogate pair that stands alone, and returns whether there was none. */
     private boolean append(String text) {
         for (int i = 0; i < text.length(); i++) {
@@ -230,7 +255,7 @@ public final class Screen {
             if (!isWhole || findings.isOverloaded()) {
                 requireAllowed();
             }
-            settled = holdFrom;
+            settled = Math.min(holdFrom, findings.keywords.holdFrom(end));
         }
     }
 

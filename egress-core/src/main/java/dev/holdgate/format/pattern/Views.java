@@ -25,7 +25,9 @@ final class Views {
         this.held = held;
         this.findings = findings;
         this.unit = new Folding(held);
-        String seen = from == 0 ? "" : Excerpt.before(held, true, Position.of(from, 0));
+        String seen = from == 0
+                ? ""
+                : Excerpt.before(held, true, Position.of(from, 0)).text();
         int before = seen.isEmpty() ? Nfa.EDGE : seen.codePointBefore(seen.length());
         this.folded = new Search(patterns, findings, true, before);
         if (held.codePointBefore(from) != before) {
@@ -59,6 +61,9 @@ final class Views {
         if (Folding.isPlain(first)) {
             readUnchanged(first, at, at + 1);
             findings.inQuotes = first != '\n' && findings.inQuotes != (first == '"');
+            if (first == '\n') {
+                findings.keywords.lastBreak = at;
+            }
             return at + 1;
         }
         long end = unit.read(at, held.end(), isEnd);

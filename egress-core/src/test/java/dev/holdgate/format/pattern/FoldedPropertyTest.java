@@ -36,6 +36,7 @@ class FoldedPropertyTest {
             List.of("\u200B", ""),
             List.of("⑫", "12"),
             List.of("\033[;@", ""),
+            List.of("&period;", "."),
             List.of("\\/", "/"));
 
     private static final List<String> PATTERNS =
@@ -143,5 +144,49 @@ class FoldedPropertyTest {
 
     private <T> T pick(List<T> from) {
         return from.get(random.nextInt(from.size()));
+    }
+
+    /** What these units are depends on their neighbours, which a cut or a reload must not hide. */
+    @Test
+    void unitsThatLookAroundAreReadAlikeInAnyChunkingAndAfterAReload() throws Exception {
+        List<String> parts = List.of(
+                "1",
+                "12",
+                "a",
+                "k",
+                "=",
+                "-",
+                " ",
+                "*",
+                "**",
+                "`",
+                "_",
+                "\\",
+                "\\\\",
+                "n",
+                "\"",
+                "&",
+                "#49;",
+                "\u2014",
+                "{",
+                "\n",
+                "x".repeat(120));
+        for (int round = 0; round < 1500; round++) {
+            ContentRule[] rules = rules(pick(PATTERNS), pick(SHAPES), ContentRule.Action.REDACT);
+            String text = Stream.generate(() -> pick(parts)).limit(30).collect(Collectors.joining());
+            Screened whole = Screened.anyChunking(text, rules);
+            Screen screen = new Screen(ContentRules.of(List.of(rules)));
+            StringBuilder released = new StringBuilder();
+            for (String chunk : Screened.cut(text, () -> random.nextInt(40))) {
+                screen.read(chunk);
+                released.append(screen.take());
+                screen.adopt(ContentRules.of(List.of(rules)));
+            }
+            screen.end();
+
+            assertThat(new Screened(released.append(screen.take()).toString(), null))
+                    .as("%s over '%s'", Stream.of(rules).map(ContentRule::name).toList(), text)
+                    .isEqualTo(whole);
+        }
     }
 }

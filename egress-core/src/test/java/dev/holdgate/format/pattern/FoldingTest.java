@@ -26,6 +26,12 @@ class FoldingTest {
                 "123-\033[1;31m45\033[0m-6789",
                 "123-\033]8;;https://example.org\033\\45\033]8;;\007-6789",
                 "123\033(B-45-6789",
+                "123**-**45**-**6789",
+                "123`\u2011`45`\u2011`6789",
+                "123_-_45_-_6789",
+                "123-*45*-67**89",
+                "123&#45;45&ndash;678&#x39;",
+                "123\\\\u002d45-6789",
                 "123\\u002d45-678\\u0039",
                 "123\\u001b[0m-45-6789",
                 "\\uD835\\uDFCF23-45-6789"
@@ -84,5 +90,30 @@ class FoldingTest {
                         .released())
                 .isEqualTo("[REDACTED] [REDACTED] jose");
         assertThat(Screened.anyChunking("a\u00F1o", redact("ano")).released()).isEqualTo("a\u00F1o");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"12*3-45-6789", "1_23-45-6789", "123 * -45-6789", "123&#;-45-6789", "123&#9999999;45-6789"})
+    void arithmeticAndBrokenReferencesAreReadAsWritten(String text) throws Exception {
+        assertThat(Screened.anyChunking(text, redact("\\d{3} *-\\d{2}-\\d{4}")).released())
+                .isEqualTo(text);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\\\\n", "\\\\r\\\\n", "\\\\\\\\t"})
+    void anEscapeOfJsonWithinJsonEndsAWord(String escape) throws Exception {
+        assertThat(Screened.anyChunking("[\"a" + escape + "123-45-6789\"]", redact(SSN))
+                        .released())
+                .isEqualTo("[\"a" + escape + "[REDACTED]\"]");
+    }
+
+    @Test
+    void aWindowsPathInJsonKeepsItsLetters() throws Exception {
+        assertThat(Screened.anyChunking("[\"C:\\\\temp\\\\new\"]", redact("C:\\\\temp\\\\new"))
+                        .released())
+                .isEqualTo("[\"[REDACTED]\"]");
+        assertThat(Screened.anyChunking("[\"HQ\\\\nick@x\"]", redact("\\w+@\\w+"))
+                        .released())
+                .isEqualTo("[\"HQ[REDACTED]\"]");
     }
 }

@@ -3,6 +3,7 @@ package dev.holdgate.format.pattern;
 import static dev.holdgate.format.pattern.Screened.deny;
 import static dev.holdgate.format.pattern.Screened.redact;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdgate.Code;
@@ -28,6 +29,7 @@ class JsonScreenTest {
             key=[^"]+ ~ {"k":"key=a\\"b"} ~ {"k":"#b"}
             \\d{16} ~ {"card": 4111111111111111, "n": 1} ~ {"card": "#", "n": 1}
             4111 ~ [-0.4111e3,true] ~ ["#",true]
+            \\d{16} ~ {"b": "{\\"card\\": 4111111111111111}"} ~ {"b": "{\\"card\\": \\"#\\"}"}
             (?<=:)"?x\\w+ ~ {"a":"xy"} ~ {"a":"#"}
             (?s)BEGIN.*?END ~ {"a": "BEGIN 1\\n2"} ~ {"a": "#"}
             """)
@@ -49,11 +51,21 @@ class JsonScreenTest {
             \\[\\w+] ~ [12] ok ~ <# ok
             \\d+-\\d+ ~ [12-34] ok ~ [#] ok
             \\d+ ~ "Hi," 12 ~ "Hi," #
+            \\d+ ~ f() {12} [34] ~ f() {#} [#]
             tom\\d ~ in C:\\tom1 ~ in C:#
             """)
     void proseIsNotTakenForJson(String pattern, String text, String expected) throws Exception {
         assertThat(Screened.anyChunking(text, redact(pattern)).released())
                 .isEqualTo(expected.replace("<", "").replace("#", "[REDACTED]"));
+    }
+
+    @Test
+    void jsonWithinProseStaysValid() throws Exception {
+        String text = "Card #: {\"n\": [@, 1]} or\n```json\n[\n  @\n]\n```\nand #.";
+
+        assertThat(Screened.anyChunking(text.replaceAll("[#@]", "4111"), redact("\\d{4}"))
+                        .released())
+                .isEqualTo(text.replace("@", "\"#\"").replace("#", "[REDACTED]"));
     }
 
     @Test
@@ -116,10 +128,15 @@ class JsonScreenTest {
             ContentRules rules = ContentRules.of(all.subList(0, 2));
             String json = "[" + value(random, 2) + "]";
 
-            Json.requireValid(rules.screenJson(json).text());
+            String whole = rules.screenJson(json).text();
+            assertThatCode(() -> Json.requireValid(whole))
+                    .as("%s as %s", json, whole)
+                    .doesNotThrowAnyException();
             String streamed = Screened.anyChunking(json, all.get(0), all.get(1)).released();
             assertThat(streamed).as(json).startsWith("[").endsWith("]");
-            Json.requireValid(streamed);
+            assertThatCode(() -> Json.requireValid(streamed))
+                    .as("%s streamed as %s", json, streamed)
+                    .doesNotThrowAnyException();
         }
     }
 
@@ -150,6 +167,7 @@ class JsonScreenTest {
             pin\\W+\\d+ ~ {"pin": [12, 34], "n": [56]} ~ {"pin": ["#", "#"], "n": [56]}
             pin\\W+value\\W+\\d+ ~ {"pin": {"value": 12}} ~ {"pin": {"value": "#"}}
             pin\\W+value\\W+\\d+ ~ {"name": "pin", "value": 12, "n": 3} ~ {"name": "pin", "value": "#", "n": 3}
+            pin=\\S+ ~ {"a":"pin=1","b":2} ~ {"a":"#","b":2}
             kim ~ {"kim":1,"[REDACTED]":2} ~ {"# 2":1,"#":2}
             kim ~ {"a":"kim \\ud83d"} ~ {"a":"# \\ud83d"}
             """)

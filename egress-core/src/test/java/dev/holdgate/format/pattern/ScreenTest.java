@@ -3,8 +3,10 @@ package dev.holdgate.format.pattern;
 import static dev.holdgate.format.pattern.Screened.deny;
 import static dev.holdgate.format.pattern.Screened.redact;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdgate.Code;
+import dev.holdgate.Refusal;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -134,6 +136,40 @@ class ScreenTest {
         screen.adopt(ContentRules.of(List.of(redact("12"))));
 
         assertThat(screen.take()).hasToString("b[REDACTED]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "is 123-4,5-6789 ok,[REDACTED] ok",
+        "123-45-6789 or 1,23-45-6789,[REDACTED]",
+        "is 123**-*,*45-6789,[REDACTED]"
+    })
+    void aNewPatternHidesTheRestOfAMatchThatBeganInReleasedText(String left, String rest, String expected)
+            throws Exception {
+        String ssn = "\\b\\d{3}-\\d{2}-\\d{4}\\b";
+        for (ContentRule added : List.of(redact(ssn), Screened.detect(new Shape("ssn", ssn)))) {
+            Screen screen = new Screen(ContentRules.NONE);
+            assertThat(pass(screen, "x ".repeat(500) + left)).endsWith(left);
+
+            screen.adopt(ContentRules.of(List.of(added)));
+            screen.read(rest);
+            screen.end();
+
+            assertThat(screen.take()).hasToString(expected);
+            assertThat(screen.counts().values()).containsExactly(1L);
+        }
+    }
+
+    @Test
+    void aNewDenyCutsAMatchThatIsUnderWayButNotOneThatHasLeft() throws Exception {
+        Screen screen = new Screen(ContentRules.of(List.of(redact("other"))));
+        assertThat(pass(screen, "a secret, a sec")).isEqualTo("a secret, a sec");
+
+        screen.adopt(ContentRules.of(List.of(deny("secret"))));
+
+        assertThat(pass(screen, "re")).isEmpty();
+        assertThatThrownBy(() -> screen.read("t")).isInstanceOf(Refusal.class);
+        assertThat(screen.take()).isEmpty();
     }
 
     private static long steps(List<ContentRule> rules, String text) throws Exception {

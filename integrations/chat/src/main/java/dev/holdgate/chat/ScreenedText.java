@@ -11,6 +11,8 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Flow;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +25,11 @@ public final class ScreenedText implements AutoCloseable {
     private final Egress egress;
     private final Intent intent;
     private final Place place;
-    private final StringBuilder written = new StringBuilder();
+
+    // What was written may be held back or redacted, so only its checksum and length are kept here.
+    private final Checksum written = new CRC32C();
+    private int writtenChars;
+
     private final StringBuilder released = new StringBuilder();
     private @Nullable TextStream stream;
     private boolean closed;
@@ -48,18 +54,31 @@ public final class ScreenedText implements AutoCloseable {
 
     /** Adds a piece, and returns whatever that releases. */
     public String write(String piece) {
-        written.append(piece);
+        update(written, piece, piece.length());
+        writtenChars += piece.length();
         return piece.isEmpty() ? "" : releasedBy(open -> open.write(piece));
     }
 
-    /** Returns what a text has beyond all that has been written, if it starts with that. */
+    /** Returns what a text has beyond all that has been written, if its start has the same checksum. */
     public Optional<String> beyond(String text) {
-        return text.startsWith(written.toString()) ? Optional.of(text.substring(written.length())) : Optional.empty();
+        if (text.length() < writtenChars) {
+            return Optional.empty();
+        }
+        Checksum start = new CRC32C();
+        update(start, text, writtenChars);
+        return start.getValue() == written.getValue() ? Optional.of(text.substring(writtenChars)) : Optional.empty();
+    }
+
+    private static void update(Checksum sum, String text, int chars) {
+        for (int i = 0; i < chars; i++) {
+            sum.update(text.charAt(i) >>> Byte.SIZE);
+            sum.update(text.charAt(i));
+        }
     }
 
     /** Ends the text cleanly, and returns what had been held back. */
     public String finish() {
-        return written.isEmpty() ? "" : releasedBy(TextStream::finish);
+        return writtenChars == 0 ? "" : releasedBy(TextStream::finish);
     }
 
     /** Returns what the policy lets through of another whole text from the same place. */

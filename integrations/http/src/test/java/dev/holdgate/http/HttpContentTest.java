@@ -33,6 +33,7 @@ class HttpContentTest {
 
     private final AtomicInteger requests = new AtomicInteger();
     private volatile byte[] answer = {};
+    private volatile String headerName = "X-Plain";
     private HttpServer server;
     private HttpDestination http;
 
@@ -49,6 +50,7 @@ class HttpContentTest {
             try (exchange) {
                 requests.incrementAndGet();
                 exchange.getResponseHeaders().add("X-Owner", "kim@example.org");
+                exchange.getResponseHeaders().add(headerName, "1");
                 exchange.sendResponseHeaders(200, answer.length == 0 ? -1 : answer.length);
                 exchange.getResponseBody().write(answer);
             }
@@ -63,6 +65,7 @@ class HttpContentTest {
                     to: api
                     content:
                       - {name: email, pattern: '\\w+@example\\.org', action: redact}
+                      - {name: order, pattern: 'ord-\\d+', action: redact}
                       - {name: key, pattern: 'sk-\\w+|127\\.0\\.0\\.1|top secret', action: deny}
                 """.formatted(origin()));
         http = HttpDestination.of(site.egress(), client);
@@ -121,6 +124,20 @@ class HttpContentTest {
         assertThat(response.body()).asString(UTF_8).isEqualTo("{\"note\": \"Write to\\n[REDACTED]\"}");
         assertThat(response.headers().firstValue("x-owner")).hasValue("[REDACTED]");
         assertThat(response.headers().firstValueAsLong("content-length")).hasValue(response.body().length);
+    }
+
+    @Test
+    void theNamesOfAResponsesHeadersAreScreenedToo() {
+        assertThat(http.send(to("/").build(), API).headers().firstValue("x-plain"))
+                .hasValue("1");
+
+        headerName = "x-ord-77";
+        assertThat(http.send(to("/").build(), API).headers().map().keySet())
+                .contains("x-owner")
+                .noneMatch(name -> name.contains("77") || name.contains("REDACTED"));
+
+        headerName = "x-sk-theirs";
+        assertThatThrownBy(() -> http.send(to("/").build(), API)).isInstanceOf(ResultWithheldException.class);
     }
 
     @Test

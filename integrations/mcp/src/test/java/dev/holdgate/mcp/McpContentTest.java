@@ -61,6 +61,22 @@ class McpContentTest extends GatewayRig {
     }
 
     @Test
+    void scalarsAtTheTopOfAMessageAreScreened() throws IOException {
+        server.handlers.put(
+                "tools/call",
+                (exchange, request) -> McpHttpServer.events(
+                        exchange,
+                        "{'jsonrpc':'2.0','id':" + request.get("id") + ",'note':'ORD-7','n':12345,"
+                                + "'result':{'content':[],'note':'ORD-7','n':12345}}"));
+
+        JsonNode answer = client.ask("tools/call", REFUND);
+
+        assertThat(quoted(answer))
+                .contains("'note':'X','n':'X','result':{'content':[],'note':'X','n':'X'}")
+                .doesNotContain("ORD");
+    }
+
+    @Test
     void jsonInATextAndTextInABlobStayReadable() throws IOException {
         Base64.Encoder base64 = Base64.getEncoder();
         answer(

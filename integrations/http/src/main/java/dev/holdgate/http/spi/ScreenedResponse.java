@@ -45,16 +45,18 @@ record ScreenedResponse(
                     // Some secrets are known only by the name before them.
                     String shown =
                             screen.json(Json.of(Map.of(header.getKey(), value)).text());
-                    values.add((String)
-                            ((Map<?, ?>) requireNonNull(Json.parse(shown).value()))
-                                    .values()
-                                    .iterator()
-                                    .next());
+                    // No name can hold a mark, so a header whose name has a match is left out.
+                    if (((Map<?, ?>) requireNonNull(Json.parse(shown).value())).get(header.getKey())
+                            instanceof String kept) {
+                        values.add(kept);
+                    }
                 } else {
                     values.add(text.isEmpty() ? value : String.valueOf(body.length));
                 }
             }
-            headers.put(header.getKey(), values);
+            if (!values.isEmpty()) {
+                headers.put(header.getKey(), values);
+            }
         }
         return new ScreenedResponse(
                 raw.statusCode(),

@@ -44,6 +44,23 @@ class GitleaksFileTest {
         assertThat(screen.counts()).isEqualTo(Map.of("ours", 1L));
     }
 
+    @Test
+    void aMatchWaitsForItsKeywordUntilItsLineEnds() throws Exception {
+        ContentRules rules = rules("[[rules]]\nid = 'r'\nregex = '\\d{4}'\nkeywords = ['pin']");
+        Screen screen = new Screen(rules);
+
+        screen.read("In 1999 or so");
+        assertThat(screen.take()).hasToString("In ");
+        screen.read("\n2000" + " ".repeat(256));
+        assertThat(screen.take()).startsWith("1999 or so\n2000 ");
+        screen.read("so 1234 is");
+        assertThat(screen.take()).hasToString("so ");
+        screen.adopt(rules);
+        screen.read(" the pin");
+        assertThat(screen.take()).hasToString("[REDACTED] is the pin");
+        assertThat(screen.counts()).isEqualTo(Map.of("ours", 1L));
+    }
+
     /** In these rows ¶ is a line feed, and # a redaction mark. */
     @ParameterizedTest
     @CsvSource(delimiterString = " ~ ", quoteCharacter = '`', textBlock = """
@@ -51,7 +68,7 @@ class GitleaksFileTest {
             regex = 'a=(\\d+)|b=(\\d+)' ~ b=12 ~ b=#
             regex = 'k(=\\d)?x' ~ a kx k=1x ~ a # k#x
             regex = 'url/(\\d-){2}\\d' ~ an url/1-2-3 ~ an #
-            regex = '\\d{4}'¶KEYWORDS = ['pin'] ~ 1234 PIN is 5678 ~ 1234 PIN is #
+            regex = '\\d{4}'¶KEYWORDS = ['pin'] ~ 1234 PIN is 5678 ~ # PIN is #
             regex = '{[[\\]&&]+}$' ~ {[&]} {[&]} ~ {[&]} #
             regex = '\\p{Greek}\\p{^Greek}[[:word:]]' ~ x α-_ ~ x #
             """)
