@@ -125,7 +125,7 @@ final class Folding {
             // Keys have underscores, but seldom between pairs of digits.
             return opens != closes && Character.isDigit(peek(before - 1)) && Character.isDigit(peek(after + 1));
         }
-        return opens && closes ? after - before > 2 || peek(at) == '`' : opens || closes;
+        return opens != closes || (opens && (after - before > 2 || peek(at) == '`'));
     }
 
     /** Looks one way across marks and the separators of numbers, and returns the place of a digit or {@link #END}. */

@@ -29,8 +29,8 @@ final class JsonScreen {
     private record Line(Scalar scalar, MatchList found) {}
 
     /**
-     * The text that a value is read after. It starts at the key before the value's own, as in {@code "pin": {"value":} or
-     * {@code "name": "pin", "value":}. The later elements of an array share that of the first.
+     * The text that a value is read after. It starts at the key before the value's own, as in {@code "pin": {"value": 1}} or
+     * {@code "name": "pin", "value": 1}. The later elements of an array share that of the first.
      */
     private final class Window {
         private int from = -1;
