@@ -36,7 +36,7 @@ final class LineBreaks {
                 boolean couldBeRows = prefix.matches("[\\d\\s]+");
                 boolean isPart = JOINED.precedes(candidate)
                         || (couldBeRows && IN_LIST.precedes(candidate))
-                        || (candidate.group().startsWith("-", prefix.length()));
+                        || candidate.group().startsWith("-", prefix.length());
                 return isPart || isWhole(lines[0], candidate, isNumber)
                         ? candidate.reject()
                         : candidate.accept(0, prefix.length());

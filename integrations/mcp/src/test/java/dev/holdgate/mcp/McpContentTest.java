@@ -60,20 +60,17 @@ class McpContentTest extends GatewayRig {
                 .containsExactly(result.chars().filter(unit -> unit == '%').count());
     }
 
-    @Test
-    void scalarsAtTheTopOfAMessageAreScreened() throws IOException {
-        server.handlers.put(
-                "tools/call",
-                (exchange, request) -> McpHttpServer.events(
-                        exchange,
-                        "{'jsonrpc':'2.0','id':" + request.get("id") + ",'note':'ORD-7','n':12345,"
-                                + "'result':{'content':[],'note':'ORD-7','n':12345}}"));
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        'ORD-7'                                 | 'X'
+        12345                                   | 'X'
+        {'content':[],'note':'ORD-7','n':12345} | {'content':[],'note':'X','n':'X'}
+        {'content':['ORD-7',12345]}             | {'content':['X','X']}
+        """)
+    void scalarsAtTheTopOfAResultAreScreened(String result, String shown) throws IOException {
+        answer("tools/call", result);
 
-        JsonNode answer = client.ask("tools/call", REFUND);
-
-        assertThat(quoted(answer))
-                .contains("'note':'X','n':'X','result':{'content':[],'note':'X','n':'X'}")
-                .doesNotContain("ORD");
+        assertThat(quoted(client.ask("tools/call", REFUND).get("result"))).isEqualTo(shown);
     }
 
     @Test
