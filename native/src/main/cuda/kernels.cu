@@ -8,4 +8,5 @@
 #include "measure_rows.cuh"
 #include "measure_small.cuh"
 #include "reduce.cuh"
+#include "sample.cuh"
 #include "wipe.cuh"

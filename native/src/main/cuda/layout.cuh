@@ -116,3 +116,59 @@ struct Reduction {
     u32 ranks;
     u32 quantises;
 };
+
+constexpr u32 MAX_ALTERNATIVES = 20;
+
+enum LogitType : u32 { LOGITS_F32, LOGITS_F16, LOGITS_BF16 };
+
+// One step of generation. Each row has a SampleJob, a Result and a SampleShare, at its index.
+struct SampleStep {
+    u64 logits;  // 0 if the engine gives tokens alone.
+    u64 row_stride;
+    u64 column_stride;
+    u64 tokens;
+    u64 jobs;
+    u64 results;
+    u64 shares;
+    u32 columns;
+    u32 type;
+    u32 token_bytes;
+    u32 given;  // Whether the tokens are read instead of written.
+};
+
+// One row's draw, with the numbers that RowSampler.java derives from it.
+struct SampleJob {
+    u64 sequence;  // 0 for a row that has no draw.
+    u64 seed;
+    u32 key[8];
+    float scale;
+    u32 top_k;
+    u32 top_p;
+    u32 position;
+    int alternatives;  // -1 for no log probabilities at all.
+    int mantissa_bits;
+};
+
+// One row's result, as Share.java draws it.
+struct alignas(16) SampleShare {
+    int token;
+    u32 position;
+    u32 entries;
+    u32 logprob;
+    u32 alternatives[MAX_ALTERNATIVES][2];
+};
+
+// The sink's leave to copy one share.
+struct SamplePermit {
+    u64 share;
+    u32 key[8];
+    u32 expected_digest[8];
+    int expected_mantissa_bits;
+    u32 logprobs;
+};
+
+struct SampleOutbox {
+    u64 sequence;
+    u64 copied;
+    SampleShare share;
+};

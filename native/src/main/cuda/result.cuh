@@ -28,7 +28,8 @@ __device__ inline Result result_of(const Job& job, const Node& root) {
     return result;
 }
 
-__device__ inline bool is_expected(const Job& job, const Result& result) {
+template <typename Expectation>
+__device__ inline bool is_expected(const Expectation& job, const Result& result) {
     u32 difference = result.mantissa_bits ^ job.expected_mantissa_bits;
 #pragma unroll
     for (u32 i = 0; i < 8; i++) {

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "fibers.h"
+#include "intrinsics.h"
 #include "memory.h"
 #include "shared_memory.h"
 
@@ -17,8 +18,6 @@
 #define __grid_constant__ &
 #define __launch_bounds__(...)
 #define __syncthreads() barrier(__FILE__ ":" LINE_TEXT(__LINE__))
-#define __ffsll __builtin_ffsll
-#define __clzll __builtin_clzll
 
 #include "kernels.cu"
 #include "probes.cuh"

@@ -51,4 +51,3 @@ public interface Output extends AutoCloseable {
     @Override
     default void close() throws IOException {}
 }
-

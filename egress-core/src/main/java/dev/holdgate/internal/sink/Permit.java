@@ -352,4 +352,3 @@ public final class Permit implements CopyPermit {
     /** How far the effect got. Nobody knows what came of a step that is still open. */
     record Result(@Nullable Arrival arrival, @Nullable Denied stopped, boolean stepOpen, boolean anyStepDone) {}
 }
-

@@ -275,4 +275,3 @@ public final class Sink {
                         "Mend the destination, then hold the output again.");
     }
 }
-

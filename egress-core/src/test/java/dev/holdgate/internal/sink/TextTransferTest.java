@@ -345,4 +345,3 @@ class TextTransferTest extends SinkRig {
         }
     }
 }
-

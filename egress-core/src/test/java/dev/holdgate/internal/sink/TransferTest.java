@@ -243,4 +243,3 @@ class TransferTest extends SinkRig {
         }
     }
 }
-

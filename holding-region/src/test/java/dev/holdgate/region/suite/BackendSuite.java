@@ -22,7 +22,8 @@ public abstract class BackendSuite
                 ReductionCases,
                 BatchCases,
                 SealingCases,
-                ParkingCases {
+                ParkingCases,
+                SamplingCases {
     private Harness harness;
 
     /** Opens the rig of one test, or aborts the test if its hardware is absent. */

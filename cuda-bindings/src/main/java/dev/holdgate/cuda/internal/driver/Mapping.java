@@ -8,6 +8,7 @@ import static dev.holdgate.cuda.internal.ffm.Library.C_POINTER;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_MEMORYTYPE_DEVICE;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_MEMORYTYPE_HOST;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_MEM_ACCESS_FLAGS_PROT_READ;
+import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_MEM_LOCATION_TYPE_DEVICE;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_POINTER_ATTRIBUTE_CONTEXT;
 import static dev.holdgate.cuda.internal.ffm.MemoryApi.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
@@ -31,8 +32,9 @@ import java.lang.foreign.MemorySegment;
  * @param bytesToEnd from there to the end of the allocation, or of one chunk of virtual memory; 0 if its kernels
  *     cannot reach it
  * @param continues whether the same range of virtual memory goes on past that end, mapped or not
+ * @param writable false for virtual memory that this device may only read
  */
-public record Mapping(Kind kind, long deviceAddress, long bytesToEnd, boolean continues) {
+public record Mapping(Kind kind, long deviceAddress, long bytesToEnd, boolean continues, boolean writable) {
     public enum Kind {
         DEVICE,
         MANAGED,
@@ -76,27 +78,32 @@ public record Mapping(Kind kind, long deviceAddress, long bytesToEnd, boolean co
         long deviceAddress = values.getAtIndex(C_LONG, 4);
 
         if (type != CU_MEMORYTYPE_DEVICE() && type != CU_MEMORYTYPE_HOST()) {
-            return new Mapping(Kind.UNKNOWN, 0, 0, false);
+            return new Mapping(Kind.UNKNOWN, 0, 0, false, false);
         }
         Kind kind = managed ? Kind.MANAGED : type == CU_MEMORYTYPE_HOST() ? Kind.PINNED : Kind.DEVICE;
         boolean virtual = kind == Kind.DEVICE && values.getAtIndex(C_LONG, 2) == 0 && values.getAtIndex(C_LONG, 7) == 0;
-        if (deviceAddress == 0
-                || (kind == Kind.DEVICE && foreign)
-                || (virtual && !isReadable(context, address, arena))) {
-            return new Mapping(Kind.FOREIGN, 0, 0, false);
+        boolean reachable = deviceAddress != 0 && !(kind == Kind.DEVICE && foreign);
+        long access = !reachable ? 0 : virtual ? access(context, address, arena) : CU_MEM_ACCESS_FLAGS_PROT_READWRITE();
+        if ((access & CU_MEM_ACCESS_FLAGS_PROT_READ()) == 0) {
+            return new Mapping(Kind.FOREIGN, 0, 0, false, false);
         }
         MemorySegment base = arena.allocate(C_LONG_LONG);
         MemorySegment size = arena.allocate(C_LONG);
         check("cuMemGetAddressRange_v2", cuMemGetAddressRange_v2(base, size, deviceAddress));
         long end = base.get(C_LONG_LONG, 0) + size.get(C_LONG, 0);
         long rangeEnd = values.getAtIndex(C_LONG, 5) + values.getAtIndex(C_LONG, 6);
-        return new Mapping(kind, deviceAddress, end - deviceAddress, kind == Kind.DEVICE && end < rangeEnd);
+        return new Mapping(
+                kind,
+                deviceAddress,
+                end - deviceAddress,
+                kind == Kind.DEVICE && end < rangeEnd,
+                access == CU_MEM_ACCESS_FLAGS_PROT_READWRITE());
     }
 
-    private static boolean isReadable(Context context, long address, Arena arena) {
+    private static long access(Context context, long address, Arena arena) {
         MemorySegment flags = arena.allocate(C_LONG_LONG);
         MemorySegment location = arena.allocateFrom(C_INT, CU_MEM_LOCATION_TYPE_DEVICE(), context.ordinal());
         check("cuMemGetAccess", cuMemGetAccess(flags, location, address));
-        return (flags.get(C_LONG_LONG, 0) & CU_MEM_ACCESS_FLAGS_PROT_READ()) != 0;
+        return flags.get(C_LONG_LONG, 0);
     }
 }

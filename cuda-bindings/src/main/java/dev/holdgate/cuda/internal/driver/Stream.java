@@ -64,7 +64,14 @@ public final class Stream extends Resource {
 
     /** Holds later work back until what somebody's event now stands for has finished. */
     public void waitFor(long event) {
-        context.run("cuStreamWaitEvent", _ -> cuStreamWaitEvent(handle, MemorySegment.ofAddress(event), 0));
+        waitFor(context, handle(), event);
+    }
+
+    /** Does the same for somebody's stream. */
+    public static void waitFor(Context context, long stream, long event) {
+        context.run(
+                "cuStreamWaitEvent",
+                _ -> cuStreamWaitEvent(MemorySegment.ofAddress(stream), MemorySegment.ofAddress(event), 0));
     }
 
     public void copyToDevice(MemorySegment pinned, long address) {

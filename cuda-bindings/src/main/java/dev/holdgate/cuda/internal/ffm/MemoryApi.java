@@ -71,6 +71,10 @@ public final class MemoryApi {
         return 1;
     }
 
+    public static int CU_MEM_ACCESS_FLAGS_PROT_READWRITE() {
+        return 3;
+    }
+
     private static final class cuMemAlloc_v2 {
         static final FunctionDescriptor DESC = FunctionDescriptor.of(C_INT, C_POINTER, C_LONG);
         static final MethodHandle HANDLE = Library.link("cuMemAlloc_v2", DESC);

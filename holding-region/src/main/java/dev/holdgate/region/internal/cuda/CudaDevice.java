@@ -61,6 +61,7 @@ public final class CudaDevice implements Device {
     private final Downloads downloads;
     private final Bulk bulk;
     private final CudaSlots slots;
+    private final CudaSamplers samplers;
     private final Scheduler.Loop loop;
 
     /** Keeps {@link #close} from the calls that come before a lease is taken, and so may race it. */
@@ -93,6 +94,7 @@ public final class CudaDevice implements Device {
         this.outboxes = new Outboxes(gpu);
         this.downloads = new Downloads(gpu, health, registrations);
         this.bulk = new CudaBulk(gpu, health, snapshots, outboxes, meters);
+        this.samplers = new CudaSamplers(gpu, health, events, snapshots, this::wake, this::wipe, this::onWorkerOrHere);
         var _ = poolWiper.run(List.of(pool));
         this.slots =
                 new CudaSlots(Driver.load().primaryContext(gpu.context().ordinal()), this::wipe, this::onWorkerOrHere);
@@ -272,8 +274,12 @@ public final class CudaDevice implements Device {
     }
 
     private <T> CompletableFuture<T> woken(CompletableFuture<T> work) {
-        loop.wake();
+        wake();
         return work;
+    }
+
+    private void wake() {
+        loop.wake();
     }
 
     @Override
@@ -283,7 +289,7 @@ public final class CudaDevice implements Device {
 
     @Override
     public Sampler sampler() {
-        throw new IllegalArgumentException("the CUDA backend samples only logits that are in host memory");
+        return samplers.open();
     }
 
     @Override
@@ -298,6 +304,19 @@ public final class CudaDevice implements Device {
 
     @Override
     public void close() {
+        CompletableFuture<Void> unused = samplers.close();
+        if (samplers.isWiping()) {
+            var _ = scheduler.await(() -> !samplers.isWiping(), CLOSE_WAIT.toNanos());
+        }
+        if (unused.isDone()) {
+            shut();
+        } else {
+            var _ = unused.thenRunAsync(this::shut, this::onWorkerOrHere);
+        }
+    }
+
+    /** Frees everything, once the pool and every sampler have finished with it. */
+    private void shut() {
         closing.writeLock().lock();
         try {
             closed = true;
@@ -321,7 +340,7 @@ public final class CudaDevice implements Device {
 
     private void free() {
         try {
-            if (!health.isSound()) {
+            if (!health.isSound() || samplers.hasMissedWipe()) {
                 wipeAfterFault();
             }
             try (slots;
@@ -340,6 +359,9 @@ public final class CudaDevice implements Device {
         try {
             gpu.settle();
             var _ = poolWiper.run(List.of(pool));
+            for (Span shares : samplers.shares()) {
+                var _ = poolWiper.run(List.of(shares));
+            }
         } catch (CudaException _) {
             // The context is dead: nothing runs in it any more, and nothing can read its memory.
         } finally {

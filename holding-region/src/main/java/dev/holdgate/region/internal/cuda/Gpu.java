@@ -19,8 +19,9 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owns what the device takes from the driver. All of it is taken while the device opens, by one thread, because
- * allocating may wait for everything else on the GPU. Any thread may then wait for work.
+ * Owns what the device takes from the driver. It is taken while the device opens, by one thread, because
+ * allocating may wait for everything else on the GPU. Only {@link CudaSamplers} takes more, under its lock. Any thread may
+ * wait for work.
  */
 final class Gpu {
     /** How long Holdgate's own work may stay unfinished. It takes milliseconds, but may queue behind a model's. */
@@ -83,7 +84,7 @@ final class Gpu {
         return memory;
     }
 
-    private <T extends Resource> T own(T resource) {
+    <T extends Resource> T own(T resource) {
         resources.add(resource);
         return resource;
     }

@@ -4,11 +4,16 @@ import static java.lang.foreign.MemoryLayout.PathElement.groupElement;
 import static java.lang.foreign.MemoryLayout.paddingLayout;
 import static java.lang.foreign.MemoryLayout.sequenceLayout;
 import static java.lang.foreign.MemoryLayout.structLayout;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.holdgate.DType;
 import dev.holdgate.data.Strides;
+import dev.holdgate.format.sampling.Share;
 import java.lang.foreign.StructLayout;
+import java.util.List;
 
 /** The records and limits of {@code layout.cuh}, which says what they mean. */
 final class Layouts {
@@ -94,6 +99,49 @@ final class Layouts {
                     JAVA_INT.withName("quantises"),
                     paddingLayout(4))
             .withName("Reduction");
+
+    /** The types of logits, in the order of {@code LogitType}. */
+    static final List<DType> LOGIT_TYPES = List.of(DType.F32, DType.F16, DType.BF16);
+
+    static final StructLayout SAMPLE_STEP = structLayout(
+                    JAVA_LONG.withName("logits"),
+                    JAVA_LONG.withName("row_stride"),
+                    JAVA_LONG.withName("column_stride"),
+                    JAVA_LONG.withName("tokens"),
+                    JAVA_LONG.withName("jobs"),
+                    JAVA_LONG.withName("results"),
+                    JAVA_LONG.withName("shares"),
+                    JAVA_INT.withName("columns"),
+                    JAVA_INT.withName("type"),
+                    JAVA_INT.withName("token_bytes"),
+                    JAVA_INT.withName("given"))
+            .withName("SampleStep");
+
+    static final StructLayout SAMPLE_JOB = structLayout(
+                    JAVA_LONG.withName("sequence"),
+                    JAVA_LONG.withName("seed"),
+                    sequenceLayout(8, JAVA_INT).withName("key"),
+                    JAVA_FLOAT.withName("scale"),
+                    JAVA_INT.withName("top_k"),
+                    JAVA_INT.withName("top_p"),
+                    JAVA_INT.withName("position"),
+                    JAVA_INT.withName("alternatives"),
+                    JAVA_INT.withName("mantissa_bits"))
+            .withName("SampleJob");
+
+    static final StructLayout SAMPLE_PERMIT = structLayout(
+                    JAVA_LONG.withName("share"),
+                    sequenceLayout(8, JAVA_INT).withName("key"),
+                    sequenceLayout(8, JAVA_INT).withName("expected_digest"),
+                    JAVA_INT.withName("expected_mantissa_bits"),
+                    JAVA_INT.withName("logprobs"))
+            .withName("SamplePermit");
+
+    static final StructLayout SAMPLE_OUTBOX = structLayout(
+                    JAVA_LONG.withName("sequence"),
+                    JAVA_LONG.withName("copied"),
+                    sequenceLayout(Share.BYTES, JAVA_BYTE).withName("share"))
+            .withName("SampleOutbox");
 
     private Layouts() {}
 

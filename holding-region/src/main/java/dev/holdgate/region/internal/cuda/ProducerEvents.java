@@ -71,6 +71,14 @@ final class ProducerEvents implements Duty {
         };
     }
 
+    /** Holds later work on a usable stream back until somebody's event is reached. Any thread may call. */
+    void order(long stream, long event) {
+        var _ = asking(() -> {
+            Stream.waitFor(context, stream, event);
+            return stream;
+        });
+    }
+
     private <T> T asking(Supplier<T> call) {
         try {
             return call.get();

@@ -11,6 +11,7 @@ import dev.holdgate.region.internal.device.Span;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -83,15 +84,10 @@ final class Snapshots {
         // A registration may be closed at any time, so no queued kernel relies on one.
         Source source = whole.memory().isNative() && !registrations.covers(whole.memory()) ? readable(whole) : null;
         if (source != null) {
-            try (StreamWait queued = new StreamWait(stream)) {
-                try {
-                    gatherer.queue(stream, source, whole, parts, targets);
-                    return events.afterStream(stream);
-                } catch (RuntimeException | Error failure) {
-                    awaitWhatWasQueued(queued, failure);
-                    throw failure;
-                }
-            }
+            return onStream(stream, () -> {
+                gatherer.queue(stream, source, whole, parts, targets);
+                return events.afterStream(stream);
+            });
         }
         if (whole.isOnDevice()) {
             return CompletableFuture.failedFuture(Device.unreadableSource());
@@ -107,6 +103,18 @@ final class Snapshots {
         return upload(parts, targets)
                 ? CompletableFuture.completedFuture(null)
                 : CompletableFuture.failedFuture(Device.unreadableSource());
+    }
+
+    /** Queues work on a producer's stream. If that fails, it waits for whatever was queued. */
+    <T> T onStream(long stream, Supplier<T> work) {
+        try (StreamWait queued = new StreamWait(stream)) {
+            try {
+                return work.get();
+            } catch (RuntimeException | Error failure) {
+                awaitWhatWasQueued(queued, failure);
+                throw failure;
+            }
+        }
     }
 
     /** With no event to follow, a copy that was queued could otherwise land after its region's wipe. */

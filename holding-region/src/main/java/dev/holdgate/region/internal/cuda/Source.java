@@ -8,7 +8,7 @@ import dev.holdgate.cuda.internal.driver.Mapping;
 import dev.holdgate.data.Owner;
 
 /** A range that kernels can safely read. One bad access would kill the context, and the host's model with it. */
-record Source(long deviceAddress, Custody custody) {
+record Source(long deviceAddress, Custody custody, boolean writable) {
     /**
      * Checks a tensor at a GPU address, and throws {@link IllegalArgumentException} if kernels cannot read it all. Under a
      * caching allocator the driver knows only the whole slab, so a tensor that strays within that passes.
@@ -21,7 +21,7 @@ record Source(long deviceAddress, Custody custody) {
         }
         long extentBytes = tensor.extentBytes();
         if (extentBytes == 0) {
-            return new Source(0, Custody.DEVICE);
+            return new Source(0, Custody.DEVICE, true);
         }
         Mapping first = mappingAt(context, tensor, 0);
         Custody custody = switch (first.kind()) {
@@ -32,13 +32,15 @@ record Source(long deviceAddress, Custody custody) {
             case UNKNOWN -> throw unreadable(tensor, "is not CUDA memory, or has been freed");
         };
         Mapping last = first;
+        boolean writable = first.writable();
         for (long checked = last.bytesToEnd(); checked < extentBytes; checked += last.bytesToEnd()) {
             last = last.continues() ? mappingAt(context, tensor, checked) : null;
             if (last == null || last.kind() != Mapping.Kind.DEVICE) {
                 throw unreadable(tensor, "takes " + extentBytes + " bytes, but its allocation ends after " + checked);
             }
+            writable &= last.writable();
         }
-        return new Source(first.deviceAddress(), custody);
+        return new Source(first.deviceAddress(), custody, writable);
     }
 
     /** Returns where kernels find a part of the tensor that this source was made from. */

@@ -1,6 +1,7 @@
 package dev.holdgate.region.internal.device;
 
 import dev.holdgate.DType;
+import dev.holdgate.Decoder;
 import dev.holdgate.Producer;
 import dev.holdgate.Tensor;
 import dev.holdgate.data.Owner;
@@ -17,6 +18,9 @@ public final class StepTensors implements AutoCloseable {
 
     /** Checks that a step of this many rows stays inside its tensors, and has their memory kept. */
     public static StepTensors retain(Tensor tokens, @Nullable Tensor logits, int rows) {
+        if (rows > Decoder.MAX_ROWS) {
+            throw new IllegalArgumentException("a step has at most " + Decoder.MAX_ROWS + " rows, not " + rows);
+        }
         long[] shape = tokens.shape();
         if ((tokens.dtype() != DType.I32 && tokens.dtype() != DType.I64)
                 || !tokens.strides().isDense()
@@ -25,8 +29,8 @@ public final class StepTensors implements AutoCloseable {
             throw new IllegalArgumentException(
                     "the tokens of " + rows + " rows need a dense I32 or I64 tensor of that length, not " + tokens);
         }
-        if (logits != null && logits.shape()[0] < rows) {
-            throw new IllegalArgumentException(logits + " has fewer than " + rows + " rows");
+        if (logits != null && (logits.shape().length != 2 || logits.shape()[0] < rows)) {
+            throw new IllegalArgumentException("the logits of " + rows + " rows cannot be " + logits);
         }
         StepTensors kept = new StepTensors();
         try {

@@ -13,12 +13,17 @@ import dev.holdgate.Producer;
 import dev.holdgate.Reduction;
 import dev.holdgate.Rows;
 import dev.holdgate.Tensor;
+import dev.holdgate.format.sampling.Draw;
+import dev.holdgate.region.suite.FakeEngine;
 import dev.holdgate.region.suite.ViewCases;
 import dev.holdgate.testing.ExactReduction;
+import dev.holdgate.testing.LogitRows;
 import java.util.Arrays;
 import java.util.List;
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A short way through every kernel, which the GPU pack also runs under compute-sanitizer. */
@@ -47,5 +52,17 @@ class EveryKernelTest extends OnCuda {
                 h.egress().hold(whole.reduced(Reduction.topK(5)), CHANNEL),
                 ExactReduction.of(Reduction.topK(5), DType.F32, columns, dense));
         assertThat(h.egress().hold(whole, SEALED_BUFFER).release().join()).isInstanceOf(Outcome.Released.class);
+    }
+
+    /** Flat rows make the kernel use its histograms, and equal ones overfill its list of leaders. */
+    @ParameterizedTest
+    @EnumSource(names = {"F32", "BF16"})
+    void aStepIsSampledAndCopiedOut(DType dtype) throws Exception {
+        SplittableRandom random = new SplittableRandom(1);
+        float[][] rows = {LogitRows.FLAT.make(random, 5003), LogitRows.EQUAL.make(random, 5003), new float[5003]};
+        List<Draw> draws = Arrays.asList(FakeEngine.draw(1, 900, 0.9f, 1, 20), FakeEngine.draw(1, 0, 1, 2, 5), null);
+        try (FakeEngine engine = new FakeEngine(rig)) {
+            engine.assertAgreesWithTheCpu(dtype, FakeEngine.View.DENSE, rows, draws);
+        }
     }
 }

@@ -2,9 +2,11 @@ package dev.holdgate.region.internal.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdgate.DType;
 import dev.holdgate.Reduction;
 import dev.holdgate.format.age.Chunks;
 import dev.holdgate.format.digest.Pieces;
+import dev.holdgate.format.sampling.Share;
 import dev.holdgate.kernels.internal.Ptx;
 import dev.holdgate.spi.backend.Regions;
 import dev.holdgate.testing.DriverDouble;
@@ -32,7 +34,11 @@ class LayoutsTest {
                 Layouts.GATHER,
                 Message.LAYOUT,
                 Layouts.FORMAT,
-                Layouts.REDUCTION)) {
+                Layouts.REDUCTION,
+                Layouts.SAMPLE_STEP,
+                Layouts.SAMPLE_JOB,
+                Layouts.SAMPLE_PERMIT,
+                Layouts.SAMPLE_OUTBOX)) {
             String name = struct.name().orElseThrow();
             assertThat(struct.byteSize()).as(name).isEqualTo(DriverDouble.layout(name));
             struct.memberLayouts().stream()
@@ -53,6 +59,19 @@ class LayoutsTest {
         assertThat(DriverDouble.layout("MESSAGE_BYTES")).isEqualTo(Chunks.PLAIN_BYTES);
         assertThat(DriverDouble.layout("TILE_ELEMENTS")).isEqualTo(Layouts.TILE_ELEMENTS);
         assertThat(DriverDouble.layout("MAX_TOP_K")).isEqualTo(Reduction.MAX_TOP_K);
+    }
+
+    @Test
+    void javaAndTheKernelsAgreeOnASharesLayoutAndTheTypesOfLogits() {
+        assertThat(DriverDouble.layout("SampleShare")).isEqualTo(Share.BYTES);
+        assertThat(DriverDouble.layout("SampleShare.token")).isEqualTo(Share.TOKEN);
+        assertThat(DriverDouble.layout("SampleShare.position")).isEqualTo(Share.POSITION);
+        assertThat(DriverDouble.layout("SampleShare.entries")).isEqualTo(Share.ENTRIES);
+        assertThat(DriverDouble.layout("SampleShare.logprob")).isEqualTo(Share.LOGPROB);
+        assertThat(DriverDouble.layout("SampleShare.alternatives")).isEqualTo(Share.ALTERNATIVES);
+        for (DType type : Layouts.LOGIT_TYPES) {
+            assertThat(DriverDouble.layout("LOGITS_" + type)).isEqualTo(Layouts.LOGIT_TYPES.indexOf(type));
+        }
     }
 
     /** The double is built by another compiler, so this holds the shipped PTX to the same job size. */
