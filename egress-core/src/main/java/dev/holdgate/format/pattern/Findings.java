@@ -50,7 +50,8 @@ final class Findings {
     /** Returns findings that go on from these for a fork of the text. */
     Findings fork(Redactor covers) {
         Findings fork = new Findings(held, covers, null);
-        fork.keywordsSeen = (BitSet) keywordsSeen.clone();
+        fork.keywords.copy(keywords);
+        fork.recent.copy(recent);
         fork.inQuotes = inQuotes;
         return fork;
     }

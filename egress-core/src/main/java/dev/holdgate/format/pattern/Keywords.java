@@ -19,6 +19,13 @@ final class Keywords {
     /** The place of the latest line break. */
     long lastBreak = -1;
 
+    /** Takes up where others are. It must be new. */
+    void copy(Keywords other) {
+        seen.or(other.seen);
+        waiting.addAll(other.waiting);
+        lastBreak = other.lastBreak;
+    }
+
     boolean areMissing(PatternSet.Entry entry) {
         return entry.part().keywords() != null && !seen.get(entry.index());
     }

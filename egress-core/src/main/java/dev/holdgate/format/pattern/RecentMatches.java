@@ -13,6 +13,11 @@ final class RecentMatches {
 
     private final Deque<Span> spans = new ArrayDeque<>();
 
+    /** Takes up where others are. It must be new. */
+    void copy(RecentMatches other) {
+        spans.addAll(other.spans);
+    }
+
     void add(Finder finder, long from, long to) {
         if (spans.size() == MAX_KEPT) {
             spans.removeFirst();
