@@ -11,6 +11,10 @@ const names = where(
   'not in strictly ascending order',
 );
 
+const short = where(tstr, (text) => text.length <= 256, 'text past its limit');
+const labelKey = where(tstr, (text) => /^\w[\w./-]{0,62}$/.test(text), 'not the key of a label');
+const labels = where(table(labelKey, short), ({ size }) => size >= 1 && size <= 32, 'not 1 to 32 labels');
+
 const link = record({ agent: name }, { destinations: names, purposes: names, dataClasses: names });
 
 const gpu = tuple({ ueid: tstr, model: tstr, driver: tstr, vbios: tstr });
@@ -36,6 +40,8 @@ const intent = where(
       user: name,
       delegation: tuple({ task: name, links: list(link, 1, 65) }),
       appraisals: list(appraisal, 1, 1000),
+      labels,
+      request: short,
     },
   ),
   ({ agent, delegation }) => delegation === undefined || agent === delegation.links.at(-1)?.agent,

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.data.Circumstances;
 import dev.holdgate.data.Internal;
-import dev.holdgate.data.Label;
 import dev.holdgate.data.Labels;
 import dev.holdgate.data.Listing;
 import dev.holdgate.data.Names;
+import dev.holdgate.data.Naming;
 import dev.holdgate.data.User;
 import java.time.Duration;
 import java.util.Collection;
@@ -130,22 +130,22 @@ public final class Intent {
 
     /** Returns a copy that names the agent that asked for the act. */
     public Intent agent(String agent) {
-        return with(Label.AGENT, agent);
+        return with(Naming.AGENT, agent);
     }
 
     /** Returns the agent that asked for the act. */
     public Optional<String> agent() {
-        return Optional.ofNullable(circumstances.get(Label.AGENT));
+        return Optional.ofNullable(circumstances.get(Naming.AGENT));
     }
 
     /** Returns a copy that names what ran the model, such as an inference server and its version. */
     public Intent runtime(String runtime) {
-        return with(Label.RUNTIME, runtime);
+        return with(Naming.RUNTIME, runtime);
     }
 
     /** Returns a copy that names the most sensitive class of data that went into the output. */
     public Intent dataClass(String dataClass) {
-        return with(Label.DATA_CLASS, dataClass);
+        return with(Naming.DATA_CLASS, dataClass);
     }
 
     /** Returns a copy that is denied with EF-021, whatever the rules, unless its destination is in one of these. */
@@ -224,8 +224,8 @@ public final class Intent {
 
     /** Sets one name. It is for Holdgate alone, and may change in any release. */
     @Internal
-    public Intent with(Label label, String name) {
-        return with(circumstances.with(label, Names.name(label.key(), name)));
+    public Intent with(Naming naming, String name) {
+        return with(circumstances.with(naming, Names.name(naming.key(), name)));
     }
 
     /** Sets one list of names. It is for Holdgate alone, and may change in any release. */
@@ -257,6 +257,6 @@ public final class Intent {
     @Override
     public String toString() {
         return "Intent[to=%s, purpose=%s, model=%s, tenant=%s, agent=%s]"
-                .formatted(destination, purpose, model, tenant, circumstances.get(Label.AGENT));
+                .formatted(destination, purpose, model, tenant, circumstances.get(Naming.AGENT));
     }
 }

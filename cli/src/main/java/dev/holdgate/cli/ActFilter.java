@@ -9,7 +9,9 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
@@ -43,6 +45,12 @@ final class ActFilter {
     @Option(names = "--model", paramLabel = "M", description = "Only outputs of this model.")
     private @Nullable String model;
 
+    @Option(names = "--request", paramLabel = "ID", description = "Only acts that served this request.")
+    private @Nullable String request;
+
+    @Option(names = "--label", paramLabel = "K=V", description = "Only acts with this label. Can be repeated.")
+    private Map<String, String> labels = new HashMap<>();
+
     @Option(
             names = "--since",
             paramLabel = "TIME",
@@ -62,6 +70,8 @@ final class ActFilter {
                 && matches(tenant, intent.tenant())
                 && matches(agent, intent.agent())
                 && matches(model, intent.model())
+                && matches(request, intent.request())
+                && intent.labels().entrySet().containsAll(labels.entrySet())
                 && !report.recorded().isBefore(since)
                 && report.recorded().isBefore(until);
     }

@@ -41,6 +41,8 @@ final class ActText {
         intent.tenant().ifPresent(name -> text.add("tenant " + name));
         intent.agent().ifPresent(name -> text.add("agent " + name));
         intent.model().ifPresent(name -> text.add("model " + name));
+        intent.labels().forEach((key, value) -> text.add("label " + key + "=" + value));
+        intent.request().ifPresent(id -> text.add("request " + id));
         return text.toString();
     }
 
@@ -53,6 +55,10 @@ final class ActText {
         intent.tenant().ifPresent(name -> json.put("tenant", name));
         intent.agent().ifPresent(name -> json.put("agent", name));
         intent.model().ifPresent(name -> json.put("model", name));
+        if (!intent.labels().isEmpty()) {
+            json.putLabels("labels", intent.labels());
+        }
+        intent.request().ifPresent(id -> json.put("request", id));
         Endpoint endpoint = act.endpoint();
         if (endpoint != null) {
             json.put("endpoint", endpoint.identity());

@@ -3,6 +3,7 @@ package dev.holdgate.cli;
 import dev.holdgate.Intent;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that say where an output is to go, why, and for whom. */
@@ -32,6 +33,9 @@ final class IntentOptions {
     @Option(names = "--residency", paramLabel = "J", split = ",", description = "The only jurisdictions it may go to.")
     private @Nullable List<String> residency;
 
+    @Mixin
+    private LabelOptions labels = new LabelOptions();
+
     Intent intent() {
         try {
             Intent intent = Intent.to(destination).purpose(purpose);
@@ -42,7 +46,7 @@ final class IntentOptions {
             intent = residency == null
                     ? intent
                     : intent.residency(residency.stream().map(String::strip).toList());
-            return tenant == null ? intent : intent.tenant(tenant);
+            return labels.addTo(tenant == null ? intent : intent.tenant(tenant));
         } catch (IllegalArgumentException e) {
             throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
         }

@@ -40,6 +40,9 @@ final class McpRunCommand implements Action {
     @Mixin
     private McpServerOptions server;
 
+    @Mixin
+    private LabelOptions labels = new LabelOptions();
+
     @Option(
             names = "--listen",
             paramLabel = "[HOST:]PORT",
@@ -138,7 +141,7 @@ final class McpRunCommand implements Action {
         Intent intent = Intent.to(server.name());
         intent = purpose == null ? intent : intent.purpose(purpose);
         intent = tenant == null ? intent : intent.tenant(tenant);
-        return agent == null ? intent : intent.agent(agent);
+        return labels.addTo(agent == null ? intent : intent.agent(agent));
     }
 
     private Admission admission() {

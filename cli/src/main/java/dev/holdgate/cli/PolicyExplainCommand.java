@@ -40,6 +40,9 @@ final class PolicyExplainCommand implements Action {
     private boolean json;
 
     @Mixin
+    private LabelOptions labels = new LabelOptions();
+
+    @Mixin
     private SampleOptions sampleOptions = new SampleOptions();
 
     private final Terminal terminal;
@@ -53,7 +56,9 @@ final class PolicyExplainCommand implements Action {
         Policy policy = Policy.load(file);
         Descriptor act;
         try {
-            act = ActDescription.parse(fields).under(policy);
+            Descriptor described = ActDescription.parse(fields).under(policy);
+            act = new Descriptor(
+                    described.id(), labels.addTo(described.intent()), described.endpoint(), described.subject());
         } catch (IllegalArgumentException e) {
             throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
         }

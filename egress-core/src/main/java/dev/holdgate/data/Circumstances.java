@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param attestations one for each machine of the computation
  */
 public record Circumstances(
-        Map<Label, String> names,
+        Map<Naming, String> names,
         Map<Listing, List<String>> listings,
         @Nullable User user,
         @Nullable Chain chain,
@@ -29,7 +29,7 @@ public record Circumstances(
         listings = Map.copyOf(listings);
         attestations = List.copyOf(attestations);
         Names.requireFew("attestations", attestations);
-        String agent = names.get(Label.AGENT);
+        String agent = names.get(Naming.AGENT);
         if (chain != null && !chain.agent().equals(agent)) {
             throw new IllegalArgumentException(
                     "the agent is '" + agent + "', but the delegation is to '" + chain.agent() + "'");
@@ -42,18 +42,18 @@ public record Circumstances(
         return this == NONE;
     }
 
-    public @Nullable String get(Label label) {
-        return names.get(label);
+    public @Nullable String get(Naming naming) {
+        return names.get(naming);
     }
 
     public @Nullable List<String> get(Listing listing) {
         return listings.get(listing);
     }
 
-    public Circumstances with(Label label, String name) {
-        Map<Label, String> next = new EnumMap<>(Label.class);
+    public Circumstances with(Naming naming, String name) {
+        Map<Naming, String> next = new EnumMap<>(Naming.class);
         next.putAll(names);
-        next.put(label, Names.checked(label.key(), name));
+        next.put(naming, Names.checked(naming.key(), name));
         return new Circumstances(next, listings, user, chain, attestations, labels, request);
     }
 
@@ -70,7 +70,7 @@ public record Circumstances(
 
     /** Names the chain's last agent as the act's, unless one is named already. */
     public Circumstances with(Chain next) {
-        Circumstances named = get(Label.AGENT) == null ? with(Label.AGENT, next.agent()) : this;
+        Circumstances named = get(Naming.AGENT) == null ? with(Naming.AGENT, next.agent()) : this;
         return new Circumstances(named.names, listings, user, next, attestations, labels, request);
     }
 

@@ -41,6 +41,9 @@ final class ActDefaults {
         ConsequenceClass kind = classOf(act, policy);
         requireFieldsOf(kind, act, policy);
         if (arguments != null) {
+            if (act.containsKey(Field.LOGPROBS)) {
+                throw new IllegalArgumentException("only a generation has 'logprobs', and this act is a call");
+            }
             act.putIfAbsent(Field.BYTES, (long) arguments.utf8().length);
             act.putIfAbsent(
                     Field.ADDRESS,

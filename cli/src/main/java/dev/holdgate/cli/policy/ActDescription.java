@@ -1,6 +1,7 @@
 package dev.holdgate.cli.policy;
 
 import dev.holdgate.Refusal;
+import dev.holdgate.data.Labels;
 import dev.holdgate.data.Names;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.json.Json;
@@ -11,6 +12,7 @@ import dev.holdgate.ped.internal.policy.wording.Spelling;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import java.util.Collection;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -26,6 +28,7 @@ public final class ActDescription {
     static final String ARGS = "args";
     static final List<String> KEYS = Stream.of(Field.values()).map(Field::key).toList();
 
+    private static final String LABEL = Field.labelKey("");
     private static final Pattern WHOLE = Pattern.compile("0|[1-9][0-9]{0,17}");
 
     private final Map<Field, Object> values;
@@ -49,7 +52,15 @@ public final class ActDescription {
                 act = act.taking(word.substring(equals + 1));
                 continue;
             }
-            Field field = field(word.substring(0, equals).replaceFirst("^act\\.", ""));
+            String key = word.substring(0, equals).replaceFirst("^act\\.", "");
+            if (key.startsWith(LABEL)) {
+                if (act.labels().containsKey(key.substring(LABEL.length()))) {
+                    throw new IllegalArgumentException("'" + key + "' is given twice");
+                }
+                act = act.withLabel(key.substring(LABEL.length()), word.substring(equals + 1));
+                continue;
+            }
+            Field field = field(key);
             if (act.values.containsKey(field)) {
                 throw new IllegalArgumentException("'" + field.key() + "' is given twice");
             }
@@ -80,10 +91,22 @@ public final class ActDescription {
                 switch (field.type()) {
                     case TEXT -> text(field, text);
                     case TEXTS -> texts(field, split(text));
+                    case TEXT_MAP ->
+                        throw new IllegalArgumentException("give each label by itself, as in labels.tier=free");
                     case WHOLE -> whole(field, text);
                     case WHOLES ->
                         split(text).stream().map(number -> whole(field, number)).toList();
                 });
+    }
+
+    ActDescription withLabel(String key, String value) {
+        Map<Object, Object> labels = new HashMap<>(labels());
+        labels.put(Labels.key(key), Names.name("label '" + key + "'", value));
+        return put(Field.LABELS, labels);
+    }
+
+    private Map<?, ?> labels() {
+        return (Map<?, ?>) values.getOrDefault(Field.LABELS, Map.of());
     }
 
     private ActDescription put(Field field, Object value) {

@@ -44,11 +44,21 @@ final class ActReader {
         }
     }
 
+    private static ActDescription withLabels(ActDescription base, Item item) throws InvalidException {
+        Mapping labels = item.mapping();
+        ActDescription act = base;
+        for (String key : labels.keys()) {
+            act = act.withLabel(key, labels.optional(key, Item::name).orElseThrow(item::abandon));
+        }
+        return act;
+    }
+
     private static ActDescription with(ActDescription act, Field field, Item item) throws InvalidException {
         try {
             return switch (field.type()) {
                 case TEXT -> act.with(field, item.name());
                 case TEXTS -> act.with(field, item.isEmptyList() ? List.of() : item.list(Item::listedName));
+                case TEXT_MAP -> withLabels(act, item);
                 case WHOLE -> act.with(field, item.text());
                 case WHOLES -> act.with(field, item.isEmptyList() ? "" : String.join(",", item.list(Item::text)));
             };

@@ -4,13 +4,14 @@ import dev.holdgate.Code;
 import dev.holdgate.DType;
 import dev.holdgate.format.authority.Scope;
 import dev.holdgate.format.pattern.ContentRule;
+import dev.holdgate.format.sampling.LogprobLimit;
 import dev.holdgate.ped.internal.policy.PrecisionReader;
 import dev.holdgate.ped.internal.policy.dryrun.DryRun;
 import dev.holdgate.ped.internal.policy.rule.Grant;
 import dev.holdgate.ped.internal.policy.rule.Rule;
 import dev.holdgate.ped.internal.policy.yaml.InvalidException;
 import dev.holdgate.ped.internal.policy.yaml.Item;
-import dev.holdgate.spi.state.Budget;
+import dev.holdgate.ped.internal.policy.yaml.Mapping;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -23,6 +24,7 @@ enum Aspect {
     RULE,
     REDUCTION,
     MANTISSA_BITS,
+    LOGPROBS,
     DURABILITY,
     BUDGET,
     CONTENT;
@@ -56,6 +58,7 @@ enum Aspect {
                                 ? PrecisionReader.steps(item).toString()
                                 : item.oneOf("reduction", List.of(NONE)));
             case MANTISSA_BITS -> List.of(isNone(item) ? NONE : Long.toString(item.whole(DType.F64.fractionBits())));
+            case LOGPROBS -> List.of(item.isMapping() ? words(logprobs(item)) : item.oneOf("logprobs", List.of(NONE)));
             case DURABILITY -> List.of(item.oneOf("durability", List.of("disk", "process")));
             case BUDGET -> isNone(item) ? List.of(NONE) : item.list(name -> ruleOrCheck(name, rules));
             case CONTENT -> item.list(Item::listedName);
@@ -84,12 +87,33 @@ enum Aspect {
                 grant.maxMantissaBits() == Scope.ANY_PRECISION
                         ? List.of()
                         : List.of(Integer.toString(grant.maxMantissaBits()));
+            case LOGPROBS ->
+                grant.content().logprobs().isNone()
+                        ? List.of()
+                        : List.of(words(grant.content().logprobs()));
             case DURABILITY -> List.of(grant.durability().name().toLowerCase(Locale.ROOT));
-            case BUDGET -> grant.budgets().stream().map(Budget::rule).toList();
+            case BUDGET ->
+                grant.budgets().stream()
+                        .map(budget -> budget.label().rule())
+                        .distinct()
+                        .toList();
             case CONTENT ->
                 grant.content().rules().stream().map(ContentRule::name).toList();
             case EFFECT, CODE, RULE -> throw new IllegalStateException(this + " is not a term");
         };
+    }
+
+    private static LogprobLimit logprobs(Item item) throws InvalidException {
+        Mapping limit = item.mapping(List.of("top", "mantissa_bits"));
+        long top = limit.required("top", "it is the rules' limit", value -> value.whole(Integer.MAX_VALUE))
+                .orElseThrow(item::abandon);
+        long full = LogprobLimit.FULL_PRECISION;
+        long bits = limit.optional("mantissa_bits", value -> value.whole(full)).orElse(full);
+        return new LogprobLimit((int) top, (int) bits);
+    }
+
+    private static String words(LogprobLimit limit) {
+        return "{top: " + limit.top() + ", mantissa_bits: " + limit.mantissaBits() + "}";
     }
 
     private static String ruleOrCheck(Item name, Collection<String> rules) throws InvalidException {

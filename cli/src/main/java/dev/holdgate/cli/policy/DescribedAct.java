@@ -4,8 +4,9 @@ import dev.holdgate.Custody;
 import dev.holdgate.Intent;
 import dev.holdgate.Refusal;
 import dev.holdgate.data.ConsequenceClass;
-import dev.holdgate.data.Label;
 import dev.holdgate.data.Listing;
+import dev.holdgate.data.Naming;
+import dev.holdgate.data.StreamLimits;
 import dev.holdgate.data.User;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
@@ -49,6 +50,11 @@ final class DescribedAct {
     static Descriptor build(Map<Field, Object> values, @Nullable Json arguments, Policy policy) {
         DescribedAct parts = new DescribedAct(String.valueOf(values.get(Field.TO)));
         values.forEach(parts::set);
+        if (arguments == null && parts.consequence.equals(ConsequenceClass.DATA_EXPORT)) {
+            parts.attributes.put(
+                    Subject.STREAM_MILLIS,
+                    new Value.Whole(StreamLimits.DEFAULT.lifetime().toMillis()));
+        }
         parts.intent = new DescribedCircumstances(values).addTo(parts.intent, policy);
         Descriptor act = parts.describe(policy, arguments, String.valueOf(values.get(Field.ADDRESS)));
 
@@ -85,10 +91,12 @@ final class DescribedAct {
             case CLASS -> consequence = ConsequenceClass.of((String) value);
             case PURPOSE -> intent = intent.purpose((String) value);
             case TENANT -> intent = intent.tenant((String) value);
-            case AGENT, RUNTIME, DATA_CLASS -> intent = intent.with(Label.valueOf(field.name()), (String) value);
+            case AGENT, RUNTIME, DATA_CLASS -> intent = intent.with(Naming.valueOf(field.name()), (String) value);
             case RESIDENCY, INSTRUCTION_SOURCES, RETRIEVAL_SOURCES, MEMORY_SOURCES, DEVICES ->
                 intent = intent.with(Listing.valueOf(field.name()), DescribedCircumstances.texts(value));
             case USER -> intent = intent.user((String) value, User.MAX_DEADLINE, () -> false);
+            case LABELS ->
+                ((Map<?, ?>) value).forEach((key, label) -> intent = intent.label((String) key, (String) label));
             case MODEL -> intent = intent.model((String) value);
             case CUSTODY -> custody = Custody.valueOf(((String) value).toUpperCase(Locale.ROOT));
             case BYTES -> bytes = (Long) value;
@@ -100,7 +108,7 @@ final class DescribedAct {
     private static Value attribute(Field field, Object value) {
         return switch (field.type()) {
             case TEXT -> new Value.Text((String) value);
-            case TEXTS -> throw new IllegalStateException("no attribute is a list of text");
+            case TEXTS, TEXT_MAP -> throw new IllegalStateException("no attribute has several texts");
             case WHOLE -> new Value.Whole((Long) value);
             case WHOLES ->
                 new Value.Wholes(

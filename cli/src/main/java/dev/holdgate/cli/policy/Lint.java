@@ -37,6 +37,7 @@ public final class Lint {
     private final Solver solver = new Solver();
     private final Facts facts;
     private final List<Deny> denies = new ArrayList<>();
+    private final List<WrittenRule> withoutLogprobs = new ArrayList<>();
 
     private record Deny(WrittenRule written, Formula applies, Formula spares) {}
 
@@ -46,6 +47,8 @@ public final class Lint {
             if (written.rule().effect() == Rule.Effect.DENY) {
                 Formula applies = facts.applies(written.rule());
                 denies.add(new Deny(written, applies, applies.negated()));
+            } else if (written.rule().terms().logprobs() == null) {
+                withoutLogprobs.add(written);
             }
         }
     }
@@ -68,7 +71,11 @@ public final class Lint {
                 .distinct()
                 .toList();
         return slips.isEmpty()
-                ? neverApplies(rule).map(why -> "can never apply: " + why).or(() -> overruled(rule)).stream()
+                ? neverApplies(rule)
+                        .map(why -> "can never apply: " + why)
+                        .or(() -> overruled(rule))
+                        .or(() -> logprobsWithheld(rule))
+                        .stream()
                         .toList()
                 : slips;
     }
@@ -134,6 +141,20 @@ public final class Lint {
             }
         }
         return Optional.of(overruledBy(overlapping));
+    }
+
+    private Optional<String> logprobsWithheld(Rule rule) {
+        if (rule.terms().logprobs() == null) {
+            return Optional.empty();
+        }
+        Formula applies = facts.applies(rule);
+        return withoutLogprobs.stream()
+                .takeWhile(_ -> !solver.isExhausted())
+                .filter(other ->
+                        solver.isImpossible(applies, facts.applies(other.rule()).negated()))
+                .findFirst()
+                .map(other -> "can never release log probabilities: " + quoted(other) + " (line " + other.line()
+                        + ") applies to all of its acts, and has no 'logprobs'; give that rule the key too");
     }
 
     private boolean covers(List<Deny> some, Formula allowed) {

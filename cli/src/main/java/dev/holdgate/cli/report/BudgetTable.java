@@ -91,14 +91,16 @@ record BudgetTable(String time, List<Row> rows, @Nullable String omitted, boolea
     private static Row row(Account account) {
         Entry.Balance balance = account.balance();
         double share = account.share();
-        boolean money = balance.rule().contains(":spending-");
-        LongFunction<String> units = money ? amount -> count(amount, "minor unit") : Text::size;
+        String unit = balance.rule().endsWith(Budget.TOKENS)
+                ? "token"
+                : balance.rule().contains(":spending-") ? "minor unit" : null;
+        LongFunction<String> units = unit != null ? amount -> count(amount, unit) : Text::size;
         String spent = units.apply(account.spent().bytes);
         return new Row(
                 balance.rule(),
                 Name.of(Optional.ofNullable(balance.tenant()), "all tenants"),
                 Formats.duration(account.window()),
-                money ? new Size(spent, spent, account.spent().bytes == 0) : Size.of(account.spent().bytes),
+                unit != null ? new Size(spent, spent, account.spent().bytes == 0) : Size.of(account.spent().bytes),
                 account.maxBytes() == Budget.UNLIMITED ? null : units.apply(account.maxBytes()),
                 number(account.spent().acts),
                 account.maxActs() == Budget.UNLIMITED ? null : number(account.maxActs()),

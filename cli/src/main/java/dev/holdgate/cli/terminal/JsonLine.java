@@ -6,6 +6,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** A flat JSON object, with its members in the order in which they were put. */
 public final class JsonLine {
@@ -34,6 +35,10 @@ public final class JsonLine {
 
     public JsonLine putCounts(String key, SortedMap<String, Long> counts) {
         return member(key, counts);
+    }
+
+    public JsonLine putLabels(String key, Map<String, String> labels) {
+        return member(key, new TreeMap<>(labels));
     }
 
     public JsonLine putNumbers(String key, List<Long> values) {

@@ -30,6 +30,7 @@ class ActDescriptionTest extends PolicyFiles {
             TENSOR + "dtype=U8 bytes=1 runtime=r user=u data_class=c residency=EU,NO instruction_sources=i"
                     + " retrieval_sources=r memory_sources=m task=t agents=b,a delegation_depth=1 devices=g"
                     + " attested_devices=g gpu_models=H gpu_drivers=570 gpu_vbios=96",
+            "class=DATA_EXPORT to=tools labels.tier=free labels.cost-center=7 logprobs=5",
             "class=MCP_CALL to=tools server=s tool=t address=a",
             "class=COMPUTER_USE to=tools verb=click");
 

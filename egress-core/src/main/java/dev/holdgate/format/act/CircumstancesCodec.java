@@ -3,8 +3,8 @@ package dev.holdgate.format.act;
 import dev.holdgate.data.Appraisal;
 import dev.holdgate.data.Chain;
 import dev.holdgate.data.Circumstances;
-import dev.holdgate.data.Label;
 import dev.holdgate.data.Listing;
+import dev.holdgate.data.Naming;
 import dev.holdgate.data.User;
 import dev.holdgate.format.cbor.CborReader;
 import dev.holdgate.format.cbor.CborWriter;
@@ -36,7 +36,7 @@ final class CircumstancesCodec {
     private static final int LABELS = 15;
     private static final int REQUEST = 16;
 
-    private static final List<Label> NAMES = List.of(Label.AGENT, Label.RUNTIME, Label.DATA_CLASS);
+    private static final List<Naming> NAMES = List.of(Naming.AGENT, Naming.RUNTIME, Naming.DATA_CLASS);
     private static final List<Listing> LISTINGS = List.of(
             Listing.RESIDENCY,
             Listing.INSTRUCTION_SOURCES,

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param tenants the {@link Spellings} of whose budget it is; none for one that all of the rule's acts share
  * @param maxBytes {@link #UNLIMITED} if only acts are limited
  * @param maxActs {@link #UNLIMITED} if only bytes are limited
+ * @param countsTokens whether {@code maxBytes} limits tokens. Where nobody has counted those, each byte is one.
  * @param amount what the act counts for in place of its size, in which case {@code maxBytes} limits that
  * @param concealed whether the tenant is a value of the act's own, of which only a pseudonym may be stored
  */
@@ -25,10 +26,14 @@ public record Budget(
         long maxBytes,
         long maxActs,
         Duration window,
+        boolean countsTokens,
         @Nullable Long amount,
         boolean concealed,
         RuleLabel label) {
     public static final long UNLIMITED = Long.MAX_VALUE;
+
+    /** What follows a rule's name in the name of its budget of tokens. */
+    public static final String TOKENS = ":budget-tokens";
 
     public Budget(String rule, @Nullable String tenant, long maxBytes, long maxActs, Duration window) {
         this(rule, tenant, maxBytes, maxActs, window, null, false);
@@ -48,9 +53,17 @@ public record Budget(
                 maxBytes,
                 maxActs,
                 window,
+                false,
                 amount,
                 concealed,
                 new RuleLabel(rule, null));
+    }
+
+    /** Returns a rule's budget of tokens, which is kept apart from that of its bytes and acts. */
+    public static Budget ofTokens(String rule, @Nullable String tenant, long maxTokens, Duration window) {
+        List<String> tenants = tenant == null ? List.of() : Spellings.ofName(tenant);
+        return new Budget(
+                rule + TOKENS, tenants, maxTokens, UNLIMITED, window, true, null, false, new RuleLabel(rule, null));
     }
 
     /** Returns the name of the rule that a budget's name starts with. */
@@ -72,7 +85,16 @@ public record Budget(
     /** Returns this budget as that of a rule whose spending is kept under this name, and which has this message. */
     public Budget keptAs(String name, @Nullable String message) {
         String kept = name + rule.substring(ruleOf(rule).length());
-        return new Budget(kept, tenants, maxBytes, maxActs, window, amount, concealed, new RuleLabel(rule, message));
+        return new Budget(
+                kept,
+                tenants,
+                maxBytes,
+                maxActs,
+                window,
+                countsTokens,
+                amount,
+                concealed,
+                new RuleLabel(label.rule(), message));
     }
 
     /** Returns what an act of this size takes from it. */
@@ -108,6 +130,6 @@ public record Budget(
         for (String tenant : tenants) {
             hidden.add(pseudonyms.of(rule + ' ' + tenant));
         }
-        return new Budget(rule, hidden, maxBytes, maxActs, window, amount, true, label);
+        return new Budget(rule, hidden, maxBytes, maxActs, window, countsTokens, amount, true, label);
     }
 }

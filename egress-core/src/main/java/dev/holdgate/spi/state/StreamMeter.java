@@ -18,6 +18,9 @@ public interface StreamMeter {
         public void returnTokens(long count) {}
     };
 
+    /** {@link #returnTokens} can give back at least so many of the latest tokens. */
+    int RETURNABLE_TOKENS = 32;
+
     /**
      * Counts the next chunk, and returns once a crash could not undo that. The chunk before it has been delivered. If
      * this one never is, and the stream is not left in doubt, its budgets get it back.

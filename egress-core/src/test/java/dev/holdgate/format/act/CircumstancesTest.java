@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -61,6 +62,37 @@ class CircumstancesTest {
         assertThat(intent.circumstances()).isSameAs(Circumstances.NONE);
         assertThat(hex(intent)).contains("02a400616401617002616d03617403f7");
         assertThat(hex(intent.agent("a"))).contains("02a500616401617002616d03617404616103f7");
+    }
+
+    @Test
+    void labelsAndTheRequestHaveOneEncodingAndReadBack() throws MalformedCborException {
+        Intent intent =
+                PLAIN.label("tier", "paid").request("r-1").label("z", "1").label("tier", "free");
+
+        CBORObject written = CBORObject.DecodeFromBytes(encode(intent)).get(2);
+
+        assertThat(HexFormat.of().formatHex(written.EncodeToBytes())).isSubstringOf(hex(intent));
+        assertThat(written.get(15).ToJSONString()).isEqualTo("{\"z\":\"1\",\"tier\":\"free\"}");
+        assertThat(DescriptorCodec.decode(encode(intent)).intent())
+                .isEqualTo(PLAIN.label("z", "1").label("tier", "free").request("r-1"))
+                .returns(Map.of("tier", "free", "z", "1"), Intent::labels)
+                .returns(Optional.of("r-1"), Intent::request);
+        assertThat(encode(PLAIN.request("r-1"))).hasSize(encode(PLAIN).length + 2 + "r-1".length());
+    }
+
+    @Test
+    void labelsAndTheRequestHaveLimits() {
+        Intent full =
+                IntStream.range(0, 32).boxed().reduce(PLAIN, (some, i) -> some.label("k" + i, "v"), (one, _) -> one);
+
+        assertThat(full.label("k0", "v".repeat(256)).labels()).hasSize(32);
+        assertThatThrownBy(() -> full.label("more", "v")).hasMessage("there are 33 labels; the limit is 32");
+        assertThatThrownBy(() -> PLAIN.label("k".repeat(64), "v")).hasMessageContaining("the limit is 63");
+        assertThatThrownBy(() -> PLAIN.label("a=b", "v")).hasMessageContaining("ASCII letters");
+        assertThatThrownBy(() -> PLAIN.label("k", "v".repeat(257))).hasMessageContaining("the limit is 256");
+        assertThatThrownBy(() -> PLAIN.label("k", "")).hasMessageContaining("label 'k' is empty");
+        assertThatThrownBy(() -> PLAIN.request("r".repeat(257))).hasMessageContaining("the limit is 256");
+        assertThatThrownBy(() -> PLAIN.request("a\nb")).hasMessageContaining("U+000A");
     }
 
     @Test

@@ -55,8 +55,9 @@ class RemotePedTest extends OnFleet {
           - {name: finding, effect: allow, class: TOOL_INVOKE, tool: find, content: {detect: email, action: redact, mark: <mail>}}
           - {name: careful, effect: review, when: has(args.careful)}
           - {name: coarse, effect: allow, class: ACCELERATOR_EGRESS, to: app, dtype: F32, precision: {mantissa_bits: 1, otherwise: reduce}}
-          - {name: chat, effect: allow, class: DATA_EXPORT, to: app, content: {name: ssn, pattern: '\\d{3}-\\d{2}', action: redact}}
+          - {name: chat, effect: allow, class: DATA_EXPORT, to: app, logprobs: {top: 5}, content: {name: ssn, pattern: '\\d{3}-\\d{2}', action: redact}}
           - {name: counted, effect: allow, class: DATA_EXPORT, to: app, when: has(act.tenant), budget: {bytes: 1kB, window: 1h}}
+          - {name: trial, effect: deny, when: has(act.labels.trial)}
           - {name: records, effect: allow, class: DATA_EXPORT, to: out, fields: {a: {grid: 0.1}, b: {buckets: [1, 2]}}}
         """;
     private static final String REFUND = "{\"amount\":50}";
@@ -156,6 +157,10 @@ class RemotePedTest extends OnFleet {
         assertThat(Site.denial(() -> ScreenedText.whole(sink, Intent.to("app").tenant("a"), Place.TEXT, "text"))
                         .reason())
                 .contains("cannot count");
+        Intent trial = Intent.to("app").label("trial", "yes").request("r-1");
+        assertThat(Site.denial(() -> ScreenedText.whole(sink, trial, Place.TEXT, "text"))
+                        .rule())
+                .isEqualTo("trial");
         assertThat(((PolicyDomain) remote).termValue("fields", export))
                 .isNotNull()
                 .isEqualTo(((PolicyDomain) ped).termValue("fields", export));

@@ -28,6 +28,7 @@ final class Cases {
         structure();
         text();
         numbers();
+        labels();
         bindings();
         receipts();
     }
@@ -73,7 +74,7 @@ final class Cases {
                 DENY,
                 d -> d.authorise().attributes.Set("colour", "red"));
         add("unknown fields", "in the descriptor", INVALID, d -> d.descriptor.Set(9, 0));
-        add("unknown fields", "in the intent", INVALID, d -> d.intent.Set(15, "x"));
+        add("unknown fields", "in the intent", INVALID, d -> d.intent.Set(17, "x"));
         add("unknown critical fields", "an attribute called crit", ACCEPT, d -> d.attributes.Set("crit", list(1)));
         add("unknown critical fields", "a further claim", INVALID, d -> d.claims.Add("critical"));
         add(
@@ -170,6 +171,33 @@ final class Cases {
                 d -> d.intent.Set(13, list("task", list(map(0, "helper"), map(0, "helper")))));
         add("duplicate identifiers", "a name twice in a set", INVALID, d -> d.intent.Set(7, list("EU", "EU")));
         add("duplicate identifiers", "a nonce that was consumed", DENY, d -> d.claims.Set(3, 5));
+    }
+
+    private static void labels() {
+        apart(
+                "labels",
+                "free",
+                "paid",
+                (d, tier) -> d.intent.Set(15, CBORObject.NewMap().Add("tier", tier)));
+        apart("labels", "request-1", "request-2", (d, request) -> d.intent.Set(16, request));
+        add("labels", "none, written out", INVALID, d -> d.intent.Set(15, CBORObject.NewMap()));
+        add(
+                "labels",
+                "a key with a space",
+                INVALID,
+                d -> d.intent.Set(15, CBORObject.NewMap().Add("a b", "c")));
+        add("labels", "as many as there may be", ACCEPT, d -> d.intent.Set(15, manyLabels(32)));
+        add("labels", "one too many", INVALID, d -> d.intent.Set(15, manyLabels(33)));
+        add("labels", "a request at its limit", ACCEPT, d -> d.intent.Set(16, "r".repeat(256)));
+        add("labels", "a request past its limit", INVALID, d -> d.intent.Set(16, "r".repeat(257)));
+    }
+
+    private static CBORObject manyLabels(int count) {
+        CBORObject labels = CBORObject.NewMap();
+        for (int i = 0; i < count; i++) {
+            labels.Add("k" + i, "v");
+        }
+        return labels;
     }
 
     private static void text() {

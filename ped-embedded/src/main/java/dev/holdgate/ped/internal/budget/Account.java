@@ -15,6 +15,12 @@ final class Account {
     /** A crash wastes at most this fraction of a limit, besides what was in flight. */
     private static final int RESERVE_DIVISOR = 16;
 
+    /** Streams reserve at least so many bytes or tokens ahead, within that fraction, so that one answer needs one record. */
+    private static final long STREAM_RESERVE = 16 << 10;
+
+    /** A generation reserves for up to so many of its own tokens besides, and for at most half of a limit. */
+    private static final long GENERATION_RESERVE = 1024;
+
     private static final Duration MAX_WINDOW = Duration.ofDays(365_000);
 
     record Key(String rule, @Nullable String tenant) {
@@ -29,8 +35,8 @@ final class Account {
 
     final Key key;
     private final History history;
-    private final Meter bytes = new Meter(History.BYTES, "bytes");
-    private final Meter acts = new Meter(History.ACTS, "acts");
+    private final Meter bytes = new Meter(History.BYTES);
+    private final Meter acts = new Meter(History.ACTS);
 
     /** The longest window so far, which history is kept for in case a shorter one is only passing. */
     private long keptMillis;
@@ -65,11 +71,22 @@ final class Account {
         return balance.reservedBytes() > 0 || balance.reservedActs() > 0;
     }
 
-    void requireRoom(Budget budget, long size, int count, long nowMillis) throws Refusal {
+    /** Counts from now on over this budget's window. */
+    private void adopt(Budget budget, long nowMillis) {
         windowMillis = (budget.window().compareTo(MAX_WINDOW) < 0 ? budget.window() : MAX_WINDOW).toMillis();
         logIsBehind |= windowMillis > keptMillis;
         keptMillis = Math.max(keptMillis, windowMillis);
         history.forgetBefore(nowMillis - keptMillis);
+    }
+
+    /** Returns how many bytes or tokens are left. It is negative if a limit has been lowered below its spending. */
+    long room(Budget budget, long nowMillis) {
+        adopt(budget, nowMillis);
+        return budget.maxBytes() - bytes.used(nowMillis);
+    }
+
+    void requireRoom(Budget budget, long size, int count, long nowMillis) throws Refusal {
+        adopt(budget, nowMillis);
         if (budget.amount() != null && size > budget.maxBytes() - bytes.used(nowMillis)) {
             // The amount is an argument, so the denial, which is logged, may not give it.
             throw bytes.refuse(
@@ -96,9 +113,16 @@ final class Account {
         acts.taken += count;
     }
 
+    /** Has the next reservation cover a stream that is opening, and as many of its tokens as it says it may have. */
+    void expectStream(Budget budget, long maxTokens, long nowMillis) {
+        long most = Math.min(GENERATION_RESERVE, Math.min(budget.maxBytes() / 2, room(budget, nowMillis)));
+        bytes.leastAhead = STREAM_RESERVE;
+        bytes.expected = budget.countsTokens() ? Math.max(0, Math.min(maxTokens, most)) : 0;
+    }
+
     /** Records a new reservation if the last is running low. */
     void reserve(Budget budget, long nowMillis, Journal journal, BudgetClock clock) {
-        if (logIsBehind || bytes.taken > bytes.renewAbove || acts.taken > acts.renewAbove) {
+        if (logIsBehind || bytes.isRunningLow() || acts.isRunningLow()) {
             boolean earlierHolds = !logIsBehind;
             // This stays set if the records cannot be appended.
             logIsBehind = true;
@@ -110,6 +134,7 @@ final class Account {
             latestRecords = records;
             logIsBehind = false;
         }
+        bytes.expected = 0;
     }
 
     /** Returns how many records must be on disk before all that has been taken may take effect. */
@@ -167,16 +192,16 @@ final class Account {
     /** One unit's counts since this run began: {@code spent <= taken <= ceiling}, and the rest of taken is in flight. */
     private final class Meter {
         private final int unit;
-        private final String name;
         private long spent;
         private long taken;
         private long ceiling;
         private long earlierCeiling;
         private long renewAbove;
+        private long leastAhead;
+        private long expected;
 
-        Meter(int unit, String name) {
+        Meter(int unit) {
             this.unit = unit;
-            this.name = name;
         }
 
         private long used(long nowMillis) {
@@ -186,6 +211,7 @@ final class Account {
         void requireRoom(Budget budget, long limit, long amount, long nowMillis) throws Refusal {
             long used = used(nowMillis);
             if (amount > limit - used) {
+                String name = unit == History.ACTS ? "acts" : budget.countsTokens() ? "tokens" : "bytes";
                 throw refuse(
                         budget,
                         "the budget of " + limit + " " + name + " in " + text(windowMillis) + " has "
@@ -210,13 +236,22 @@ final class Account {
                     wait);
         }
 
-        /** Reserves in step with use, and renews at half, so that the background's sync is usually in time. */
+        boolean isRunningLow() {
+            return taken + expected > renewAbove;
+        }
+
+        /**
+         * Reserves in step with use, and renews at half, so that the background's sync is usually in time. A stream's
+         * reservation of all that is left is not renewed early, which would add nothing to it.
+         */
         void reserve(long limit, long nowMillis) {
             long used = used(nowMillis);
-            long ahead = Math.min(Math.min(taken, used), limit / RESERVE_DIVISOR);
+            long left = Math.max(0, limit - used);
+            long ahead = expected + Math.min(Math.max(leastAhead, Math.min(taken, used)), limit / RESERVE_DIVISOR);
             earlierCeiling = ceiling;
-            ceiling = Math.max(ceiling, taken + Math.min(ahead, Math.max(0, limit - used)));
-            renewAbove = taken + (ceiling - taken) / 2;
+            ceiling = Math.max(ceiling, taken + Math.min(ahead, left));
+            renewAbove =
+                    leastAhead > 0 && ahead >= left ? ceiling : ceiling - Math.ceilDiv(ceiling - taken - expected, 2);
         }
     }
 

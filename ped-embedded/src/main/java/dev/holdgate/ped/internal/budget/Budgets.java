@@ -1,6 +1,8 @@
 package dev.holdgate.ped.internal.budget;
 
 import dev.holdgate.Refusal;
+import dev.holdgate.format.act.Subject;
+import dev.holdgate.format.act.Value;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.Journal;
 import dev.holdgate.platform.Clock;
@@ -40,17 +42,19 @@ public final class Budgets {
 
     /**
      * Sets an act's size aside in all of its budgets, in place of an earlier charge, or else changes nothing. Limits
-     * that the act has met already are not asked again.
+     * that the act has met already are not asked again. A stream has no size yet, but needs room for one token.
      *
      * @param earlier {@link Charge#NONE} unless the act is open
      * @param consumed whether it may have had an effect, and so stays counted in budgets that no longer apply
      * @return a charge whose first accounts are those of these budgets, all of which {@link Accounts#areInMemory}
      */
-    public Charge charge(Charge earlier, boolean consumed, List<Budget> budgets, long bytes) throws Refusal {
+    public Charge charge(Charge earlier, boolean consumed, List<Budget> budgets, Subject act) throws Refusal {
         if (budgets.isEmpty() && earlier.accounts.length == 0) {
             return Charge.NONE;
         }
         long now = clock.millis();
+        boolean stream = act.isStream();
+        long bytes = stream ? 0 : act.bytes();
         Map<Account, Budget> paid = new LinkedHashMap<>();
         for (int i = 0; i < earlier.accounts.length; i++) {
             paid.put(earlier.accounts[i], earlier.budgets.get(i));
@@ -63,18 +67,34 @@ public final class Budgets {
                 charged.add(accounts.of(budget));
                 Budget before = paid.remove(charged.getLast());
                 if (before == null || !sameLimits(before, budget) || before.cost(earlier.bytes) != budget.cost(bytes)) {
-                    charged.getLast().requireRoom(budget, budget.cost(bytes), 1, now);
+                    boolean firstToken = stream && before == null && budget.countsTokens();
+                    charged.getLast().requireRoom(budget, firstToken ? 1 : budget.cost(bytes), 1, now);
+                }
+                if (stream && before == null) {
+                    charged.getLast().expectStream(budget, maxTokens(act), now);
                 }
             }
             if (consumed) {
                 charged.addAll(paid.keySet());
                 all.addAll(paid.values());
             }
-            return take(new Charge(charged.toArray(Account[]::new), all, bytes, 1), now);
+            return take(new Charge(charged.toArray(Account[]::new), all, bytes, bytes, 1), now);
         } catch (Refusal | RuntimeException | Error e) {
             earlier.take();
             throw e;
         }
+    }
+
+    /** Counts an act of no size as spent now, in a budget whose account {@linkplain Accounts#areInMemory is in memory}. */
+    public void countOneAct(Budget budget) throws Refusal {
+        long now = clock.millis();
+        Charge one = new Charge(new Account[] {accounts.of(budget)}, List.of(budget), 0, 0, 1);
+        one.requireRoom(now);
+        take(one, now).spend(now);
+    }
+
+    private static long maxTokens(Subject stream) {
+        return stream.attributes().get(Subject.MAX_TOKENS) instanceof Value.Whole(long most) ? most : 0;
     }
 
     private static boolean sameLimits(Budget one, Budget other) {

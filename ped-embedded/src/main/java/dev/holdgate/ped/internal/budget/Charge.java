@@ -1,31 +1,47 @@
 package dev.holdgate.ped.internal.budget;
 
+import dev.holdgate.Refusal;
 import dev.holdgate.ped.internal.log.Journal;
 import dev.holdgate.spi.state.Budget;
 import java.util.List;
 
 /** One act's share of its budgets, from its validation until it is spent or refunded. Callers hold the journal's monitor. */
 public final class Charge {
-    public static final Charge NONE = new Charge(new Account[0], List.of(), 0, 0);
+    public static final Charge NONE = new Charge(new Account[0], List.of(), 0, 0, 0);
 
     final Account[] accounts;
     final List<Budget> budgets;
     final long bytes;
+    final long tokens;
 
     /** 1, or 0 for a chunk of a stream. */
     private final int acts;
 
     private long recordsNeeded;
 
-    Charge(Account[] accounts, List<Budget> budgets, long bytes, int acts) {
+    Charge(Account[] accounts, List<Budget> budgets, long bytes, long tokens, int acts) {
         this.budgets = budgets;
         this.accounts = accounts;
         this.bytes = bytes;
+        this.tokens = tokens;
         this.acts = acts;
     }
 
     private long cost(int account) {
-        return acts == 0 ? bytes : budgets.get(account).cost(bytes);
+        Budget budget = budgets.get(account);
+        return budget.countsTokens() ? tokens : acts == 0 ? bytes : budget.cost(bytes);
+    }
+
+    /** Refuses unless all of its budgets have room for it. */
+    void requireRoom(long nowMillis) throws Refusal {
+        for (int i = 0; i < accounts.length; i++) {
+            accounts[i].requireRoom(budgets.get(i), cost(i), acts, nowMillis);
+        }
+    }
+
+    /** Returns a charge of another number of tokens in the same budgets. */
+    Charge withTokens(long count) {
+        return new Charge(accounts, budgets, bytes, count, acts);
     }
 
     /** Takes it and has the log reserve for it, or else takes nothing. */

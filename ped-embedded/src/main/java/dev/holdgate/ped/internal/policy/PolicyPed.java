@@ -202,6 +202,7 @@ public final class PolicyPed implements PolicyDomain {
     /** What is left of a budget may change during a review, but its whole size will not. */
     private static void requireCouldFit(Descriptor act, Budget budget) throws Refusal {
         if (budget.maxActs() == 0
+                || (budget.countsTokens() && budget.maxBytes() == 0)
                 || (!act.subject().isStream() && budget.cost(act.subject().bytes()) > budget.maxBytes())) {
             throw budget.refuse(
                     "the act is more than the whole budget, so no approval could release it",

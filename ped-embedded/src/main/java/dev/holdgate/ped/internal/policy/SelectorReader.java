@@ -2,6 +2,7 @@ package dev.holdgate.ped.internal.policy;
 
 import dev.holdgate.Tensor;
 import dev.holdgate.data.ConsequenceClass;
+import dev.holdgate.data.Labels;
 import dev.holdgate.ped.internal.policy.rule.Field;
 import dev.holdgate.ped.internal.policy.rule.Rule;
 import dev.holdgate.ped.internal.policy.rule.Selector;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** Reads a rule's selectors. */
 final class SelectorReader {
@@ -31,10 +33,55 @@ final class SelectorReader {
     List<Selector> readAll(Mapping rule, Rule.Effect effect) {
         List<Selector> selectors = new ArrayList<>();
         for (Field field : Field.SELECTORS) {
-            rule.optional(field.key(), item -> read(field, item, effect, selectors))
-                    .ifPresent(selectors::add);
+            if (field == Field.LABELS) {
+                rule.optional(field.key(), SelectorReader::labels).ifPresent(selectors::addAll);
+            } else {
+                rule.optional(field.key(), item -> read(field, item, effect, selectors))
+                        .ifPresent(selectors::add);
+            }
         }
         return selectors;
+    }
+
+    /** Returns them by key, so that their order in the file changes nothing. */
+    private static List<Selector> labels(Item item) throws InvalidException {
+        if (!item.isMapping()) {
+            throw item.invalid("'labels' maps each key to its values, as in {tier: free} or {tier: [free, trial]}");
+        }
+        Mapping labels = item.mapping();
+        if (labels.keys().size() > Labels.MAX_LABELS) {
+            throw item.invalid("an act has at most " + Labels.MAX_LABELS + " labels, so this could never match");
+        }
+        List<Selector> selectors = new ArrayList<>();
+        for (String key : new TreeSet<>(labels.keys())) {
+            try {
+                var _ = Labels.key(key);
+            } catch (IllegalArgumentException e) {
+                labels.refuse(
+                        key,
+                        "cannot be used: " + e.getMessage()
+                                + (key.matches("(?s).*[:=].*") ? "; write 'key: value', with a space" : ""));
+                continue;
+            }
+            labels.optional(key, values -> values.list(value -> label(key, value)))
+                    .ifPresent(values -> selectors.add(new Selector.Label(key, new LinkedHashSet<>(values))));
+        }
+        return selectors;
+    }
+
+    private static String label(String key, Item item) throws InvalidException {
+        String value = item.canonicalName();
+        if (value.contains("*")) {
+            String read = "act.labels[\"" + key + "\"]";
+            throw item.invalid(
+                    Words.quote(value) + " has an asterisk, but there are no wildcards; write a 'when', such as '\""
+                            + key + "\" in act.labels' or '" + read + ".startsWith(\"...\")'");
+        }
+        try {
+            return Labels.value("label", value);
+        } catch (IllegalArgumentException e) {
+            throw item.invalid(String.valueOf(e.getMessage()));
+        }
     }
 
     private Selector read(Field field, Item item, Rule.Effect effect, List<Selector> earlier) throws InvalidException {

@@ -3,7 +3,9 @@ package dev.holdgate.ped.internal.policy;
 import dev.holdgate.DType;
 import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.format.pattern.ContentRules;
+import dev.holdgate.format.sampling.LogprobLimit;
 import dev.holdgate.ped.PolicyException;
+import dev.holdgate.ped.internal.policy.rule.Logprobs;
 import dev.holdgate.ped.internal.policy.rule.RuleTerm;
 import dev.holdgate.ped.internal.policy.rule.Terms;
 import dev.holdgate.ped.internal.policy.term.CommonSettings;
@@ -16,16 +18,23 @@ import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.term.Limit;
 import dev.holdgate.spi.term.Setting;
 import dev.holdgate.spi.term.Term;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what an allow binds an act to. */
 final class TermsReader {
     /** The keys that the PED and the sink enforce for themselves. Every other is a {@link Term}. */
-    static final List<String> KEYS = List.of("precision", "content", "budget", "durability");
+    static final List<String> KEYS = List.of("precision", "content", "logprobs", "budget", "durability");
 
+    /** The most alternatives that a generation can ask for. */
+    private static final int MAX_TOP = 20;
+
+    private static final String TENSORS = ConsequenceClass.ACCELERATOR_EGRESS.name();
+    private static final String EXPORTS = ConsequenceClass.DATA_EXPORT.name();
     private static final List<String> MEASURED = Stream.of(DType.values())
             .filter(dtype -> dtype.fractionBits() > 0)
             .map(Enum::name)
@@ -56,9 +65,12 @@ final class TermsReader {
                 .forEach((key, artifact) ->
                         rule.refuse(key, "needs the artifact dev.holdgate:" + artifact + "; add it to the class path"));
         Setting whole = ItemSetting.of(item, rule);
+        Optional<BudgetLimits> limits = whole.find("budget").map(all -> budget(all, classes));
         return new Terms(
                 rule.optional("precision", PrecisionReader::read).orElse(null),
-                whole.find("budget").map(TermsReader::budget).orElse(null),
+                limits.map(BudgetLimits::bytesAndActs).orElse(null),
+                limits.map(BudgetLimits::tokens).orElse(null),
+                whole.find("logprobs").map(all -> logprobs(all, rule, classes)).orElse(null),
                 rule.optional("durability", TermsReader::durability).orElse(Terms.DEFAULT.durability()),
                 content,
                 extensions.terms().stream()
@@ -90,11 +102,62 @@ final class TermsReader {
         }
     }
 
-    private static Limit budget(Setting budget) {
-        budget.allowKeys("bytes", "acts", "per", "window");
+    private record BudgetLimits(
+            @Nullable Limit bytesAndActs, @Nullable Limit tokens) {}
+
+    private static BudgetLimits budget(Setting budget, Set<String> classes) {
+        budget.allowKeys("bytes", "tokens", "acts", "per", "window");
         Optional<Setting> per = budget.find("per");
         per.ifPresent(who -> who.oneOf("tenant"));
-        return CommonSettings.budget(budget, "budget", per.isPresent() ? Limit.Per.TENANT : Limit.Per.RULE);
+        Limit.Per who = per.isPresent() ? Limit.Per.TENANT : Limit.Per.RULE;
+        if (!classes.isEmpty() && !classes.contains(EXPORTS)) {
+            budget.refuse("tokens", "applies only to text, whose class is " + EXPORTS + "; limit 'bytes' or 'acts'");
+        }
+        if (budget.has("bytes") || budget.has("acts")) {
+            Limit others = CommonSettings.budget(budget, "budget", who);
+            return new BudgetLimits(
+                    others,
+                    budget.find("tokens")
+                            .map(most -> tokens(most, who, others.window()))
+                            .orElse(null));
+        }
+        Setting most = budget.get("tokens", "a budget limits at least one of 'bytes', 'tokens' or 'acts'");
+        return new BudgetLimits(null, tokens(most, who, CommonSettings.window(budget)));
+    }
+
+    private static Limit tokens(Setting most, Limit.Per per, Duration window) {
+        return new Limit("tokens", per, most.whole(0, Long.MAX_VALUE), Limit.UNLIMITED, window);
+    }
+
+    private static Logprobs logprobs(Setting logprobs, Mapping rule, Set<String> classes) {
+        if (!rule.mentions("class")
+                || classes.contains(TENSORS)
+                || (!classes.isEmpty() && !classes.contains(EXPORTS))) {
+            rule.refuse(
+                    "logprobs",
+                    "applies only to generations, so the rule needs the class " + EXPORTS + ", and not " + TENSORS);
+        } else {
+            Stream.of("server", "tool", "verb", "address")
+                    .filter(rule::mentions)
+                    .findFirst()
+                    .ifPresent(key -> rule.refuse(
+                            "logprobs", "applies only to generations, but a rule with '" + key + "' is about calls"));
+        }
+        if (!logprobs.isMapping()) {
+            logprobs.report("'logprobs' is a mapping, as in {top: 5}; to release none, leave the key out");
+            return new Logprobs(LogprobLimit.NONE, false);
+        }
+        logprobs.allowKeys("top", "mantissa_bits", "otherwise");
+        long top = logprobs.get("top", "it says how many alternatives may leave with each token, such as 5")
+                .whole(0, MAX_TOP);
+        int full = LogprobLimit.FULL_PRECISION;
+        long bits = logprobs.find("mantissa_bits")
+                .map(value -> value.whole(0, full))
+                .orElse((long) full);
+        boolean reduces = logprobs.find("otherwise")
+                .filter(value -> value.oneOf("deny", "reduce").equals("reduce"))
+                .isPresent();
+        return new Logprobs(new LogprobLimit((int) top, (int) bits), reduces);
     }
 
     private static Durability durability(Item item) throws InvalidException {

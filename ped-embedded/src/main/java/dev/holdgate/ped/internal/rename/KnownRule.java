@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.format.digest.Sha256;
 import dev.holdgate.ped.internal.policy.condition.ConditionParts;
+import dev.holdgate.ped.internal.policy.rule.Field;
 import dev.holdgate.ped.internal.policy.rule.Rule;
 import dev.holdgate.ped.internal.policy.rule.RuleTerm;
 import dev.holdgate.ped.internal.policy.rule.Selector;
@@ -36,7 +37,9 @@ public record KnownRule(
         boolean gone) {
     /** Tells whether the state counts anything for a rule. */
     static boolean isLimited(Rule rule) {
-        return rule.terms().budget() != null || rule.terms().others().stream().anyMatch(RuleTerm::isCounted);
+        return rule.terms().budget() != null
+                || rule.terms().tokens() != null
+                || rule.terms().others().stream().anyMatch(RuleTerm::isCounted);
     }
 
     static KnownRule of(Rule rule) {
@@ -45,6 +48,8 @@ public record KnownRule(
         for (Selector selector : rule.selectors()) {
             if (selector instanceof Selector.OneOf oneOf) {
                 selectors.put(oneOf.field().key(), new TreeSet<>(oneOf.values()));
+            } else if (selector instanceof Selector.Label label) {
+                selectors.put(Field.labelKey(label.key()), new TreeSet<>(label.values()));
             } else {
                 parts.add(selector.description());
             }

@@ -421,29 +421,7 @@ public final class DirectoryState implements ProtectedState, RuleStore, AutoClos
     public StreamMeter meter(ActId stream) {
         synchronized (journal) {
             StreamCharge chunks = acts.consumed(stream).chunks;
-            return chunks == null
-                    ? StreamMeter.NONE
-                    : new StreamMeter() {
-                        @Override
-                        public void take(long bytes, long tokens) throws Refusal {
-                            journal.sync(DirectoryState.this.take(chunks, bytes));
-                        }
-
-                        @Override
-                        public long takeTokens(long most) {
-                            return most;
-                        }
-
-                        @Override
-                        public void returnTokens(long count) {}
-                    };
-        }
-    }
-
-    private long take(StreamCharge chunks, long bytes) throws Refusal {
-        synchronized (journal) {
-            requireWritable();
-            return chunks.take(bytes);
+            return chunks == null ? StreamMeter.NONE : new LoggedMeter(chunks, journal, this::requireWritable);
         }
     }
 

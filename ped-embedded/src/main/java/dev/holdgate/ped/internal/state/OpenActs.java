@@ -111,7 +111,7 @@ final class OpenActs {
         List<Entry> records =
                 earlier == null ? List.of(validation) : List.of(new Entry.Superseded(earlier.index()), validation);
         boolean consumed = earlier != null && earlier.consumedAfterMillis != null;
-        Charge charge = budgets.charge(before, consumed, prepared.budgets(), subject.isStream() ? 0 : subject.bytes());
+        Charge charge = budgets.charge(before, consumed, prepared.budgets(), subject);
         OpenAct opened;
         try {
             long index = journal.nextIndex() + records.size() - 1;
@@ -211,7 +211,7 @@ final class OpenActs {
     private void refund(ActId id, OpenAct act, Entry.Ending ending) {
         journal.append(act.marked ? List.of(new Entry.Unmarked(id), ending) : List.of(ending));
         marks.clear(id);
-        act.endChunks(false, 0);
+        act.endChunks(false, budgets.millis());
         act.charge.refund();
         open.remove(id);
         endReferral(id);

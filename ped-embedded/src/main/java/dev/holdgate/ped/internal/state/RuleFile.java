@@ -3,7 +3,6 @@ package dev.holdgate.ped.internal.state;
 import dev.holdgate.Refusal;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.digest.Digest;
-import dev.holdgate.ped.internal.budget.Charge;
 import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.log.SigningKeys;
 import dev.holdgate.ped.internal.rename.KnownRule;
@@ -75,7 +74,7 @@ record RuleFile(LogFiles files, SigningKeys keys, StateTables tables) {
                 tables.budgets.accounts().load(tally);
                 synchronized (tables.journal) {
                     if (tables.budgets.accounts().areInMemory(tally)) {
-                        tables.budgets.charge(Charge.NONE, false, tally, 0).spend(tables.budgets.millis());
+                        tables.budgets.countOneAct(tally.getFirst());
                         return;
                     }
                 }

@@ -43,7 +43,7 @@ class PolicyMistakeTest extends PolicyFiles {
             shape: [[1], 2]        | each is in [brackets]
             durability: memory     | unknown durability
             precision: {mantissa_bits: 7} | needs 'dtype'
-            budget: {window: 1h}   | 'bytes', 'acts' or both
+            budget: {window: 1h}   | 'bytes', 'tokens' or 'acts'
             budget: {acts: 1}      | 'window' is missing
             budget: {acts: 010, window: 1h} | in plain digits
             budget: {acts: -1, window: 1h}  | whole number

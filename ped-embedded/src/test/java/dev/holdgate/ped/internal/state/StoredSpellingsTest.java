@@ -33,6 +33,7 @@ class StoredSpellingsTest {
                         Budget.UNLIMITED,
                         3,
                         ofHours(1),
+                        false,
                         null,
                         concealed,
                         new RuleLabel("r", null));

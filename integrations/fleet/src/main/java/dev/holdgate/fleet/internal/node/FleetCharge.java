@@ -1,5 +1,6 @@
 package dev.holdgate.fleet.internal.node;
 
+import dev.holdgate.Code;
 import dev.holdgate.Refusal;
 import dev.holdgate.format.act.Subject;
 import dev.holdgate.spi.state.Budget;
@@ -10,12 +11,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** What one open act has of its budgets. A stream may outlast many windows, so it and its chunks count as they go. */
 final class FleetCharge implements StreamMeter {
     private final Slices slices;
     private final boolean stream;
+    private final PrepaidTokens prepaid;
 
     /** What it has been charged in each budget. */
     private Map<Slices.Name, Long> paid = new HashMap<>();
@@ -34,6 +37,7 @@ final class FleetCharge implements StreamMeter {
     FleetCharge(Slices slices, Subject act) {
         this.slices = slices;
         this.stream = act.isStream();
+        this.prepaid = new PrepaidTokens(slices);
     }
 
     /** Charges the act in the budgets that are new to it, checks limits that have changed, and validates it: all or none. */
@@ -45,11 +49,14 @@ final class FleetCharge implements StreamMeter {
                 : next.stream().filter(budget -> !met.contains(budget)).toList();
         int had = held.size();
         Map<Slices.Name, Long> total = new HashMap<>(paid);
-        Slices.Share[] shares = slices.take(asked, size, 1, paid);
+        Slices.Share[] shares = slices.take(asked, budget -> needsFirstToken(budget) ? 1 : budget.cost(size), 1, paid);
         T evidence;
         try {
             for (int i = 0; i < shares.length; i++) {
                 Slices.Name name = new Slices.Name(asked.get(i));
+                if (needsFirstToken(asked.get(i))) {
+                    shares[i] = slices.reduce(shares[i], 1);
+                }
                 held.add(new Held(name, shares[i]));
                 total.merge(name, shares[i].bytes(), Long::sum);
             }
@@ -69,6 +76,11 @@ final class FleetCharge implements StreamMeter {
         return evidence;
     }
 
+    /** A stream opens only if a token is left, though it pays for none until it needs one. */
+    private boolean needsFirstToken(Budget budget) {
+        return stream && budget.countsTokens() && !paid.containsKey(new Slices.Name(budget));
+    }
+
     private void refundAllBut(Set<Slices.Name> kept) {
         Slices.Share[] dropped = held.stream()
                 .filter(each -> !kept.contains(each.budget))
@@ -83,7 +95,7 @@ final class FleetCharge implements StreamMeter {
         consumed = true;
         slices.requireCurrent(shares());
         if (stream) {
-            end(true);
+            endShares(true);
         }
     }
 
@@ -96,26 +108,55 @@ final class FleetCharge implements StreamMeter {
     }
 
     @Override
-    public long takeTokens(long most) {
-        return most;
+    public void take(long bytes, long tokens) throws Refusal {
+        List<Budget> counting = tokens > 0 ? budgets : budgets(false);
+        slices.end(await(counting, budget -> budget.countsTokens() ? tokens : budget.cost(bytes)), true);
+    }
+
+    /** Only the database knows what is left, so this asks for half as many each time that it has no room. */
+    @Override
+    public long takeTokens(long most) throws Refusal {
+        List<Budget> counting = budgets(true);
+        for (long count = most; ; count /= 2) {
+            long asked = count;
+            try {
+                return prepaid.add(await(counting, _ -> asked), asked);
+            } catch (Refusal refusal) {
+                if (count <= 1 || refusal.denied().code() != Code.SCOPE_MISMATCH) {
+                    throw refusal;
+                }
+            }
+        }
     }
 
     @Override
-    public void returnTokens(long count) {}
+    public void returnTokens(long count) {
+        prepaid.giveBack(count);
+    }
 
-    @Override
-    public void take(long bytes, long tokens) throws Refusal {
+    private List<Budget> budgets(boolean ofTokens) {
+        return budgets.stream()
+                .filter(budget -> budget.countsTokens() == ofTokens)
+                .toList();
+    }
+
+    private Slices.Share[] await(List<Budget> counting, ToLongFunction<Budget> cost) throws Refusal {
         while (true) {
             try {
-                slices.end(slices.take(budgets, bytes, 0, Map.of()), true);
-                return;
+                return slices.take(counting, cost, 0, Map.of());
             } catch (Deferral later) {
                 later.await();
             }
         }
     }
 
+    /** Ends the act. Tokens that it has not given back stay spent. */
     synchronized void end(boolean spent) {
+        prepaid.end();
+        endShares(spent);
+    }
+
+    private void endShares(boolean spent) {
         slices.end(shares(), spent);
         held.clear();
     }

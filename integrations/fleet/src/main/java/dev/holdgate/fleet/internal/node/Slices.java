@@ -77,9 +77,11 @@ final class Slices {
     /**
      * Sets an act, or a chunk of one, aside in all of its budgets or in none. It may throw a {@link Deferral}.
      *
+     * @param cost what it takes of each, in that budget's unit
      * @param paid what the act has taken already of some of them
      */
-    synchronized Share[] take(List<Budget> budgets, long size, long count, Map<Name, Long> paid) throws Refusal {
+    synchronized Share[] take(List<Budget> budgets, ToLongFunction<Budget> cost, long count, Map<Name, Long> paid)
+            throws Refusal {
 
         long term = lease.require();
         long now = System.nanoTime();
@@ -88,7 +90,7 @@ final class Slices {
         for (int i = 0; i < shares.length; i++) {
             Budget budget = budgets.get(i);
             Long before = paid.isEmpty() ? null : paid.get(new Name(budget));
-            long bytes = Math.max(0, budget.cost(size) - (before == null ? 0 : before));
+            long bytes = Math.max(0, cost.applyAsLong(budget) - (before == null ? 0 : before));
             long acts = before == null ? count : 0;
             BudgetLease leased = leased(budget);
             Slice newest = leased.slices.peekLast();
@@ -203,6 +205,13 @@ final class Slices {
                         Retry.LATER);
             }
         }
+    }
+
+    /** Gives back some of a share that has not ended, and returns the rest of it. */
+    synchronized Share reduce(Share share, long amount) {
+        Share rest = new Share(share.slice, share.bytes - amount, share.acts);
+        share.slice.usedBytes -= amount;
+        return rest;
     }
 
     synchronized void end(Share[] shares, boolean spent) {

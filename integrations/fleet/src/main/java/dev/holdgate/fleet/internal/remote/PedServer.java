@@ -155,8 +155,9 @@ public final class PedServer implements FleetState.Watcher, AutoCloseable {
             if (approval.act().subject().isStream() && budget.maxBytes() != Budget.UNLIMITED) {
                 throw new Refusal(
                         Code.SCOPE_MISMATCH,
-                        budget.rule(),
-                        "a PED in another process cannot count a stream's bytes",
+                        budget.label().rule(),
+                        "a PED in another process cannot count a stream's "
+                                + (budget.countsTokens() ? "tokens" : "bytes"),
                         "Limit the rule's acts and the sink's streamLimits instead, or use an embedded PED.");
             }
         }

@@ -10,6 +10,7 @@ import dev.cel.common.exceptions.CelAttributeNotFoundException;
 import dev.cel.common.types.CelType;
 import dev.cel.common.types.CelTypeProvider;
 import dev.cel.common.types.ListType;
+import dev.cel.common.types.MapType;
 import dev.cel.common.types.SimpleType;
 import dev.cel.common.types.StructType;
 import dev.cel.common.values.StructValue;
@@ -38,6 +39,7 @@ final class ActValue extends StructValue<String, ActValue> {
         return switch (field.type()) {
             case TEXT -> SimpleType.STRING;
             case TEXTS -> ListType.create(SimpleType.STRING);
+            case TEXT_MAP -> MapType.create(SimpleType.STRING, SimpleType.STRING);
             case WHOLE -> SimpleType.INT;
             case WHOLES -> ListType.create(SimpleType.INT);
         };

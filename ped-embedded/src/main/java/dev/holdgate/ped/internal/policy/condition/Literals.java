@@ -206,6 +206,9 @@ final class Literals {
     /** Returns the field of {@code act} that is compared, or whose items are. */
     static @Nullable Field field(Comparison each) {
         String prefix = ActValue.NAME + ".";
+        if (each.subject().startsWith(prefix + Field.labelKey(""))) {
+            return Field.LABELS;
+        }
         return each.subject().startsWith(prefix)
                 ? ActValue.FIELDS.get(each.subject().substring(prefix.length()).replace(ValueKind.ITEMS, ""))
                 : null;

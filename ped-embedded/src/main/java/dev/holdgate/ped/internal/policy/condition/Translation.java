@@ -54,7 +54,7 @@ final class Translation {
         if (above != null && below != null) {
             return Formula.any(above, below).negated();
         }
-        return field(left) != null ? among(left, List.of(right)) : among(right, List.of(left));
+        return field(left) != null || label(left) != null ? among(left, List.of(right)) : among(right, List.of(left));
     }
 
     private static @Nullable Formula greater(CelExpr left, CelExpr right) {
@@ -70,13 +70,30 @@ final class Translation {
     }
 
     private static @Nullable Formula among(CelExpr subject, List<CelExpr> literals) {
-        Field field = field(subject);
+        String label = label(subject);
+        Field field = label == null ? field(subject) : Field.LABELS;
         if (field == null || !literals.stream().allMatch(literal -> is(literal, CelConstant.Kind.STRING_VALUE))) {
             return null;
         }
         Set<String> values = new LinkedHashSet<>();
         literals.forEach(literal -> values.add(literal.constant().stringValue()));
-        return new Formula.Among(field, values, true);
+        return new Formula.Among(field, label == null ? "" : label, values, true);
+    }
+
+    /** Returns the key in {@code act.labels.tier} or {@code act.labels["tier"]}. */
+    private static @Nullable String label(CelExpr expression) {
+        if (expression.getKind() == Kind.SELECT && !expression.select().testOnly()) {
+            return field(expression.select().operand()) == Field.LABELS
+                    ? expression.select().field()
+                    : null;
+        }
+        if (expression.getKind() != Kind.CALL || !expression.call().function().equals(Operator.INDEX.getFunction())) {
+            return null;
+        }
+        List<CelExpr> args = expression.call().args();
+        return field(args.getFirst()) == Field.LABELS && is(args.getLast(), CelConstant.Kind.STRING_VALUE)
+                ? args.getLast().constant().stringValue()
+                : null;
     }
 
     private static @Nullable Field field(CelExpr expression) {

@@ -12,6 +12,7 @@ import dev.holdgate.format.act.Endpoint;
 import dev.holdgate.format.authority.Scope;
 import dev.holdgate.format.pattern.ContentRule;
 import dev.holdgate.format.pattern.Place;
+import dev.holdgate.format.sampling.LogprobLimit;
 import dev.holdgate.ped.internal.policy.Policy;
 import dev.holdgate.ped.internal.policy.rule.Grant;
 import dev.holdgate.ped.internal.policy.term.DelegationTerm;
@@ -122,6 +123,11 @@ public sealed interface DryRun {
                 terms.add("at most " + grant.maxMantissaBits() + " mantissa bits");
             }
             grant.content().rules().stream().map(Allowed::term).sorted().forEach(terms::add);
+            LogprobLimit logprobs = grant.content().logprobs();
+            if (!logprobs.isNone()) {
+                terms.add("log probabilities of the top " + logprobs.top() + ", at " + logprobs.mantissaBits()
+                        + " mantissa bits");
+            }
             grant.budgets().stream().map(Allowed::term).distinct().forEach(terms::add);
             grant.marks().forEach(mark -> terms.add("no repeat in " + written(mark.window())));
             terms.add("durability " + grant.durability().name().toLowerCase(Locale.ROOT));
@@ -141,12 +147,14 @@ public sealed interface DryRun {
             List<String> limits = new ArrayList<>();
             if (budget.maxBytes() != Budget.UNLIMITED) {
                 limits.add(
-                        budget.amount() == null ? budget.maxBytes() + " bytes" : "an amount of " + budget.maxBytes());
+                        budget.amount() == null
+                                ? budget.maxBytes() + (budget.countsTokens() ? " tokens" : " bytes")
+                                : "an amount of " + budget.maxBytes());
             }
             if (budget.maxActs() != Budget.UNLIMITED) {
                 limits.add(budget.maxActs() + " acts");
             }
-            return "the budget of '" + budget.rule() + "', " + String.join(" and ", limits)
+            return "the budget of '" + budget.label().rule() + "', " + String.join(" and ", limits)
                     + per(budget)
                     + " in " + written(budget.window());
         }

@@ -74,6 +74,7 @@ public final class Facts {
             case null -> Formula.TRUE;
             case Selector.OneOf oneOf
             when !oneOf.byFileName() -> new Formula.Among(oneOf.field(), oneOf.values(), true);
+            case Selector.Label label -> new Formula.Among(Field.LABELS, label.key(), label.values(), true);
             default ->
                 formulas.computeIfAbsent(
                         criterion,

@@ -84,7 +84,7 @@ public final class Solver {
     private boolean leavesNoValue(Formula.Among atom, Chain assumed) {
         Collection<String> fewest = null;
         for (Chain link = assumed; link != null; link = link.rest, stepsInAll++) {
-            if (link.first instanceof Formula.Among among && among.field() == atom.field() && among.holds()) {
+            if (link.first instanceof Formula.Among among && among.readsTheSameAs(atom) && among.holds()) {
                 fewest = fewest == null || among.values().size() < fewest.size() ? among.values() : fewest;
             }
         }
@@ -93,7 +93,7 @@ public final class Solver {
         }
         Set<String> left = new HashSet<>(fewest);
         for (Chain link = assumed; link != null; link = link.rest) {
-            if (link.first instanceof Formula.Among among && among.field() == atom.field()) {
+            if (link.first instanceof Formula.Among among && among.readsTheSameAs(atom)) {
                 stepsInAll += left.size();
                 left.removeIf(value -> among.values().contains(value) != among.holds());
             }

@@ -22,7 +22,9 @@ public final class ActWords {
         Map<String, String> fields = new LinkedHashMap<>();
         for (Field field : Field.values()) {
             Object value = field.of(act);
-            if (value != null) {
+            if (field == Field.LABELS) {
+                act.intent().labels().forEach((key, label) -> fields.put(Field.labelKey(key), label));
+            } else if (value != null) {
                 fields.put(
                         field.key(),
                         value instanceof List<?> list

@@ -51,6 +51,18 @@ public final class Charges {
         return true;
     }
 
+    /** Returns false, and adds nothing, if a rule's tokens are kept by tenant and the act has none. */
+    boolean addTokens(String rule, Limit limit) {
+        String holder =
+                limit.per() == Limit.Per.RULE ? null : act.intent().tenant().orElse(null);
+        if (holder == null && limit.per() != Limit.Per.RULE) {
+            return false;
+        }
+        Budget budget = Budget.ofTokens(rule, holder, limit.maxAmount(), limit.window());
+        budgets.put(Arrays.asList(budget.rule(), budget.tenant()), budget);
+        return true;
+    }
+
     /** An act counts once in a budget, for the sum of the amounts that it is charged. */
     private static Budget together(Budget first, Budget second) {
         if (first.amount() == null || second.amount() == null) {

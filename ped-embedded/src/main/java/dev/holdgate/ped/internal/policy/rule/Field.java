@@ -16,8 +16,8 @@ import dev.holdgate.data.Canonical;
 import dev.holdgate.data.Chain;
 import dev.holdgate.data.Circumstances;
 import dev.holdgate.data.ConsequenceClass;
-import dev.holdgate.data.Label;
 import dev.holdgate.data.Listing;
+import dev.holdgate.data.Naming;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.act.Endpoint;
 import dev.holdgate.format.act.Subject;
@@ -45,6 +45,7 @@ public enum Field {
     RUNTIME(Type.TEXT),
     USER(Type.TEXT),
     DATA_CLASS(Type.TEXT),
+    LABELS(Type.TEXT_MAP),
     CUSTODY(Type.TEXT),
     JURISDICTION(Type.TEXT),
     SERVER(Type.TEXT),
@@ -56,6 +57,7 @@ public enum Field {
     DESTINATION_TYPE(Type.TEXT),
     BYTES(Type.WHOLE),
     MANTISSA_BITS(Type.WHOLE),
+    LOGPROBS(Type.WHOLE),
     TENSOR(Type.TEXT),
     FORMAT(Type.TEXT),
     RESIDENCY(Type.TEXTS),
@@ -82,10 +84,11 @@ public enum Field {
 
     private static final Set<ConsequenceClass> WITHOUT_TOOL = Set.of(COMPUTER_USE, MEMORY_WRITE, DATA_EXPORT, PAYMENT);
 
-    /** Values are a {@code String}, a {@code Long}, or a list of either. */
+    /** Values are a {@code String}, a {@code Long}, a list of either, or a map of strings. */
     public enum Type {
         TEXT,
         TEXTS,
+        TEXT_MAP,
         WHOLE,
         WHOLES
     }
@@ -101,6 +104,11 @@ public enum Field {
         return key;
     }
 
+    /** Returns how one label is named among the fields, as in {@code labels.tier}. */
+    public static String labelKey(String label) {
+        return LABELS.key + "." + label;
+    }
+
     public Type type() {
         return type;
     }
@@ -113,6 +121,7 @@ public enum Field {
             case TOOL -> !tensor && !WITHOUT_TOOL.contains(kind);
             case VERB -> !tensor && !kind.equals(TOOL_INVOKE);
             case ADDRESS -> !tensor;
+            case LOGPROBS -> kind.equals(DATA_EXPORT);
             case DTYPE, SHAPE, TENSOR, MANTISSA_BITS -> tensor;
             default -> true;
         };
@@ -143,7 +152,7 @@ public enum Field {
             case BYTES -> act.subject().bytes();
             case MANTISSA_BITS -> mantissaBits(act.subject().measurement());
             case ADDRESS -> endpoint != null && act.subject().isCall() ? Canonical.address(endpoint.identity()) : null;
-            case SERVER, TOOL, VERB, DTYPE, SHAPE, TENSOR, FORMAT -> attribute(act.subject());
+            case SERVER, TOOL, VERB, DTYPE, SHAPE, TENSOR, FORMAT, LOGPROBS -> attribute(act.subject());
             default -> of(act.intent().circumstances());
         };
     }
@@ -151,8 +160,9 @@ public enum Field {
     private @Nullable Object of(Circumstances given) {
         Chain chain = given.chain();
         return switch (this) {
-            case RUNTIME -> given.get(Label.RUNTIME);
-            case DATA_CLASS -> given.get(Label.DATA_CLASS);
+            case RUNTIME -> given.get(Naming.RUNTIME);
+            case DATA_CLASS -> given.get(Naming.DATA_CLASS);
+            case LABELS -> given.labels();
             case USER -> given.user() == null ? null : given.user().name();
             case TASK -> chain == null ? null : chain.task();
             case AGENTS -> chain == null ? null : chain.agents();
@@ -190,6 +200,7 @@ public enum Field {
             case null -> null;
             case Value.Text(String text) when this == VERB -> Canonical.verb(subject.consequence(), text);
             case Value.Text(String text) when type == Type.TEXT -> Canonical.name(text);
+            case Value.Whole(long number) when type == Type.WHOLE -> number;
             case Value.Wholes wholes when type == Type.WHOLES -> wholes.numbers();
             default -> Value.UNKNOWN;
         };

@@ -32,11 +32,23 @@ public sealed interface Formula {
         }
     }
 
-    /** A field of text is among the values, or else is not. */
-    record Among(Field field, Set<String> values, boolean holds) implements Formula {
+    /**
+     * A field of text is among the values, or else is not.
+     *
+     * @param label which of {@link Field#LABELS} it is about; empty for any other field
+     */
+    record Among(Field field, String label, Set<String> values, boolean holds) implements Formula {
+        public Among(Field field, Set<String> values, boolean holds) {
+            this(field, "", values, holds);
+        }
+
+        public boolean readsTheSameAs(Among other) {
+            return field == other.field && label.equals(other.label);
+        }
+
         @Override
         public Formula negated() {
-            return new Among(field, values, !holds);
+            return new Among(field, label, values, !holds);
         }
     }
 

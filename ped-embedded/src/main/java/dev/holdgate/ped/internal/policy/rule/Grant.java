@@ -7,6 +7,7 @@ import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.format.pattern.ContentRules;
 import dev.holdgate.format.pattern.Place;
+import dev.holdgate.format.sampling.LogprobLimit;
 import dev.holdgate.spi.state.Budget;
 import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.state.Mark;
@@ -36,7 +37,7 @@ public record Grant(
                 terms.maxMantissaBits(),
                 terms.durability(),
                 List.of(),
-                terms.content(),
+                terms.content().with(terms.logprobLimit()),
                 List.of());
     }
 
@@ -48,8 +49,16 @@ public record Grant(
                 all.stream().mapToInt(Grant::maxMantissaBits).min().orElseThrow(),
                 all.stream().map(Grant::durability).reduce(Durability.PROCESS, Durability::strongest),
                 List.of(),
-                all.stream().map(Grant::content).reduce(ContentRules.NONE, ContentRules::and),
+                all.stream().map(Grant::content).reduce(ContentRules::and).orElseThrow(),
                 List.of());
+    }
+
+    /** Returns it as it binds an act. Only a stream can have log probabilities. */
+    Grant forAct(Descriptor act) {
+        return content.logprobs().isNone() || act.subject().isStream()
+                ? this
+                : new Grant(
+                        rules, reviews, maxMantissaBits, durability, budgets, content.with(LogprobLimit.NONE), marks);
     }
 
     /** Refuses a call that the sink would deny for what is in its arguments, for those who must know that beforehand. */

@@ -22,7 +22,8 @@ final class PolicyDenials {
     private static final String WIDEN = "Change the act to match, or add a rule that allows it.";
 
     /** The fields that say whose an act is. */
-    private static final List<Field> PARTY = List.of(Field.TENANT, Field.USER, Field.AGENT, Field.AGENTS, Field.TO);
+    private static final List<Field> PARTY =
+            List.of(Field.TENANT, Field.USER, Field.AGENT, Field.AGENTS, Field.TO, Field.LABELS);
 
     private PolicyDenials() {}
 
@@ -78,8 +79,7 @@ final class PolicyDenials {
                 new Denied(
                         code(rule, selector),
                         rule.name(),
-                        onlyIf(rule, selector) + ", but it is "
-                                + Words.quote(String.valueOf(selector.field().of(act))),
+                        onlyIf(rule, selector) + ", but it is " + Words.quote(String.valueOf(selector.valueIn(act))),
                         WIDEN);
             case RuleFailure.MissingValue(Rule _, Selector selector, String cause, boolean _) ->
                 new Denied(
@@ -156,6 +156,7 @@ final class PolicyDenials {
             case JURISDICTION -> "Declare the destination's jurisdiction in the policy.";
             case DTYPE, SHAPE -> "Limit the rule to tensors, with 'class: ACCELERATOR_EGRESS'.";
             case SERVER, TOOL, VERB, ADDRESS -> "Limit the rule, with 'class', to the calls that have one.";
+            case LABELS -> "Give the act that label.";
             default -> "Name the act's " + selector.field().key() + ".";
         };
     }

@@ -118,7 +118,8 @@ public record Rule(
     @Nullable
     RuleFailure checkTerms(Descriptor act, Charges charges) {
         boolean counted =
-                terms.budget() == null || charges.add(name, terms.budget().charge());
+                (terms.budget() == null || charges.add(name, terms.budget().charge()))
+                        && (terms.tokens() == null || charges.addTokens(name, terms.tokens()));
         for (int i = 0; i < terms.others().size(); i++) {
             Requirement.Unmet unmet = charge(terms.others().get(i), act, charges);
             if (unmet != null) {
@@ -126,6 +127,11 @@ public record Rule(
             }
         }
 
+        Requirement.Unmet tooMany =
+                terms.logprobs() == null ? null : terms.logprobs().exceededBy(act);
+        if (tooMany != null) {
+            return new RuleFailure.Unmet(this, tooMany);
+        }
         Precision precision = terms.precision();
         Requirement.Unmet unbound = precision == null ? null : precision.unboundBy(act);
         if (unbound != null

@@ -1,12 +1,14 @@
 package dev.holdgate.ped.internal.policy.rule;
 
+import static java.util.Comparator.comparing;
+
 import dev.holdgate.format.act.Descriptor;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * Finds rules by their selectors of text, with one look-up for each field in use. A rule that cannot apply costs one
@@ -17,12 +19,13 @@ final class RuleIndex {
     private final List<Column> columns = new ArrayList<>();
 
     /**
-     * Which rules pass one field.
+     * Which rules pass one field, or one label.
      *
+     * @param reader any of the selectors on it
      * @param indifferent the rules with no selector on it
      * @param byValue the rules that name the value, and the indifferent ones
      */
-    private record Column(Field field, BitSet indifferent, Map<String, BitSet> byValue) {
+    private record Column(Selector reader, BitSet indifferent, Map<String, BitSet> byValue) {
         BitSet passing(String value) {
             return byValue.getOrDefault(value, indifferent);
         }
@@ -30,21 +33,22 @@ final class RuleIndex {
 
     RuleIndex(List<Rule> rules) {
         this.size = rules.size();
-        Map<Field, Map<String, List<Integer>>> naming = new EnumMap<>(Field.class);
+        Map<Selector, Map<String, List<Integer>>> naming = new TreeMap<>(comparing(Selector::field)
+                .thenComparing(each -> each instanceof Selector.Label label ? label.key() : ""));
         for (int place = 0; place < size; place++) {
             for (Selector selector : rules.get(place).selectors()) {
-                if (selector instanceof Selector.OneOf oneOf) {
-                    Map<String, List<Integer>> places = naming.computeIfAbsent(oneOf.field(), _ -> new HashMap<>());
-                    for (String value : oneOf.values()) {
+                if (selector instanceof Selector.OfText text) {
+                    Map<String, List<Integer>> places = naming.computeIfAbsent(text, _ -> new HashMap<>());
+                    for (String value : text.values()) {
                         places.computeIfAbsent(value, _ -> new ArrayList<>()).add(place);
                     }
                 }
             }
         }
-        naming.forEach((field, places) -> columns.add(column(field, places)));
+        naming.forEach((reader, places) -> columns.add(column(reader, places)));
     }
 
-    private Column column(Field field, Map<String, List<Integer>> naming) {
+    private Column column(Selector reader, Map<String, List<Integer>> naming) {
         BitSet indifferent = all();
         naming.values().forEach(places -> places.forEach(indifferent::clear));
         // Values that the same rules name share one set, so a long list of tenants stays small.
@@ -56,7 +60,7 @@ final class RuleIndex {
             places.forEach(passing::set);
             return passing;
         })));
-        return new Column(field, indifferent, byValue);
+        return new Column(reader, indifferent, byValue);
     }
 
     /** Returns the rules that no selector of text rules out. A value that the act lacks rules out none. */
@@ -64,9 +68,9 @@ final class RuleIndex {
         BitSet candidates = all();
         for (int i = 0; i < columns.size(); i++) {
             Column column = columns.get(i);
-            if (column.field.of(act) instanceof String value) {
+            if (column.reader.valueIn(act) instanceof String value) {
                 BitSet passing = column.passing(value);
-                if (column.field.isProgramOf(act)) {
+                if (column.reader.field().isProgramOf(act)) {
                     passing = (BitSet) passing.clone();
                     passing.or(column.passing(Selector.fileName(value)));
                 }
@@ -81,7 +85,8 @@ final class RuleIndex {
         BitSet running = all();
         running.and(among);
         for (Column column : columns) {
-            BitSet passing = column.field.of(act) instanceof String value ? column.passing(value) : column.indifferent;
+            BitSet passing =
+                    column.reader.valueIn(act) instanceof String value ? column.passing(value) : column.indifferent;
             if (!running.intersects(passing)) {
                 break;
             }

@@ -155,10 +155,10 @@ public final class RuleSet {
         if (act.subject().isCall()) {
             requireMadeWithTheirValues(act, applying);
         }
-        return charges.addTo(
-                applying.cardinality() == 1
-                        ? plainGrants.get(applying.nextSetBit(0))
-                        : Grant.of(applying.stream().mapToObj(plainGrants::get).toList()));
+        Grant plain = applying.cardinality() == 1
+                ? plainGrants.get(applying.nextSetBit(0))
+                : Grant.of(applying.stream().mapToObj(plainGrants::get).toList());
+        return charges.addTo(plain.forAct(act));
     }
 
     /** A call that says it was made with a term's value must have the one that the rules which apply give. */

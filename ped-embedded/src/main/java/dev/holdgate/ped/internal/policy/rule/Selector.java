@@ -4,10 +4,16 @@ import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Matches one field of an act against alternatives. */
 public sealed interface Selector extends Criterion {
     Field field();
+
+    /** Returns what it reads of an act, as {@link Field#of} does. */
+    default @Nullable Object valueIn(Descriptor act) {
+        return field().of(act);
+    }
 
     @Override
     default boolean reads(Field field) {
@@ -28,12 +34,17 @@ public sealed interface Selector extends Criterion {
         return path.substring(path.lastIndexOf('/') + 1);
     }
 
+    /** One that lists names. */
+    sealed interface OfText extends Selector {
+        Set<String> values();
+    }
+
     /**
      * Matches canonical text exactly. Messages list the values in the set's order.
      *
      * @param byFileName whether a bare name also matches a program of that name in any directory
      */
-    record OneOf(Field field, Set<String> values, boolean byFileName) implements Selector {
+    record OneOf(Field field, Set<String> values, boolean byFileName) implements OfText {
         @Override
         public Verdict test(Descriptor act) {
             if (field.isForeignTo(act)) {
@@ -48,6 +59,32 @@ public sealed interface Selector extends Criterion {
         @Override
         public String description() {
             return "'" + field.key() + "' is " + Words.anyOf(values);
+        }
+    }
+
+    /** Matches one label exactly. A rule has one of these for each key of its {@code labels}. */
+    record Label(String key, Set<String> values) implements OfText {
+        @Override
+        public Field field() {
+            return Field.LABELS;
+        }
+
+        @Override
+        public @Nullable String valueIn(Descriptor act) {
+            return act.intent().labels().get(key);
+        }
+
+        @Override
+        public Verdict test(Descriptor act) {
+            String value = valueIn(act);
+            return value == null
+                    ? new Verdict.Undecided("the act has no label '" + key + "'")
+                    : Verdict.of(values.contains(value));
+        }
+
+        @Override
+        public String description() {
+            return "the label '" + key + "' is " + Words.anyOf(values);
         }
     }
 

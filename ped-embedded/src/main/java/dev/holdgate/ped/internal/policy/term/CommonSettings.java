@@ -2,6 +2,7 @@ package dev.holdgate.ped.internal.policy.term;
 
 import dev.holdgate.spi.term.Limit;
 import dev.holdgate.spi.term.Setting;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -24,6 +25,10 @@ public final class CommonSettings {
                 per,
                 bytes.map(Setting::bytes).orElse(Limit.UNLIMITED),
                 budget.find("acts").map(acts -> acts.whole(0, Long.MAX_VALUE)).orElse(Limit.UNLIMITED),
-                budget.get("window", "a budget counts over a time, such as 1h").window());
+                window(budget));
+    }
+
+    public static Duration window(Setting budget) {
+        return budget.get("window", "a budget counts over a time, such as 1h").window();
     }
 }

@@ -3,7 +3,7 @@ package dev.holdgate.data;
 import java.util.Locale;
 
 /** A circumstance that is one name. The order is that of their keys in a descriptor. */
-public enum Label {
+public enum Naming {
     AGENT,
     RUNTIME,
     DATA_CLASS;

@@ -1,0 +1,41 @@
+package dev.holdgate.cli;
+
+import dev.holdgate.Intent;
+import dev.holdgate.ped.internal.policy.wording.Words;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that give an act labels and a request ID. */
+final class LabelOptions {
+    @Option(names = "--label", paramLabel = "K=V", description = "A label, such as tier=free. Can be repeated.")
+    private List<String> labels = new ArrayList<>();
+
+    @Option(names = "--request", paramLabel = "ID", description = "The ID of the request that the act serves.")
+    private @Nullable String request;
+
+    Intent addTo(Intent given) {
+        try {
+            Intent intent = request == null ? given : given.request(request);
+            for (String label : labels) {
+                intent = add(intent, label);
+            }
+            return intent;
+        } catch (IllegalArgumentException e) {
+            throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
+        }
+    }
+
+    private static Intent add(Intent intent, String label) {
+        int equals = label.indexOf('=');
+        if (equals < 0) {
+            throw new IllegalArgumentException("--label takes KEY=VALUE, such as tier=free, not " + Words.quote(label));
+        }
+        String key = label.substring(0, equals);
+        if (intent.labels().containsKey(key)) {
+            throw new IllegalArgumentException("the label '" + key + "' is given twice");
+        }
+        return intent.label(key, label.substring(equals + 1));
+    }
+}
