@@ -175,21 +175,21 @@ final class Cases {
 
     private static void labels() {
         apart(
-                "labels",
+                "binding",
                 "free",
                 "paid",
                 (d, tier) -> d.intent.Set(15, CBORObject.NewMap().Add("tier", tier)));
-        apart("labels", "request-1", "request-2", (d, request) -> d.intent.Set(16, request));
-        add("labels", "none, written out", INVALID, d -> d.intent.Set(15, CBORObject.NewMap()));
+        apart("binding", "request-1", "request-2", (d, request) -> d.intent.Set(16, request));
+        add("empty versus absent", "no labels, written out", INVALID, d -> d.intent.Set(15, CBORObject.NewMap()));
         add(
-                "labels",
-                "a key with a space",
+                "binding",
+                "a label's key with a space",
                 INVALID,
                 d -> d.intent.Set(15, CBORObject.NewMap().Add("a b", "c")));
-        add("labels", "as many as there may be", ACCEPT, d -> d.intent.Set(15, manyLabels(32)));
-        add("labels", "one too many", INVALID, d -> d.intent.Set(15, manyLabels(33)));
-        add("labels", "a request at its limit", ACCEPT, d -> d.intent.Set(16, "r".repeat(256)));
-        add("labels", "a request past its limit", INVALID, d -> d.intent.Set(16, "r".repeat(257)));
+        add("overflow", "as many labels as there may be", ACCEPT, d -> d.intent.Set(15, manyLabels(32)));
+        add("overflow", "one label too many", INVALID, d -> d.intent.Set(15, manyLabels(33)));
+        add("overflow", "a request at its limit", ACCEPT, d -> d.intent.Set(16, "r".repeat(256)));
+        add("overflow", "a request past its limit", INVALID, d -> d.intent.Set(16, "r".repeat(257)));
     }
 
     private static CBORObject manyLabels(int count) {
