@@ -90,7 +90,8 @@ __device__ inline u64 draw(walk::Walk& walk, const SampleJob& job, u64 total) {
 }
 
 // Fills in a share that has its position, any token that was given, and otherwise zeros. Every thread must call.
-__device__ inline void sample_row(const SampleStep& step, const SampleJob& job, walk::Board& board, SampleShare& share) {
+__device__ inline void sample_row(const SampleStep& step, const SampleJob& job, walk::Board& board,
+                                  SampleShare& share) {
     bool draws = !step.given && job.scale != 0;
     bool logprobs = job.alternatives >= 0;
     u32 alternatives = logprobs ? at_most(job.alternatives, MAX_ALTERNATIVES) : 0;

@@ -179,7 +179,8 @@ struct Walk {
             if (found <= THREADS) {
                 Candidate mine = place(found, passed);
                 bool is_last = mine.rank != 0 && mine.through.count == passed.count + found;
-                stop = announce(mine.ends(limit) || (is_last && !mine.through.passes(limit)), {mine.rank, mine.through});
+                stop =
+                    announce(mine.ends(limit) || (is_last && !mine.through.passes(limit)), {mine.rank, mine.through});
                 return stop.rank == 0 ? Stop{best, passed} : stop;
             }
             Stop bin = find_bin(passed, limit);

@@ -11,7 +11,7 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 final class Walk {
     private static final int BINS_PER_HALVING = 96;
-    private static final int BINS = (int) Weights.MAX_HALVINGS * BINS_PER_HALVING + 1;
+    private static final int BINS = (int) (Weights.MAX_HALVINGS * BINS_PER_HALVING) + 1;
     private static final int END = -1;
 
     private final Row row;

@@ -51,7 +51,7 @@ final class Weights {
     /** Returns the natural logarithm of a row's total weight over that of its best token. Each squaring gives one bit. */
     static float log(long total) {
         int zeros = Long.numberOfLeadingZeros(total);
-        long log2 = Long.SIZE - 1 - zeros - BITS;
+        long log2 = Long.SIZE - 1L - zeros - BITS;
         long significand = total << zeros >>> Integer.SIZE;
         for (int bit = 0; bit < LOG_BITS; bit++) {
             long square = significand * significand;

@@ -7,6 +7,7 @@ import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
 import dev.holdgate.Release;
 import dev.holdgate.Rows;
+import dev.holdgate.StreamCutException;
 import dev.holdgate.ped.EmbeddedPed;
 import dev.holdgate.region.Backends;
 import java.io.UncheckedIOException;
@@ -14,7 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Holds a batch of logits as one act for each tenant, and prints what the policy lets each of them have. */
+/** Holds a batch of logits as one act for each tenant, and prints what the policy lets each of them have. Then it runs a {@link Chat}. */
 public final class GpuLogits {
     private GpuLogits() {}
 
@@ -29,13 +30,13 @@ public final class GpuLogits {
                     args[0].equals("cuda"),
                     Path.of(System.getProperty("holdgate.home", "."), "policy.yaml"),
                     Path.of(args[1]));
-        } catch (IllegalArgumentException | IllegalStateException | UncheckedIOException e) {
+        } catch (IllegalArgumentException | IllegalStateException | UncheckedIOException | StreamCutException e) {
             System.err.println("gpu-logits: " + e.getMessage());
             System.exit(1);
         }
     }
 
-    private static void run(boolean cuda, Path policy, Path state) {
+    private static void run(boolean cuda, Path policy, Path state) throws StreamCutException {
         ByteBuffer acme = ByteBuffer.allocate(1024);
         ByteBuffer globex = ByteBuffer.allocate(1024);
         try (Egress egress = Egress.builder()
@@ -56,6 +57,8 @@ public final class GpuLogits {
             List<Release> releases = batch.release();
             print("acme", releases.get(0).join(), acme);
             print("globex", releases.get(1).join(), globex);
+
+            Chat.generate(egress, model);
         }
     }
 

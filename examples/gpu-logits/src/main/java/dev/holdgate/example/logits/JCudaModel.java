@@ -20,6 +20,7 @@ final class JCudaModel implements Model {
     private final CUcontext context = new CUcontext();
     private final CUstream stream = new CUstream();
     private final CUdeviceptr output = new CUdeviceptr();
+    private final CUdeviceptr tokens = new CUdeviceptr();
     private final Pointer pinned = new Pointer();
 
     JCudaModel() {
@@ -31,18 +32,25 @@ final class JCudaModel implements Model {
         JCudaDriver.cuCtxPushCurrent(context);
         JCudaDriver.cuStreamCreate(stream, CUstream_flags.CU_STREAM_NON_BLOCKING);
         JCudaDriver.cuMemAlloc(output, SIZE_BYTES);
+        JCudaDriver.cuMemAlloc(tokens, DType.I32.sizeBytes(REQUESTS));
         JCudaDriver.cuMemHostAlloc(pinned, SIZE_BYTES, JCudaDriver.CU_MEMHOSTALLOC_DEVICEMAP);
+        pinned.getByteBuffer(0, SIZE_BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asFloatBuffer()
+                .put(Model.logits());
     }
 
     @Override
     public Tensor forward() {
         // A real model launches its kernels on the stream here.
-        pinned.getByteBuffer(0, SIZE_BYTES)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .asFloatBuffer()
-                .put(Model.logits());
         JCudaDriver.cuMemcpyHtoDAsync(output, pinned, SIZE_BYTES, stream);
         return Tensor.onDevice(JCudaHandles.address(output), DType.F32, REQUESTS, VOCABULARY)
+                .after(JCudaHandles.handle(stream));
+    }
+
+    @Override
+    public Tensor nextTokens() {
+        return Tensor.onDevice(JCudaHandles.address(tokens), DType.I32, REQUESTS)
                 .after(JCudaHandles.handle(stream));
     }
 
@@ -51,6 +59,7 @@ final class JCudaModel implements Model {
         JCudaDriver.cuStreamSynchronize(stream);
         JCudaDriver.cuMemFreeHost(pinned);
         JCudaDriver.cuMemFree(output);
+        JCudaDriver.cuMemFree(tokens);
         JCudaDriver.cuStreamDestroy(stream);
         JCudaDriver.cuCtxPopCurrent(context);
         JCudaDriver.cuDevicePrimaryCtxRelease(device);

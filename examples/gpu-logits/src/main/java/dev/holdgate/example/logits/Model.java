@@ -11,6 +11,9 @@ interface Model extends AutoCloseable {
     /** Starts writing the batch. The tensor says where, and what to wait for. */
     Tensor forward();
 
+    /** Returns where its next step would read each request's token. */
+    Tensor nextTokens();
+
     @Override
     void close();
 

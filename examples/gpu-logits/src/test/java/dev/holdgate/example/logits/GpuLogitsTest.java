@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.holdgate.cuda.CudaDriver;
@@ -11,6 +12,7 @@ import dev.holdgate.testing.DriverDouble;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -74,7 +76,22 @@ class GpuLogitsTest {
                 .startsWith("custody: " + custody + "\nacme received 40 bytes\n" + topFive
                         + "globex received 0 bytes\n  EF-020: This may not go to that destination. (act ")
                 .doesNotContain("top-five")
-                .hasLineCount(9);
+                .hasLineCount(13);
+        assertAnswered(run.out().substring(run.out().indexOf("acme's answer")), logits);
+    }
+
+    /** Each backend gives the README's answer, whose log probabilities are true to the policy's seven bits. */
+    private static void assertAnswered(String answer, float[] logits) {
+        assertThat(Path.of("README.md")).content(UTF_8).contains(answer);
+        double log = Math.log(IntStream.range(0, Model.VOCABULARY)
+                .mapToDouble(token -> Math.exp(logits[token]))
+                .sum());
+        assertThat(Pattern.compile("<(\\d+)>: (\\S+), beside \\[<25781>, <8292>]")
+                        .matcher(answer)
+                        .results())
+                .hasSize(3)
+                .allSatisfy(line -> assertThat(Double.parseDouble(line.group(2)))
+                        .isCloseTo(logits[Integer.parseInt(line.group(1))] - log, withinPercentage(100.0 / 256)));
     }
 
     private static void requireDriver() {

@@ -57,7 +57,7 @@ final class CudaSamples implements Samples {
             if (draw == null) {
                 throw new IllegalArgumentException("row " + permit.row() + " had no draw");
             }
-            copies.add(new ShareCopier.Copy(address() + (long) permit.row() * Share.BYTES, draw.key(), permit));
+            copies.add(new ShareCopier.Copy(address() + (long) permit.row() * Share.BYTES, draw, permit));
         }
         return copies.isEmpty()
                 ? List.of()

@@ -11,6 +11,7 @@ import dev.holdgate.cuda.internal.driver.Kernel;
 import dev.holdgate.cuda.internal.driver.PinnedMemory;
 import dev.holdgate.format.digest.Digest;
 import dev.holdgate.format.digest.DigestKey;
+import dev.holdgate.format.sampling.Draw;
 import dev.holdgate.format.sampling.Sample;
 import dev.holdgate.format.sampling.Share;
 import dev.holdgate.region.internal.host.HostMemory;
@@ -32,7 +33,12 @@ final class ShareCopier {
     private static final long CONTENTS = offset(SAMPLE_OUTBOX, "share");
 
     /** One share to copy, at an address on the GPU. */
-    record Copy(long address, DigestKey key, RowPermit permit) {}
+    record Copy(long address, Draw draw, RowPermit permit) {
+        /** Returns whether more than its token crosses. */
+        boolean hasLogprobs() {
+            return permit.logprobs() && !draw.logprobs().isNone();
+        }
+    }
 
     private final Kernel release;
     private final Fence fence;
@@ -88,10 +94,10 @@ final class ShareCopier {
     private static void write(Copy copy, MemorySegment record) {
         RowPermit permit = copy.permit();
         record.set(JAVA_LONG, SHARE, copy.address());
-        MemorySegment.copy(copy.key().toBytes(), 0, record, JAVA_BYTE, KEY, DigestKey.BYTES);
+        MemorySegment.copy(copy.draw().key().toBytes(), 0, record, JAVA_BYTE, KEY, DigestKey.BYTES);
         MemorySegment.copy(permit.expected().digest().toBytes(), 0, record, JAVA_BYTE, EXPECTED_DIGEST, Digest.BYTES);
         record.set(JAVA_INT, EXPECTED_MANTISSA_BITS, permit.expected().mantissaBits());
-        record.set(JAVA_INT, LOGPROBS, permit.logprobs() ? 1 : 0);
+        record.set(JAVA_INT, LOGPROBS, copy.hasLogprobs() ? 1 : 0);
     }
 
     private @Nullable Sample read(MemorySegment outbox, Copy copy) {
@@ -100,7 +106,6 @@ final class ShareCopier {
         }
         return outbox.get(JAVA_LONG, COPIED) == 0
                 ? null
-                : Share.read(
-                        outbox.asSlice(CONTENTS, Share.BYTES), copy.permit().logprobs());
+                : Share.read(outbox.asSlice(CONTENTS, Share.BYTES), copy.hasLogprobs());
     }
 }

@@ -38,6 +38,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("cuda")
 class SamplerTest extends OnCuda {
     private static final List<DType> TYPES = List.of(DType.F32, DType.F16, DType.BF16);
+    private static final List<LogitRows> KINDS = List.of(LogitRows.values());
     private static final List<Draw> GREEDY = List.of(draw(0, 0, 1, 1, -1));
 
     private final SplittableRandom random = new SplittableRandom(16);
@@ -73,7 +74,7 @@ class SamplerTest extends OnCuda {
         float[][] rows = new float[count][];
         List<Draw> draws = new ArrayList<>();
         for (int row = 0; row < count; row++) {
-            rows[row] = LogitRows.values()[row % LogitRows.values().length].make(random, columns);
+            rows[row] = KINDS.get(row % KINDS.size()).make(random, columns);
             draws.add(randomDraw());
         }
         engine.assertAgreesWithTheCpu(dtype, view, rows, draws);
@@ -96,7 +97,7 @@ class SamplerTest extends OnCuda {
         for (int step = 0; step < 9; step++) {
             assertAgreement(
                     TYPES.get(step % 3),
-                    FakeEngine.View.values()[step / 3],
+                    List.of(FakeEngine.View.values()).get(step / 3),
                     isRepeat() ? 10 : 100,
                     255 + step * step * 150);
         }
