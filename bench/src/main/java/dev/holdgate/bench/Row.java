@@ -22,6 +22,8 @@ record Row(String name, String ours, String baseline, double target) {
             new Row("durable-throughput", "cpu.SmallAct.durableThroughput", APPEND, 1.0 / 15),
             new Row("stream-chunk", "cpu.StreamChunk.token", JWT, 0.4),
             DETECT,
+            new Row("decode-step", "cpu.DecodeStep.Of256.governed", "cpu.DecodeStep.Of256.ungoverned", 1.15),
+            new Row("decode-step-32", "cpu.DecodeStep.Of32.governed", "cpu.DecodeStep.Of32.ungoverned", 1.15),
             new Row("large-host", "cpu.LargeAct.governed", "cpu.LargeAct.copyHashTwiceCopy", 0.8),
             DIGEST);
 
