@@ -1,5 +1,39 @@
 package dev.holdgate.bench.cpu;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdgate.DType;
+import dev.holdgate.Decoder;
+import dev.holdgate.Egress;
+import dev.holdgate.Generation;
+import dev.holdgate.Intent;
+import dev.holdgate.Sampling;
+import dev.holdgate.StreamCutException;
+import dev.holdgate.Tensor;
+import dev.holdgate.Vocabulary;
+import dev.holdgate.bench.Deployment;
+import org.openjdk.jmh.annotations.Scope;
+import dev.holdgate.format.digest.DigestKey;
+import dev.holdgate.format.sampling.Draw;
+import dev.holdgate.format.sampling.Logits;
+import dev.holdgate.format.sampling.LogprobLimit;
+import dev.holdgate.format.sampling.RowSampler;
+import dev.holdgate.format.sampling.Share;
+import dev.holdgate.region.Backends;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.Flow;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
 
 /**
  * One step of generation with top-p and five log probabilities, governed or not. Both use the same sampler on the same logits.

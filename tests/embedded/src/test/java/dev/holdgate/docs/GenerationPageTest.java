@@ -1,5 +1,11 @@
 package dev.holdgate.docs;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdgate.testkit.DocExamples;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class GenerationPageTest {
     @Test

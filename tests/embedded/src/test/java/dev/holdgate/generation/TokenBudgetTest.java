@@ -1,5 +1,24 @@
 package dev.holdgate.generation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdgate.Code;
+import dev.holdgate.Decoder;
+import dev.holdgate.Generation;
+import dev.holdgate.Intent;
+import dev.holdgate.Sampling;
+import dev.holdgate.StreamCutException;
+import dev.holdgate.testkit.Jvm;
+import dev.holdgate.testkit.Site;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What generations count for. */
 class TokenBudgetTest {

@@ -1,8 +1,26 @@
 package dev.holdgate.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdgate.Decoder;
+import dev.holdgate.Generation;
+import dev.holdgate.Intent;
+import dev.holdgate.Outcome;
+import dev.holdgate.Sampling;
+import dev.holdgate.Vocabulary;
 import dev.holdgate.testkit.Site;
 import dev.holdgate.Vocabulary;
-
+import dev.holdgate.ped.internal.audit.Audit;
+import dev.holdgate.ped.internal.log.Entry;
+import dev.holdgate.testkit.Site;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class GenerationEvidenceTest {
     private static final String POLICY = """
