@@ -12,7 +12,6 @@ import dev.holdgate.StreamCutException;
 import dev.holdgate.Tensor;
 import dev.holdgate.Vocabulary;
 import dev.holdgate.bench.Deployment;
-import org.openjdk.jmh.annotations.Scope;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.sampling.Draw;
 import dev.holdgate.format.sampling.Logits;
@@ -31,6 +30,7 @@ import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
@@ -104,7 +104,8 @@ public abstract class DecodeStep {
                 values.setAtIndex(ValueLayout.JAVA_FLOAT, start + i, (float) random.nextGaussian(0, 2));
             }
             for (int rank = 1; rank <= LIKELY_TOKENS; rank++) {
-                values.setAtIndex(ValueLayout.JAVA_FLOAT, start + random.nextInt(VOCABULARY), (float) (18 - 1.5 * Math.log(rank)));
+                values.setAtIndex(ValueLayout.JAVA_FLOAT, start + random.nextInt(VOCABULARY), (float)
+                        (18 - 1.5 * Math.log(rank)));
             }
         }
         return Tensor.onHost(values, DType.F32, rows, VOCABULARY);
@@ -113,9 +114,11 @@ public abstract class DecodeStep {
     @Setup
     public void open() throws IOException {
         deployment = Deployment.start(POLICY, Egress.builder().backend(Backends.cpu()));
-        decoder = deployment.egress().decoder(Vocabulary.of(IntStream.range(0, VOCABULARY)
-                .mapToObj(id -> DetectChunk.TOKENS[id % DetectChunk.TOKENS.length].getBytes(UTF_8))
-                .toList()));
+        decoder = deployment
+                .egress()
+                .decoder(Vocabulary.of(IntStream.range(0, VOCABULARY)
+                        .mapToObj(id -> DetectChunk.TOKENS[id % DetectChunk.TOKENS.length].getBytes(UTF_8))
+                        .toList()));
         for (int row = 0; row < rows; row++) {
             requests.add(request(row));
         }
@@ -124,7 +127,12 @@ public abstract class DecodeStep {
     private Generation request(int row) throws StreamCutException {
         return decoder.open(
                 Intent.to("client").purpose("chat").model("llama").tenant("tenant-" + row % 16),
-                Sampling.random().temperature(TEMPERATURE).topP(TOP_P).seed(row).logprobs(LOGPROBS).maxTokens(TOKENS_PER_ANSWER),
+                Sampling.random()
+                        .temperature(TEMPERATURE)
+                        .topP(TOP_P)
+                        .seed(row)
+                        .logprobs(LOGPROBS)
+                        .maxTokens(TOKENS_PER_ANSWER),
                 new Client());
     }
 

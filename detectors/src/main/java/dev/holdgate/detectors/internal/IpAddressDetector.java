@@ -48,12 +48,12 @@ public final class IpAddressDetector implements Detector {
                 new Shape(
                         "IPv4",
                         Digits.START + "(?<hide>\\d{1,3}(?:\\.\\d{1,3}){3,5})(?:-(?:alpha|beta|rc)\\d?)?" + Digits.END,
-                        IpAddressDetector::version4),
+                        new LooseShape(Pattern.compile("(?:\\d+\\.){2}\\d"), IpAddressDetector::version4)),
                 new Shape(
                         "IPv6",
                         Digits.START + "\\p{XDigit}{1,4}(?:::?\\p{XDigit}{1,4}){1,8}(?:(?:\\.\\d{1,3}){3}|::)?"
                                 + Digits.END,
-                        IpAddressDetector::version6));
+                        new LooseShape(Pattern.compile("(?:\\w*:){3}"), IpAddressDetector::version6)));
     }
 
     private static List<Range> version4(Candidate candidate) {

@@ -24,7 +24,7 @@ final class LineBreaks {
                 "over two lines",
                 Digits.START + "[+(]{0,2}\\d(?:[ ().-]{0,2}\\d){0,15}[).-]?" + BREAK
                         + "[(.-]?\\d(?:[ ().-]{0,2}\\d){0,15}" + Digits.END,
-                candidate -> validate(candidate, isNumber));
+                LooseShape.ofDigits(candidate -> validate(candidate, isNumber)));
     }
 
     private static List<Range> validate(Candidate candidate, BiPredicate<String, Candidate> isNumber) {

@@ -3,13 +3,14 @@ package dev.holdgate.detectors.internal;
 import dev.holdgate.format.pattern.Candidate;
 import dev.holdgate.format.pattern.Range;
 import dev.holdgate.format.pattern.Shape;
+import dev.holdgate.format.pattern.Validator;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Secrets in a table's column or in a list, which are known by the heading or by the secret before them. */
-final class ListedSecrets {
+final class ListedSecrets implements Validator {
     private static final String MARKS = "[\"'`*]{0,3}";
     private static final String BULLET = "(?:[*+-]|\\d{1,3}[.)]) ";
     private static final String IN_VALUE = "[!-~&&[^\"'`*,;|<>\\[\\]]]";
@@ -19,7 +20,7 @@ final class ListedSecrets {
             "listed secret",
             "(?<=[|,;\\t\\n\\[]) {0,32}(?:" + BULLET + ")?" + MARKS + "(?<hide>[" + IN_VALUE + "&&[^0-9]]{0,64}\\d"
                     + IN_VALUE + "{0,190})" + MARKS + "(?: {0,32}[|\\]]|(?![^,;\\t\\r\\n]))",
-            ListedSecrets::validate);
+            new ListedSecrets());
 
     private static final Pattern PASSWORD_HEADING = heading(Passwords.LABEL);
     private static final Pattern SETTING_HEADING = heading(SecretsDetector.SETTING);
@@ -42,7 +43,16 @@ final class ListedSecrets {
         return Pattern.compile("(?:" + quoted + "|" + bulleted + ")\\s*\\z");
     }
 
-    private static List<Range> validate(Candidate candidate) {
+    @Override
+    public boolean mayAcceptMore(Candidate start) {
+        String before = start.beforeWithMatches();
+        return couldBeListed(before)
+                && (isAfter(PASSWORD_HEADING, PASSWORD_LIST, before, start)
+                        || isAfter(SETTING_HEADING, SETTING_LIST, before, start));
+    }
+
+    @Override
+    public List<Range> validate(Candidate candidate) {
         String text = candidate.group();
         if (text.length() < 6 || !Passwords.isLikely(text)) {
             return candidate.reject();

@@ -83,7 +83,7 @@ public final class PhoneDetector implements Detector {
                         "international",
                         Digits.START + "(?:(?:\\+ ?|00 ?|011[ -])[1-9]|(?:\\(\\+|\\+\\()\\d{1,3}\\))(?:" + NEXT_DIGIT
                                 + "){5,20}" + EXTENSION + Digits.END,
-                        PhoneDetector::international),
+                        LooseShape.ofDigits(PhoneDetector::international)),
                 new Shape(
                         "North American",
                         Digits.START
@@ -91,12 +91,15 @@ public final class PhoneDetector implements Detector {
                                 + "|\\d{3} - \\d{3} - )\\d{4}"
                                 + EXTENSION + Digits.END,
                         PhoneDetector::northAmerican),
-                new Shape("national", Digits.START + ANY_NUMBER + Digits.END, PhoneDetector::national),
+                new Shape(
+                        "national",
+                        Digits.START + ANY_NUMBER + Digits.END,
+                        LooseShape.ofDigits(PhoneDetector::national)),
                 new Shape(
                         "before a label",
                         Digits.START + "(?<hide>" + ANY_NUMBER + ")(?:-| \\(?| - )(?i:" + LINES
                                 + ")(?: ?(?![ \\w])|(?![ \\w]))",
-                        PhoneDetector::beforeLabel),
+                        LooseShape.ofDigits(PhoneDetector::beforeLabel)),
                 LineBreaks.shape(PhoneDetector::isUsual));
     }
 

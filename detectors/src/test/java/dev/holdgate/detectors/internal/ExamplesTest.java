@@ -14,6 +14,7 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs {@code examples.txt}. */
@@ -54,6 +55,31 @@ class ExamplesTest {
         String text = ALONE.get(example.detector()).screen(example.text()).text();
 
         assertThat(text.replace("[REDACTED][REDACTED]", "[REDACTED]")).isEqualTo(example.redacted());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    Pay with 4111 1111 1111 111       | Pay with [REDACTED]
+                    Pay with 4111 1111 1111 1         | Pay with [REDACTED]
+                    Pay with 411111111                | Pay with [REDACTED]
+                    Write to kim.lee@example.o        | Write to [REDACTED]
+                    Call (212) 555-01                 | Call [REDACTED]
+                    It is at 10.20.30                 | It is at [REDACTED]
+                    Pi is 3.14                        | Pi is 3.14
+                    It is DE89 3704 0044 0532 0130 0  | It is [REDACTED]
+                    It is 536-90-43                   | It is [REDACTED]
+                    Passwords:⏎- hunter               | Passwords:⏎- [REDACTED]
+                    That is extraordinarily           | That is extraordinarily
+                    Steps:⏎1                          | Steps:⏎1
+                    Then, in 2020                     | Then, in 2020
+                    Apples, pears, 12                 | Apples, pears, 12
+                    """)
+    void anEarlyEndHidesMostOfAMatchAndLeavesOrdinaryWords(String text, String expected) throws Exception {
+        Screen screen = new Screen(Rules.ALL);
+        screen.read(text.replace('⏎', '\n'));
+        screen.endEarly();
+
+        assertThat(screen.take()).hasToString(expected.replace('⏎', '\n'));
     }
 
     @Test

@@ -66,6 +66,17 @@ final class Automaton {
                 : new State(NO_STEPS, 0, matchedBefore, false, false);
     }
 
+    private BitSet pastHalfway() {
+        BitSet known = pastHalfway;
+        if (known == null) {
+            known = Reachability.pastHalfway(nfa);
+            pastHalfway = known;
+        }
+        return known;
+    }
+
+    private record AtEnd(boolean matches, boolean isOpenEnded) {}
+
     final class State extends StateCache.Cached<State> {
         /** A match ended just before the latest character. */
         final boolean matchedBefore;
@@ -87,6 +98,10 @@ final class Automaton {
         private final int[] steps;
         private final long context;
         private final int hash;
+
+        // Worked out when first asked for. Threads that race get the same answer.
+        private @Nullable AtEnd atEnd;
+        private @Nullable Boolean isPastHalfway;
 
         private State(int[] steps, long context, boolean matchedBefore, boolean matches, boolean goesOn) {
             super(new State[alphabet.size()], steps.length);
@@ -113,21 +128,31 @@ final class Automaton {
         }
 
         boolean matchesAtEnd() {
-            return nfa.close(steps, context, Nfa.EDGE).matches();
+            return atEnd().matches;
         }
 
         /** Tells whether it is past a pattern's opening, in an unbounded repeat of any character. */
         boolean isOpenEnded() {
-            return IntStream.of(nfa.close(steps, context, Nfa.EDGE).reads()).anyMatch(nfa::isOpenEnded);
+            return atEnd().isOpenEnded;
         }
 
         boolean isPastHalfway() {
-            BitSet past = pastHalfway;
-            if (past == null) {
-                past = Reachability.pastHalfway(nfa);
-                pastHalfway = past;
+            Boolean known = isPastHalfway;
+            if (known == null) {
+                known = IntStream.of(steps).anyMatch(pastHalfway()::get);
+                isPastHalfway = known;
             }
-            return IntStream.of(steps).anyMatch(past::get);
+            return known;
+        }
+
+        private AtEnd atEnd() {
+            AtEnd known = atEnd;
+            if (known == null) {
+                Nfa.Closure end = nfa.close(steps, context, Nfa.EDGE);
+                known = new AtEnd(end.matches(), IntStream.of(end.reads()).anyMatch(nfa::isOpenEnded));
+                atEnd = known;
+            }
+            return known;
         }
 
         private State learn(int symbol, int codePoint) {

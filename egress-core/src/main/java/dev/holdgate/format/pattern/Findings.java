@@ -115,12 +115,7 @@ final class Findings {
         Excerpt excerpt = new Excerpt(held, folded, attempt.start, attempt.last, held.end());
         String match = excerpt.text();
         Range group = Captures.hidden(entry.automaton().nfa(), attempt.before, match, attempt.after);
-        Candidate candidate = new Candidate(
-                match,
-                match.substring(group.from(), group.to()),
-                () -> Excerpt.before(held, folded, attempt.start).text(),
-                () -> Excerpt.before(held, folded, attempt.start)
-                        .text(recent.before(Position.place(attempt.start), finder)));
+        Candidate candidate = candidate(attempt, match, match.substring(group.from(), group.to()), folded);
         for (Range part : requireNonNull(entry.part().validator()).validate(candidate)) {
             Objects.checkFromToIndex(part.from(), part.to(), candidate.group().length());
             long from = excerpt.position(group.from() + part.from());
@@ -128,6 +123,33 @@ final class Findings {
             found(entry, from, from, to, folded);
             recent.add(finder, Position.place(from), to);
         }
+    }
+
+    /** Redacts what an attempt holds at an early end, unless its validator would not have accepted more of it either. */
+    void cutOff(Attempt attempt, long last, long end, boolean folded) {
+        Validator validator = attempt.entry.part().validator();
+        try {
+            if (validator != null && end - Position.place(attempt.start) <= Screen.MAX_HELD_CHARS) {
+                String start = new Excerpt(held, folded, attempt.start, last, end).text();
+                if (!validator.mayAcceptMore(candidate(attempt, start, start, folded))) {
+                    return;
+                }
+            }
+        } catch (RuntimeException _) {
+            // It has not cleared the text.
+        }
+        redact(attempt.entry, attempt.start, attempt.holdFrom, end, folded);
+    }
+
+    private Candidate candidate(Attempt attempt, String match, String group, boolean folded) {
+        return new Candidate(
+                match,
+                group,
+                () -> Excerpt.before(held, folded, attempt.start).text(),
+                () -> Excerpt.before(held, folded, attempt.start)
+                        .text(recent.before(
+                                Position.place(attempt.start),
+                                attempt.entry.rule().finder())));
     }
 
     /**

@@ -132,6 +132,8 @@ final class PatternSet {
 
         final boolean isDead;
 
+        private @Nullable Boolean mattersAtEnd;
+
         private Opening(List<Member> members, int depth, boolean splits) {
             super(new Opening[splits ? 0 : alphabet.size() + 1], WORDS_PER_MEMBER * members.size());
             this.members = members;
@@ -139,6 +141,19 @@ final class PatternSet {
             this.heldChars = members.stream().mapToInt(Member::heldChars).max().orElse(0);
             this.splits = splits;
             this.isDead = members.isEmpty();
+        }
+
+        /** Tells whether any member could hide something if the text ended here, even early. */
+        boolean mattersAtEnd() {
+            Boolean known = mattersAtEnd;
+            if (known == null) {
+                known = members.stream()
+                        .anyMatch(member -> member.state.matchesAtEnd()
+                                || (member.heldChars > 0
+                                        && (member.state.isOpenEnded() || member.state.isPastHalfway())));
+                mattersAtEnd = known;
+            }
+            return known;
         }
 
         Opening move(int symbol, int codePoint) {

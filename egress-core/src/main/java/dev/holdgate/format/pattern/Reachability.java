@@ -1,5 +1,7 @@
 package dev.holdgate.format.pattern;
 
+import static java.util.Comparator.comparingInt;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,7 +50,10 @@ final class Reachability {
         }
     }
 
-    /** Returns the steps at which at least half of the shortest hidden text that passes through them has been read. */
+    /**
+     * Returns the steps at which no more of the hidden text is still needed than has been read. Only characters that brought
+     * the match nearer count as read, so a long word is no more of an email address than a short one is.
+     */
     static BitSet pastHalfway(Nfa nfa) {
         List<List<int[]>> forwards =
                 Stream.<List<int[]>>generate(ArrayList::new).limit(nfa.size()).toList();
@@ -73,11 +78,32 @@ final class Reachability {
         }
         int[] read = distances(forwards, starts);
         int[] toRead = distances(backwards, ends);
+        int[] mostNeeded =
+                greatestOnTheWay(forwards, IntStream.range(0, nfa.size()).filter(index -> read[index] >= 0), toRead);
         BitSet past = new BitSet();
         IntStream.range(0, nfa.size())
-                .filter(index -> read[index] > 0 && read[index] >= toRead[index])
+                .filter(index ->
+                        read[index] > 0 && Math.min(read[index], mostNeeded[index] - toRead[index]) >= toRead[index])
                 .forEach(past::set);
         return past;
+    }
+
+    /** Returns for each step the greatest value of those among {@code from} that lead to it. */
+    private static int[] greatestOnTheWay(List<List<int[]>> edges, IntStream from, int[] values) {
+        int[] greatest = new int[edges.size()];
+        Arrays.fill(greatest, -1);
+        Deque<Integer> left = new ArrayDeque<>();
+        for (int source :
+                from.boxed().sorted(comparingInt(index -> -values[index])).toList()) {
+            for (left.push(source); !left.isEmpty(); ) {
+                int at = left.pop();
+                if (greatest[at] < 0 && values[source] >= 0) {
+                    greatest[at] = values[source];
+                    edges.get(at).forEach(edge -> left.push(edge[0]));
+                }
+            }
+        }
+        return greatest;
     }
 
     /** Edges and the entries of {@code left} are pairs of a step and a distance. What is not reached gets -1. */

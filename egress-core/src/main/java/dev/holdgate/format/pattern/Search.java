@@ -80,7 +80,13 @@ final class Search {
      * @param early whether what is at least half of a match is to be hidden too
      */
     void end(long end, boolean early) {
-        splitOpenings();
+        for (int i = 0; i < opened; i++) {
+            if (!early || openings[i].mattersAtEnd()) {
+                split(openings[i]);
+            }
+        }
+        opened = 0;
+        openingsHoldChars = 0;
         for (int i = 0; i < attempts.size(); i++) {
             Attempt attempt = attempts.get(i);
             if (attempt.entry.isKeywords()) {
@@ -90,12 +96,14 @@ final class Search {
                 matched(attempt, previousPosition, previousEnd, Nfa.EDGE);
             }
             judge(attempt);
-            if (attempt.unmatched && attempt.holdFrom != Position.NOWHERE) {
-                if (attempt.state.isOpenEnded()) {
-                    findings.found(attempt.entry, attempt.start, attempt.holdFrom, end, folded);
-                } else if (early && attempt.state.isPastHalfway()) {
-                    findings.redact(attempt.entry, attempt.start, attempt.holdFrom, end, folded);
-                }
+            if (attempt.holdFrom == Position.NOWHERE) {
+                continue;
+            }
+            if (attempt.unmatched && attempt.state.isOpenEnded()) {
+                findings.found(attempt.entry, attempt.start, attempt.holdFrom, end, folded);
+            } else if (early && (attempt.unmatched || attempt.entry.isValidated()) && attempt.state.isPastHalfway()) {
+                // A validator's verdict is on what is here. A card number without its last digit fails Luhn's check.
+                findings.cutOff(attempt, previousPosition, end, folded);
             }
         }
         attempts.restart();

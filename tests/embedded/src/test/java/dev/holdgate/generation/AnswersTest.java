@@ -252,7 +252,7 @@ class AnswersTest {
     @Test
     void howeverATextIsCutIntoTokensNoPartOfASecretLeaves() throws Exception {
         SplittableRandom random = new SplittableRandom(16);
-        List<String> secrets = List.of("zq@qz.zq", "536-90-4399", "4111 1111 1111 1111");
+        List<String> secrets = List.of("zq@qz.cz", "536-90-4399", "4111 1111 1111 1111");
         List<String> words = List.of("the ", "café ", "\uD83D\uDE00 ", "and\n", "so, ", "**a** ");
         for (int run = 0; run < 200; run++) {
             StringBuilder text = new StringBuilder();

@@ -22,7 +22,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What generations count for. */
 class TokenBudgetTest {
-    private static final Intent CHAT = Intent.to("client").purpose("chat").tenant("acme").label("tier", "free");
+    private static final Intent CHAT =
+            Intent.to("client").purpose("chat").tenant("acme").label("tier", "free");
     private static final Script SCRIPT = new Script(List.of());
 
     @TempDir
@@ -60,8 +61,10 @@ class TokenBudgetTest {
     @Test
     void requestsInTurnGetExactlyTheBudget() {
         try (Site site = Site.open(directory, policy("tokens: 100"))) {
-            assertThat(talk(site, Sampling.greedy().stop(List.of("aaa")), new Answer())).isZero();
-            assertThat(talk(site, Sampling.greedy().maxTokens(30), new Answer())).isEqualTo(30);
+            assertThat(talk(site, Sampling.greedy().stop(List.of("aaa")), new Answer()))
+                    .isZero();
+            assertThat(talk(site, Sampling.greedy().maxTokens(30), new Answer()))
+                    .isEqualTo(30);
             Answer last = new Answer();
             assertThat(talk(site, Sampling.greedy(), last)).isEqualTo(67);
             assertThat(last.cut().code()).isEqualTo(Code.SCOPE_MISMATCH);
@@ -77,7 +80,8 @@ class TokenBudgetTest {
                     .mapToObj(_ -> threads.submit(() -> talk(site, Sampling.greedy(), new Answer())))
                     .toList();
             for (int i = 0; i < 10; i++) {
-                Files.writeString(directory.resolve("policy.yaml"), "version: 1\n" + policy("tokens: 3000, acts: " + (100 + i)));
+                Files.writeString(
+                        directory.resolve("policy.yaml"), "version: 1\n" + policy("tokens: 3000, acts: " + (100 + i)));
                 site.ped().reload();
             }
             int total = 0;
@@ -90,7 +94,9 @@ class TokenBudgetTest {
 
     @Test
     void aCrashForfeitsOnlyWhatWasReserved() throws Exception {
-        Process child = Jvm.running(Crashing.class, directory).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        Process child = Jvm.running(Crashing.class, directory)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
         assertThat(child.waitFor()).isEqualTo(Crashing.STATUS);
 
         try (Site site = Site.open(directory, policy("tokens: 3200"))) {

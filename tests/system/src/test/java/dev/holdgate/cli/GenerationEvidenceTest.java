@@ -9,8 +9,6 @@ import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
 import dev.holdgate.Sampling;
 import dev.holdgate.Vocabulary;
-import dev.holdgate.testkit.Site;
-import dev.holdgate.Vocabulary;
 import dev.holdgate.ped.internal.audit.Audit;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.testkit.Site;
@@ -42,8 +40,14 @@ class GenerationEvidenceTest {
     @Test
     void aThousandTokensAddUnderAKibibyteToTheLogAndTheReceiptVerifiesTheirText() throws Exception {
         Files.createDirectory(directory.resolve("out"));
-        Vocabulary words = Vocabulary.of(Stream.of("word ", "jo@", "example.org ").map(word -> word.getBytes(UTF_8)).toList());
-        Intent intent = Intent.to("files").purpose("chat").tenant("acme").label("tier", "free").request("req-0123456789abcdef");
+        Vocabulary words = Vocabulary.of(Stream.of("word ", "jo@", "example.org ")
+                .map(word -> word.getBytes(UTF_8))
+                .toList());
+        Intent intent = Intent.to("files")
+                .purpose("chat")
+                .tenant("acme")
+                .label("tier", "free")
+                .request("req-0123456789abcdef");
         Outcome.Released released;
         long added;
         try (Site site = Site.open(directory, POLICY);
@@ -63,9 +67,17 @@ class GenerationEvidenceTest {
 
         Path text = released.path().orElseThrow();
         assertThat(text).hasContent("word [REDACTED] ".repeat(333) + "word ");
-        Files.writeString(directory.resolve("key"), Run.holdgate("keys", "export", "--state", directory.resolve("state")).out());
+        Files.writeString(
+                directory.resolve("key"),
+                Run.holdgate("keys", "export", "--state", directory.resolve("state"))
+                        .out());
         assertThat(verify(text, released)).isZero();
-        assertThat(verify(Files.writeString(directory.resolve("other.txt"), Files.readString(text).replace('w', 'c')), released)).isEqualTo(3);
+        assertThat(verify(
+                        Files.writeString(
+                                directory.resolve("other.txt"),
+                                Files.readString(text).replace('w', 'c')),
+                        released))
+                .isEqualTo(3);
     }
 
     /** Returns how far the log reaches, without its records of progress, of which there is one a second. */
@@ -82,8 +94,16 @@ class GenerationEvidenceTest {
     }
 
     private int verify(Path text, Outcome.Released released) {
-        return Run.holdgate("receipt", "verify", directory.resolve("receipt"), "--key", directory.resolve("key"), "--payload", text,
-                        "--digest-key", HexFormat.of().formatHex(released.digestKey()))
+        return Run.holdgate(
+                        "receipt",
+                        "verify",
+                        directory.resolve("receipt"),
+                        "--key",
+                        directory.resolve("key"),
+                        "--payload",
+                        text,
+                        "--digest-key",
+                        HexFormat.of().formatHex(released.digestKey()))
                 .status();
     }
 }
