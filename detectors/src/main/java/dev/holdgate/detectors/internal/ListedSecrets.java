@@ -14,12 +14,17 @@ final class ListedSecrets implements Validator {
     private static final String MARKS = "[\"'`*]{0,3}";
     private static final String BULLET = "(?:[*+-]|\\d{1,3}[.)]) ";
     private static final String IN_VALUE = "[!-~&&[^\"'`*,;|<>\\[\\]]]";
+    private static final String NO_DIGIT = "[" + IN_VALUE + "&&[^0-9]]";
 
-    /** A word with a digit, alone in its cell or item. */
+    /** A word with a digit. Plain numbers, which fill tables and code, are no candidates. */
+    private static final String VALUE =
+            "(?:" + NO_DIGIT + "{1,64}\\d|\\d[\\d.-]{0,63}[" + NO_DIGIT + "&&[^.-]])" + IN_VALUE + "{0,190}";
+
+    /** The value stands alone in its cell or item. */
     static final Shape SHAPE = new Shape(
             "listed secret",
-            "(?<=[|,;\\t\\n\\[]) {0,32}(?:" + BULLET + ")?" + MARKS + "(?<hide>[" + IN_VALUE + "&&[^0-9]]{0,64}\\d"
-                    + IN_VALUE + "{0,190})" + MARKS + "(?: {0,32}[|\\]]|(?![^,;\\t\\r\\n]))",
+            "(?<=[|,;\\t\\n\\[]) {0,32}(?:" + BULLET + ")?" + MARKS + "(?<hide>" + VALUE + ")" + MARKS
+                    + "(?: {0,32}[|\\]]|(?![^,;\\t\\r\\n]))",
             new ListedSecrets());
 
     private static final Pattern PASSWORD_HEADING = heading(Passwords.LABEL);

@@ -26,6 +26,9 @@ final class Tables {
     }
 
     private static boolean isUnder(Pattern heading, List<String> rowsUpwards, char separator) {
+        if (rowsUpwards.size() < 2 || rowsUpwards.get(1).indexOf(separator) < 0) {
+            return false;
+        }
         List<String> own = cells(rowsUpwards.getFirst(), separator);
         int column = own.size() - 1;
         boolean isCode = separator == ',' && rowsUpwards.getFirst().startsWith("  ");

@@ -2,6 +2,7 @@ package dev.holdgate.format.pattern;
 
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A match that a {@link Validator} is to judge, in the view of the text that the pattern matched: folded, or as written.
@@ -17,6 +18,7 @@ public final class Candidate {
     private final String group;
     private final Supplier<String> before;
     private final Supplier<String> beforeWithMatches;
+    private @Nullable String knownBefore;
 
     Candidate(String match, String group, Supplier<String> before, Supplier<String> beforeWithMatches) {
         this.match = match;
@@ -36,7 +38,10 @@ public final class Candidate {
 
     /** Returns the view of the {@value #MAX_BEFORE_CHARS} characters before the match. */
     public String before() {
-        return before.get();
+        if (knownBefore == null) {
+            knownBefore = before.get();
+        }
+        return knownBefore;
     }
 
     /**

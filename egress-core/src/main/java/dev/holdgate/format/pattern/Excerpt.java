@@ -6,11 +6,13 @@ import java.util.function.LongPredicate;
 /** Part of a view of the held text, and where each of its characters comes from. */
 final class Excerpt {
     private final StringBuilder chars = new StringBuilder();
-    private long[] positions = new long[64];
-    private long[] ends = new long[64];
+    private long[] positions;
+    private long[] ends;
 
     /** Takes the characters from one position to another, both included. No unit looks beyond {@code limit}. */
     Excerpt(HeldText held, boolean folded, long first, long last, long limit) {
+        positions = new long[(int) (Position.place(last) - Position.place(first)) + 2];
+        ends = new long[positions.length];
         Folding unit = new Folding(held);
         for (long at = Position.place(first), end; at < limit && Position.of(at, 0) <= last; at = end) {
             if (Folding.isPlain(held.charAt(at))) {

@@ -106,11 +106,13 @@ final class Redactor {
         } else if (JsonSyntax.couldStart(held, taken)) {
             json.restart();
         } else {
-            long end = taken + 1;
-            while (end < to && !JsonSyntax.couldStart(held, end)) {
-                end++;
-            }
-            pass(end);
+            long end = taken;
+            char unit = held.charAt(end);
+            do {
+                out.append(unit);
+            } while (++end < to && (unit = held.charAt(end)) != '{' && unit != '[');
+            inMark = false;
+            advance(end);
         }
     }
 
