@@ -29,6 +29,7 @@
     <module>cli</module>
     <module>bench</module>
     <module>native/pack</module>
+    <module>examples/chat-server</module>
     <module>examples/embedding-server</module>
     <module>examples/gpu-logits</module>
     <module>tests/embedded</module>
