@@ -15,6 +15,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalDouble;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +48,7 @@ public final class TokenScreen {
     private long takenChars;
     private long takenCodePoints;
     private boolean stopped;
-    private volatile long count;
+    private final AtomicLong count = new AtomicLong();
     private volatile Generation.@Nullable FinishReason reason;
 
     /** A token, with the place of its text in the screen's input. A character that it has only part of counts whole. */
@@ -85,7 +86,7 @@ public final class TokenScreen {
 
     /** Reads a token. A stop token ends the text, and so does the last that is allowed. */
     public void read(Sample sample) throws Refusal {
-        count = count + 1;
+        long read = count.incrementAndGet();
         if (vocabulary.isStop(sample.token())) {
             end(Generation.FinishReason.STOP);
             return;
@@ -104,7 +105,7 @@ public final class TokenScreen {
                     text.codePointCount(0, text.length()) + partial));
             screen.read(text);
         }
-        if (count == maxTokens) {
+        if (read == maxTokens) {
             end(Generation.FinishReason.LENGTH);
         }
     }
@@ -163,7 +164,7 @@ public final class TokenScreen {
 
     /** Returns how many tokens the answer has, without any that were read after a stop string. */
     public long count() {
-        return count;
+        return count.get();
     }
 
     /** Returns why the text has ended, if it has. What the screen finds after a stop string is no part of it. */
@@ -220,10 +221,10 @@ public final class TokenScreen {
             int found = stopStrings.read(waiting.charAt(at));
             if (found > 0) {
                 long inputTo = screen.taken() - (waiting.length() - at - 1);
-                count = count
-                        - Stream.concat(passed.stream(), held.stream())
-                                .filter(token -> token.from >= inputTo)
-                                .count();
+                long beyond = Stream.concat(passed.stream(), held.stream())
+                        .filter(token -> token.from >= inputTo)
+                        .count();
+                count.addAndGet(-beyond);
                 reason = Generation.FinishReason.STOP;
                 stopped = true;
                 return at + 1 - found;
