@@ -51,7 +51,7 @@ public final class Parcels {
         ciphertext().set(JAVA_BYTE, at, (byte) (ciphertext().get(JAVA_BYTE, at) ^ 1));
     }
 
-    public static Object field(Object root, String... path) {
+    static Object field(Object root, String... path) {
         Object object = root;
         for (String name : path) {
             try {

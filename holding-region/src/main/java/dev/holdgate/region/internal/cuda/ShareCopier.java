@@ -7,7 +7,6 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.holdgate.Decoder;
 import dev.holdgate.cuda.internal.driver.Kernel;
 import dev.holdgate.cuda.internal.driver.PinnedMemory;
 import dev.holdgate.format.digest.Digest;
@@ -20,15 +19,9 @@ import dev.holdgate.spi.backend.Samples.RowPermit;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Has the GPU measure shares again, and put those that match in pinned outboxes. Callers that arrive during a launch share
- * the next, so that many requests with new authority do not each wait for a busy GPU in turn.
- */
+/** Has the GPU measure shares again, and put those that match in pinned outboxes. Callers take turns. */
 final class ShareCopier {
     private static final long SHARE = offset(SAMPLE_PERMIT, "share");
     private static final long KEY = offset(SAMPLE_PERMIT, "key");
@@ -47,9 +40,6 @@ final class ShareCopier {
         }
     }
 
-    private record Order(List<Copy> copies, CompletableFuture<List<@Nullable Sample>> result) {}
-
-    private final Queue<Order> waiting = new ConcurrentLinkedQueue<>();
     private final Kernel release;
     private final Fence fence;
     private final PinnedMemory pinned;
@@ -65,58 +55,12 @@ final class ShareCopier {
         this.outboxes = outboxes;
     }
 
-    /** Copies at least one share and at most a step's, all in one launch, and waits for that. */
-    List<@Nullable Sample> run(List<Copy> copies) {
-        Order order = new Order(copies, new CompletableFuture<>());
-        waiting.add(order);
-        synchronized (this) {
-            try {
-                while (!order.result.isDone()) {
-                    serveWaiting();
-                }
-            } finally {
-                if (!order.result.isDone()) {
-                    waiting.remove(order); // The heap is full, and nobody must serve it once its step has closed.
-                }
-            }
-        }
-        if (!order.result.isCompletedExceptionally()) {
-            return order.result.resultNow();
-        }
-        if (order.result.exceptionNow() instanceof Error error) {
-            throw error;
-        }
-        throw (RuntimeException) order.result.exceptionNow();
-    }
-
-    /** An order stays in the queue until it has its result, so a full heap loses none. */
-    private void serveWaiting() {
-        List<Order> orders = new ArrayList<>();
-        List<Copy> copies = new ArrayList<>();
-        for (Order order : waiting) {
-            if (orders.isEmpty() || copies.size() + order.copies.size() <= Decoder.MAX_ROWS) {
-                orders.add(order);
-                copies.addAll(order.copies);
-            }
-        }
-        try {
-            List<@Nullable Sample> samples = launch(copies);
-            int from = 0;
-            for (Order order : orders) {
-                order.result.complete(samples.subList(from, from + order.copies.size()));
-                from += order.copies.size();
-            }
-        } catch (RuntimeException | Error failure) {
-            orders.forEach(order -> order.result.completeExceptionally(failure));
-        }
-        waiting.removeIf(order -> order.result.isDone());
-    }
-
-    private List<@Nullable Sample> launch(List<Copy> copies) {
+    /** Makes one launch for at least one share and at most a step's, and waits for it. */
+    synchronized List<@Nullable Sample> run(List<Copy> copies) {
         int count = copies.size();
         MemorySegment written = permits.asSlice(0, count * SAMPLE_PERMIT.byteSize());
         MemorySegment filled = outboxes.asSlice(0, count * SAMPLE_OUTBOX.byteSize());
-        sequence++;
+        long launch = ++sequence;
         try {
             for (int i = 0; i < count; i++) {
                 write(copies.get(i), written.asSlice(i * SAMPLE_PERMIT.byteSize(), SAMPLE_PERMIT));
@@ -128,7 +72,7 @@ final class ShareCopier {
                     pinned.deviceAddressOf(written),
                     pinned.deviceAddressOf(filled),
                     count,
-                    sequence));
+                    launch));
             List<@Nullable Sample> samples = new ArrayList<>(count);
             for (int i = 0; i < count; i++) {
                 samples.add(read(filled.asSlice(i * SAMPLE_OUTBOX.byteSize(), SAMPLE_OUTBOX), copies.get(i)));

@@ -16,7 +16,6 @@ import dev.holdgate.format.sampling.Sample;
 import dev.holdgate.format.sampling.Share;
 import dev.holdgate.region.suite.FakeEngine;
 import dev.holdgate.region.suite.Harness;
-import dev.holdgate.region.suite.Parcels;
 import dev.holdgate.spi.backend.Sampler;
 import dev.holdgate.spi.backend.Samples;
 import dev.holdgate.spi.backend.Samples.RowPermit;
@@ -28,9 +27,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Queue;
 import java.util.SplittableRandom;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -133,35 +130,6 @@ class SampleCrossingTest extends OnCuda {
         assertThat(DriverDouble.launches("release_samples")).isOne();
         assertThat(DriverDouble.launches()).isEqualTo(3);
         assertThat(DriverDouble.pinnedBytes()).isEqualTo(pinned);
-    }
-
-    @Test
-    void rowsThatAreAskedForDuringALaunchShareTheNext() throws Exception {
-        int rows = 20;
-        Tensor next = engine.buffer(DType.I32, rows);
-        try (Samples step = engine.sampler.sample(logits(rows), Collections.nCopies(rows, SCORED), next)) {
-            List<Measurement> measured = step.measured().join();
-            DriverDouble.restartCounts();
-            DriverDouble.stall("release_samples");
-            long[] tokens = new long[rows];
-            List<Thread> callers = IntStream.range(0, rows)
-                    .mapToObj(row -> Thread.ofPlatform()
-                            .start(() ->
-                                    tokens[row] = step.copyOut(List.of(new RowPermit(row, measured.get(row), false)))
-                                            .getFirst()
-                                            .token()))
-                    .toList();
-            Queue<?> waiting = (Queue<?>) Parcels.field(step, "memory", "copier", "waiting");
-            Harness.await(() -> waiting.size() == rows);
-
-            DriverDouble.resume();
-
-            for (Thread caller : callers) {
-                caller.join();
-            }
-            assertThat(DriverDouble.launches("release_samples")).isBetween(1L, 2L);
-            assertThat(tokens).isEqualTo(engine.read(next));
-        }
     }
 
     @Test
