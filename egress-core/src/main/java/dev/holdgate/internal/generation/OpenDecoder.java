@@ -146,7 +146,7 @@ final class OpenDecoder implements Decoder {
                 requests.set(row, draws.getLast() == null ? null : request);
             }
             Samples samples = launch.start(draws);
-            OpenStep step = new OpenStep(requests, draws, samples);
+            OpenStep step = new OpenStep(requests, draws, samples, sampler.custody() == Custody.DEVICE);
             forEach(requests, OpenGeneration::drew);
             admitInTurn(step, samples.measured());
             return step;

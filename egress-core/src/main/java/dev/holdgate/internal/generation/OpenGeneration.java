@@ -1,5 +1,7 @@
 package dev.holdgate.internal.generation;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.holdgate.Generation;
 import dev.holdgate.Outcome;
 import dev.holdgate.Outcome.Denied;
@@ -12,10 +14,12 @@ import dev.holdgate.format.sampling.Sample;
 import dev.holdgate.internal.sink.TextTransfer;
 import dev.holdgate.internal.stream.TextWriter;
 import dev.holdgate.spi.backend.Samples;
+import dev.holdgate.spi.backend.Samples.RowPermit;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,7 +137,7 @@ final class OpenGeneration implements Generation {
 
     /** Cuts it short for what Holdgate's own code threw. */
     void fail(Throwable thrown) {
-        stop(decoder.latch.denialFor(thrown));
+        stop(decoder.latch.denialFor(thrown instanceof CompletionException ? requireNonNullElse(thrown.getCause(), thrown) : thrown));
     }
 
     void stop(Denied why) {
@@ -209,7 +213,7 @@ final class OpenGeneration implements Generation {
         return transfer.write(sample);
     }
 
-    /** Waits for new authority or for its budgets, and then copies a row by itself. It returns null if the answer has ended. */
+    /** Waits for new authority or for its budgets, and then copies a row. It returns null if the answer has ended. */
     private @Nullable Sample fetch(OpenStep.Row row) throws Refusal {
         try {
             Samples.RowPermit permit;

@@ -1,7 +1,6 @@
 package dev.holdgate.internal.generation;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.Decoder;
 import dev.holdgate.Refusal;
@@ -11,33 +10,40 @@ import dev.holdgate.format.sampling.Sample;
 import dev.holdgate.internal.sink.Sink;
 import dev.holdgate.internal.sink.TokenAllowance;
 import dev.holdgate.spi.backend.Samples;
+import dev.holdgate.spi.backend.Samples.RowPermit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import org.jspecify.annotations.Nullable;
 
 /** One step's samples on their way off the device: in one copy, apart from the rows of requests that must first wait. */
 final class OpenStep implements Decoder.Step {
+    /** How long a late row on a GPU waits for others to share its launch. */
+    private static final long GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
     /** Completes once every row has been copied, dropped or left to its request's worker. It never fails. */
     final CompletableFuture<Boolean> admitted = new CompletableFuture<>();
 
     private final List<@Nullable OpenGeneration> requests;
     private final List<@Nullable Draw> draws;
     private final Samples samples;
+    private final LateRows late;
     private final AtomicIntegerArray tokens;
     private final AtomicInteger users = new AtomicInteger(1);
 
     /** @param requests null for each row that has no draw */
-    OpenStep(List<@Nullable OpenGeneration> requests, List<@Nullable Draw> draws, Samples samples) {
-        this.requests = requests;
+    OpenStep(List<@Nullable OpenGeneration> requests, List<@Nullable Draw> draws, Samples samples, boolean onGpu) {
+ this.requests = requests;
         this.draws = draws;
         this.samples = samples;
+        this.late = new LateRows(samples, onGpu ? GATHER_NANOS : 0);
+        late.expect(); // Until it is known which rows are late.
         int[] none = new int[requests.size()];
         Arrays.fill(none, Sample.NO_TOKEN);
         this.tokens = new AtomicIntegerArray(none);
@@ -82,14 +88,12 @@ final class OpenStep implements Decoder.Step {
             for (int row = 0; failure != null && row < requests.size(); row++) {
                 OpenGeneration request = requests.get(row);
                 if (request != null) {
-                    request.fail(
-                            failure instanceof CompletionException
-                                    ? requireNonNullElse(failure.getCause(), failure)
-                                    : failure);
+                    request.fail(failure);
                 }
             }
         } finally {
             admitted.complete(true);
+            late.drop();
             release();
         }
     }
@@ -111,6 +115,7 @@ final class OpenStep implements Decoder.Step {
     final class Row {
         private final int index;
         private final Measurement found;
+        private boolean isCopied;
 
         private Row(int index, Measurement found) {
             this.index = index;
@@ -125,10 +130,12 @@ final class OpenStep implements Decoder.Step {
         /** Keeps the step's samples until {@link #release}. */
         void keep() {
             users.incrementAndGet();
+            late.expect();
         }
 
         Sample copyOut(Samples.RowPermit permit) throws Refusal {
-            Sample sample = samples.copyOut(List.of(permit)).getFirst();
+            isCopied = true;
+            Sample sample = late.copyOut(permit);
             if (sample == null) {
                 throw new Refusal(Sink.altered());
             }
@@ -137,7 +144,10 @@ final class OpenStep implements Decoder.Step {
         }
 
         void release() {
-            OpenStep.this.release();
+            if (!isCopied) {
+ late.drop();
+ }
+ OpenStep.this.release();
         }
     }
 }
