@@ -18,8 +18,11 @@ final class Account {
     /** Streams reserve at least so many bytes or tokens ahead, within that fraction, so that one answer needs one record. */
     private static final long STREAM_RESERVE = 16 << 10;
 
+    /** The same for a generation's bytes, which include those of its log probabilities. */
+    private static final long GENERATION_RESERVE_BYTES = 1 << 20;
+
     /** A generation reserves for up to so many of its own tokens besides, and for at most half of a limit. */
-    private static final long GENERATION_RESERVE = 1024;
+    private static final long GENERATION_RESERVE_TOKENS = 1024;
 
     private static final Duration MAX_WINDOW = Duration.ofDays(365_000);
 
@@ -115,8 +118,8 @@ final class Account {
 
     /** Has the next reservation cover a stream that is opening, and as many of its tokens as it says it may have. */
     void expectStream(Budget budget, long maxTokens, long nowMillis) {
-        long most = Math.min(GENERATION_RESERVE, Math.min(budget.maxBytes() / 2, room(budget, nowMillis)));
-        bytes.leastAhead = STREAM_RESERVE;
+        long most = Math.min(GENERATION_RESERVE_TOKENS, Math.min(budget.maxBytes() / 2, room(budget, nowMillis)));
+        bytes.leastAhead = maxTokens > 0 && !budget.countsTokens() ? GENERATION_RESERVE_BYTES : STREAM_RESERVE;
         bytes.expected = budget.countsTokens() ? Math.max(0, Math.min(maxTokens, most)) : 0;
     }
 

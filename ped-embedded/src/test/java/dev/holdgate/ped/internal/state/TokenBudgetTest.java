@@ -187,11 +187,12 @@ class TokenBudgetTest {
     }
 
     private void generate(DirectoryState state, Budget tokens) throws Refusal {
-        Answer answer = new Answer(state, 1000, tokens, new Budget("free-chat", "acme", 1 << 20, 1000, ofDays(1)));
+        Answer answer = new Answer(state, 1000, tokens, new Budget("free-chat", "acme", 10 << 20, 1000, ofDays(1)));
         long credit = 0;
         for (int token = 0; token < 1000; token++) {
             credit += (credit == 0 ? answer.meter.takeTokens(16) : 0) - 1;
-            answer.meter.take(4, 0);
+            // Four bytes of text, and five alternatives.
+            answer.meter.take(48, 0);
             machine.pass(ofMillis(1));
         }
         answer.meter.returnTokens(credit);
