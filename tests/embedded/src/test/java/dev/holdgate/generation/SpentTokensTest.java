@@ -20,7 +20,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class TokenBudgetsTest {
+/** What a request is charged when it is cut short, cancelled or decided again. */
+class SpentTokensTest {
     private static final String POLICY = """
             destinations:
               client: {type: caller}
