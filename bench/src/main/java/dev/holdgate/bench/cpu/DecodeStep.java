@@ -15,7 +15,7 @@ import dev.holdgate.bench.Deployment;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.sampling.Draw;
 import dev.holdgate.format.sampling.Logits;
-import dev.holdgate.format.sampling.LogprobLimit;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.sampling.RowSampler;
 import dev.holdgate.format.sampling.Share;
 import dev.holdgate.region.Backends;

@@ -6,7 +6,7 @@ import dev.holdgate.Refusal;
 import dev.holdgate.format.cbor.CborWriter;
 import dev.holdgate.format.digest.Digest;
 import dev.holdgate.format.digest.Sha256;
-import dev.holdgate.format.sampling.LogprobLimit;
+import dev.holdgate.data.LogprobLimit;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package dev.holdgate.format.sampling;
 
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.digest.DigestKey;
 
 /**
@@ -12,3 +13,4 @@ import dev.holdgate.format.digest.DigestKey;
  */
 public record Draw(
         float temperature, int topK, float topP, long seed, int position, LogprobLimit logprobs, DigestKey key) {}
+

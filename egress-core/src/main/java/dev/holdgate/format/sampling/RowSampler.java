@@ -1,6 +1,7 @@
 package dev.holdgate.format.sampling;
 
 import dev.holdgate.DType;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.digest.Blake3;
 import dev.holdgate.format.tensor.FloatFormat;
 import java.lang.foreign.MemorySegment;
@@ -120,3 +121,4 @@ public final class RowSampler {
         walk.wipe();
     }
 }
+

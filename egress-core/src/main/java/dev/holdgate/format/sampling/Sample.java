@@ -1,5 +1,6 @@
 package dev.holdgate.format.sampling;
 
+import dev.holdgate.data.LogprobLimit;
 import java.util.List;
 
 /**
@@ -14,8 +15,19 @@ public record Sample(int token, float logprob, List<Alternative> alternatives) {
 
     public record Alternative(int token, float logprob) {}
 
+    /** Returns whether it has no more log probabilities than a limit allows, and none that is more precise. */
+    public boolean isWithin(LogprobLimit limit) {
+        int ones = Float.floatToRawIntBits(logprob);
+        for (Alternative each : alternatives) {
+            ones |= Float.floatToRawIntBits(each.logprob);
+        }
+        return alternatives.size() <= limit.top()
+                && Integer.numberOfTrailingZeros(ones) >= LogprobLimit.FULL_PRECISION - limit.mantissaBits();
+    }
+
     @Override
     public String toString() {
         return "Sample[hidden]";
     }
 }
+

@@ -178,7 +178,7 @@ public final class TokenScreen {
     }
 
     private Sample allowedOf(Sample sample) {
-        if (!rules.logprobs().allows(sample)) {
+        if (!sample.isWithin(rules.logprobs())) {
             return new Sample(sample.token(), Float.NaN, List.of());
         }
         List<Sample.Alternative> alternatives =

@@ -9,7 +9,7 @@ import dev.holdgate.Refusal;
 import dev.holdgate.Sampling;
 import dev.holdgate.StreamCutException;
 import dev.holdgate.format.sampling.Draw;
-import dev.holdgate.format.sampling.LogprobLimit;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.sampling.Sample;
 import dev.holdgate.internal.sink.TextTransfer;
 import dev.holdgate.internal.stream.TextWriter;

@@ -3,11 +3,12 @@ package dev.holdgate.internal.sink;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.Refusal;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.act.Subject;
 import dev.holdgate.format.act.Value;
 import dev.holdgate.format.digest.Measurement;
-import dev.holdgate.format.sampling.LogprobLimit;
 import dev.holdgate.spi.backend.Samples;
+import dev.holdgate.spi.backend.Samples.RowPermit;
 import dev.holdgate.spi.state.StreamMeter;
 import org.jspecify.annotations.Nullable;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.holdgate.DType;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.testing.LogitRows;
 import java.lang.foreign.MemorySegment;
@@ -218,3 +219,4 @@ class RowSamplerTest {
         assertThat(Philox.random(0, 0)).isEqualTo(0xE169C58D_6627E8D5L);
     }
 }
+

@@ -10,7 +10,7 @@ import dev.holdgate.Tensor;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.format.sampling.Draw;
-import dev.holdgate.format.sampling.LogprobLimit;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.sampling.Sample;
 import dev.holdgate.platform.Platform;
 import dev.holdgate.spi.backend.BackendProvider;

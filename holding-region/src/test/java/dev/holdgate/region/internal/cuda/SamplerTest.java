@@ -14,7 +14,7 @@ import dev.holdgate.cuda.internal.driver.PinnedMemory;
 import dev.holdgate.cuda.internal.driver.Stream;
 import dev.holdgate.format.sampling.Draw;
 import dev.holdgate.format.sampling.Logits;
-import dev.holdgate.format.sampling.LogprobLimit;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.sampling.Sample;
 import dev.holdgate.region.suite.FakeEngine;
 import dev.holdgate.region.suite.Rig;

@@ -3,7 +3,7 @@ package dev.holdgate.ped.internal.policy;
 import dev.holdgate.DType;
 import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.format.pattern.ContentRules;
-import dev.holdgate.format.sampling.LogprobLimit;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.ped.PolicyException;
 import dev.holdgate.ped.internal.policy.rule.Logprobs;
 import dev.holdgate.ped.internal.policy.rule.RuleTerm;

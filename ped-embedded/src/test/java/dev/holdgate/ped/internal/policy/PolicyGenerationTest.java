@@ -16,7 +16,7 @@ import dev.holdgate.format.digest.Digest;
 import dev.holdgate.format.pattern.ContentRules;
 import dev.holdgate.format.pattern.PatternCompiler;
 import dev.holdgate.format.pattern.Place;
-import dev.holdgate.format.sampling.LogprobLimit;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.spi.state.Budget;
 import java.util.ArrayList;
 import java.util.List;

@@ -12,7 +12,7 @@ import dev.holdgate.format.act.Endpoint;
 import dev.holdgate.format.authority.Scope;
 import dev.holdgate.format.pattern.ContentRule;
 import dev.holdgate.format.pattern.Place;
-import dev.holdgate.format.sampling.LogprobLimit;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.ped.internal.policy.Policy;
 import dev.holdgate.ped.internal.policy.rule.Grant;
 import dev.holdgate.ped.internal.policy.term.DelegationTerm;

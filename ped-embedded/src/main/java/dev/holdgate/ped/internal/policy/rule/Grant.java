@@ -1,13 +1,11 @@
 package dev.holdgate.ped.internal.policy.rule;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.holdgate.Refusal;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.format.pattern.ContentRules;
 import dev.holdgate.format.pattern.Place;
-import dev.holdgate.format.sampling.LogprobLimit;
 import dev.holdgate.spi.state.Budget;
 import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.state.Mark;

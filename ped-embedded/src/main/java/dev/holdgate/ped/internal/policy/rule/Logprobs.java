@@ -2,7 +2,7 @@ package dev.holdgate.ped.internal.policy.rule;
 
 import dev.holdgate.Code;
 import dev.holdgate.format.act.Descriptor;
-import dev.holdgate.format.sampling.LogprobLimit;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.spi.term.Requirement;
 import org.jspecify.annotations.Nullable;
 

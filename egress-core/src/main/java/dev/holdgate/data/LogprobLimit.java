@@ -1,4 +1,4 @@
-package dev.holdgate.format.sampling;
+package dev.holdgate.data;
 
 /**
  * Which log probabilities of a token may leave.
@@ -26,13 +26,5 @@ public record LogprobLimit(int top, int mantissaBits) {
         return other.isNone() || (other.top <= top && other.mantissaBits <= mantissaBits);
     }
 
-    /** Returns whether a sample has no more log probabilities than this allows, and none that is more precise. */
-    public boolean allows(Sample sample) {
-        int ones = Float.floatToRawIntBits(sample.logprob());
-        for (Sample.Alternative each : sample.alternatives()) {
-            ones |= Float.floatToRawIntBits(each.logprob());
-        }
-        return sample.alternatives().size() <= top
-                && Integer.numberOfTrailingZeros(ones) >= FULL_PRECISION - mantissaBits;
-    }
+
 }
