@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,9 +83,10 @@ class HubTest {
     }
 
     @Test
-    void aProxyIsUsedUnlessTheHostIsExempt() throws Exception {
+    void aProxyIsUsedWithItsPasswordUnlessTheHostIsExempt() throws Exception {
         try (LocalHub proxy = new LocalHub(Map.of("a/b/config.json", "{}", "a/b/weights", "by proxy"))) {
-            environment.put("HTTP_PROXY", proxy.url());
+            proxy.proxyAuthorization = "Basic " + Base64.getEncoder().encodeToString("ada:p@ss".getBytes(UTF_8));
+            environment.put("HTTP_PROXY", proxy.url().replace("//", "//ada:p%40ss@"));
             assertThat(get("a/b").resolve("weights")).hasContent("by proxy");
 
             environment.put("HF_HUB_CACHE", home.resolve("other").toString());

@@ -12,6 +12,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A hub on loopback. As the real one does for large files, it describes each file in a redirect to its bytes. */
@@ -20,6 +21,7 @@ public final class LocalHub implements AutoCloseable {
 
     public final List<String> requests = new CopyOnWriteArrayList<>();
     volatile int cutAtBytes = Integer.MAX_VALUE;
+    volatile String proxyAuthorization;
 
     private final Map<String, String> files;
     private final HttpServer server;
@@ -41,6 +43,11 @@ public final class LocalHub implements AutoCloseable {
         String path = exchange.getRequestURI().getPath();
         String range = exchange.getRequestHeaders().getFirst("Range");
         requests.add(path + " " + range);
+        if (!Objects.equals(proxyAuthorization, exchange.getRequestHeaders().getFirst("Proxy-Authorization"))) {
+            exchange.getResponseHeaders().set("Proxy-Authenticate", "Basic realm=\"test\"");
+            exchange.sendResponseHeaders(407, -1);
+            return;
+        }
         String name = path.replaceFirst("/(resolve/\\w+|stored)/", "/").substring(1);
         if (!files.containsKey(name)) {
             exchange.sendResponseHeaders(404, -1);
