@@ -1,5 +1,7 @@
 package dev.holdgate.ped.internal.policy.rule;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.holdgate.Refusal;
 import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.act.Descriptor;
