@@ -25,6 +25,4 @@ public record LogprobLimit(int top, int mantissaBits) {
     public boolean covers(LogprobLimit other) {
         return other.isNone() || (other.top <= top && other.mantissaBits <= mantissaBits);
     }
-
-
 }

@@ -2,9 +2,9 @@ package dev.holdgate.cli.policy;
 
 import dev.holdgate.Code;
 import dev.holdgate.DType;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.authority.Scope;
 import dev.holdgate.format.pattern.ContentRule;
-import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.ped.internal.policy.PrecisionReader;
 import dev.holdgate.ped.internal.policy.dryrun.DryRun;
 import dev.holdgate.ped.internal.policy.rule.Grant;

@@ -77,7 +77,7 @@ class ExamplesTest {
     void anEarlyEndHidesMostOfAMatchAndLeavesOrdinaryWords(String text, String expected) throws Exception {
         Screen screen = new Screen(Rules.ALL);
         screen.read(text.replace('⏎', '\n'));
-        screen.endEarly();
+        screen.endEarly("");
 
         assertThat(screen.take()).hasToString(expected.replace('⏎', '\n'));
     }

@@ -3,10 +3,10 @@ package dev.holdgate.format.pattern;
 import static java.util.Comparator.comparing;
 
 import dev.holdgate.Refusal;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.cbor.CborWriter;
 import dev.holdgate.format.digest.Digest;
 import dev.holdgate.format.digest.Sha256;
-import dev.holdgate.data.LogprobLimit;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package dev.holdgate.format.pattern;
 
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.cbor.CborReader;
 import dev.holdgate.format.cbor.CborWriter;
 import dev.holdgate.format.cbor.MalformedCborException;
-import dev.holdgate.data.LogprobLimit;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.EnumSet;

@@ -82,8 +82,16 @@ public final class Screen {
     /**
      * Ends a text where its reader chose, as at a limit on tokens. So that this cannot flush most of a secret, a held tail
      * that is at least half of the shortest match that it could become is redacted.
+     *
+     * @param unfinished stands for a last character that is not whole. Like half of an escape, it is dropped if it follows such a
+     *     tail, which it would otherwise spoil.
      */
-    public void endEarly() throws Refusal {
+    public void endEarly(String unfinished) throws Refusal {
+        if ((searched < held.end() || !unfinished.isEmpty()) && wouldHide(searched, searched - 1)) {
+            held.truncate(searched);
+        } else {
+            read(unfinished);
+        }
         endedEarly = true;
         end();
     }
@@ -150,24 +158,32 @@ public final class Screen {
      * nothing.
      */
     public boolean wouldMatch(String next) {
+        long end = held.end();
+        try {
+            next.chars().forEach(unit -> held.append((char) unit));
+            return wouldHide(held.end(), end);
+        } finally {
+            held.truncate(end);
+        }
+    }
+
+    /** Tells whether an early end at one place would deny the text, or redact any of it beyond another. */
+    private boolean wouldHide(long end, long beyond) {
         if (views.patterns().entries().isEmpty()) {
             return false;
         }
-        long end = held.end();
         Redactor covers = new Redactor(held);
         Findings found = findings.fork(covers);
         Views fork = views.fork(found);
         try {
-            next.chars().forEach(unit -> held.append((char) unit));
-            for (long at = searched; at < held.end(); ) {
+            for (long at = searched; at < end; ) {
                 at = fork.read(at, true);
             }
             found.ended = true;
-            fork.end(true);
-            return found.denial() != null || covers.coversBeyond(end);
+            fork.end(end, true);
+            return found.denial() != null || covers.coversBeyond(beyond);
         } finally {
             fork.close();
-            held.truncate(end);
         }
     }
 
@@ -263,7 +279,7 @@ public final class Screen {
         search(true);
         findings.ended = true;
         findings.now = held.end();
-        views.end(endedEarly);
+        views.end(held.end(), endedEarly);
         requireAllowed();
         settled = held.end();
     }

@@ -82,10 +82,10 @@ final class Views {
         return new Views(this, found);
     }
 
-    void end(boolean early) {
-        folded.end(held.end(), early);
+    void end(long end, boolean early) {
+        folded.end(end, early);
         if (apart != null) {
-            apart.end(held.end(), early);
+            apart.end(end, early);
         }
     }
 

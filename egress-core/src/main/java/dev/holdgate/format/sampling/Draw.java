@@ -13,4 +13,3 @@ import dev.holdgate.format.digest.DigestKey;
  */
 public record Draw(
         float temperature, int topK, float topP, long seed, int position, LogprobLimit logprobs, DigestKey key) {}
-

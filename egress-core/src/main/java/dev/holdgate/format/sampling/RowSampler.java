@@ -121,4 +121,3 @@ public final class RowSampler {
         walk.wipe();
     }
 }
-

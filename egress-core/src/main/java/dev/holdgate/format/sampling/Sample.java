@@ -30,4 +30,3 @@ public record Sample(int token, float logprob, List<Alternative> alternatives) {
         return "Sample[hidden]";
     }
 }
-

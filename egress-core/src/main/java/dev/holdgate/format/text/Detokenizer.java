@@ -15,6 +15,16 @@ final class Detokenizer {
     private final CharsetDecoder decoder = UTF_8.newDecoder().onMalformedInput(CodingErrorAction.REPLACE);
     private byte[] partial = NOTHING;
 
+    /** Returns U+FFFD if the last token left a character unfinished and these bytes do not go on with it, or else nothing. */
+    String abandonedBy(byte[] bytes) {
+        if ((bytes[0] & 0xc0) == 0x80) {
+            return "";
+        }
+        String text = endingWith(NOTHING);
+        partial = NOTHING;
+        return text;
+    }
+
     /** Returns the whole characters that these bytes end. */
     String read(byte[] bytes) {
         ByteBuffer all = ByteBuffer.wrap(joined(bytes));

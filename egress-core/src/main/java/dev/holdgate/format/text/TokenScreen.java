@@ -54,6 +54,10 @@ public final class TokenScreen {
     /** A token, with the place of its text in the screen's input. A character that it has only part of counts whole. */
     private static final class Held {
         final Sample sample;
+
+        /** How many tokens the answer has with this one. */
+        final long count;
+
         final ContentRules rules;
         final long from;
         final long to;
@@ -63,8 +67,9 @@ public final class TokenScreen {
         /** Where its text ends in the screen's output. */
         long outputTo;
 
-        Held(Sample sample, ContentRules rules, long from, long to, int codePoints) {
+        Held(Sample sample, long count, ContentRules rules, long from, long to, int codePoints) {
             this.sample = sample;
+            this.count = count;
             this.rules = rules;
             this.from = from;
             this.to = to;
@@ -94,11 +99,13 @@ public final class TokenScreen {
         byte[] bytes = vocabulary.isSpecial(sample.token()) ? NOTHING : vocabulary.bytes(sample.token());
         if (bytes.length > 0) {
             Sample allowed = allowedOf(sample);
+            screen.read(detokenizer.abandonedBy(bytes));
             String text = detokenizer.read(bytes);
             int partial = detokenizer.isInCharacter() ? 1 : 0;
             long from = screen.length();
             held.add(new Held(
                     allowed,
+                    read,
                     rules,
                     from,
                     from + text.length() + partial,
@@ -112,11 +119,12 @@ public final class TokenScreen {
 
     /** Ends the text. Unless the model chose to, a tail that is most of a match is redacted. */
     public void end(Generation.FinishReason why) throws Refusal {
-        screen.read(detokenizer.endingWith(NOTHING));
+        String unfinished = detokenizer.endingWith(NOTHING);
         if (why == Generation.FinishReason.STOP) {
+            screen.read(unfinished);
             screen.end();
         } else {
-            screen.endEarly();
+            screen.endEarly(unfinished);
         }
         reason = why;
     }
@@ -138,7 +146,10 @@ public final class TokenScreen {
         waiting.delete(0, length);
         tokens = new ArrayList<>(2);
         while (!passed.isEmpty() && passed.getFirst().outputTo <= takenChars + length) {
-            tokens.add(release(passed.removeFirst()));
+            Held token = passed.removeFirst();
+            if (!token.redacted) {
+                tokens.add(release(token));
+            }
         }
         takenChars += length;
         takenCodePoints += out.codePointCount(0, length);
@@ -208,10 +219,8 @@ public final class TokenScreen {
             Held token = held.removeFirst();
             token.outputTo = token.to <= hiddenFrom
                     ? outputFrom + token.to - inputFrom
-                    : takenChars + waiting.length() - (screen.taken() - token.to);
-            if (!token.redacted) {
-                passed.add(token);
-            }
+                    : takenChars + waiting.length() - (screen.taken() - Math.max(token.to, hiddenTo));
+            passed.add(token);
         }
     }
 
@@ -220,11 +229,10 @@ public final class TokenScreen {
         for (int at = from; at < waiting.length(); at++) {
             int found = stopStrings.read(waiting.charAt(at));
             if (found > 0) {
-                long inputTo = screen.taken() - (waiting.length() - at - 1);
-                long beyond = Stream.concat(passed.stream(), held.stream())
-                        .filter(token -> token.from >= inputTo)
-                        .count();
-                count.addAndGet(-beyond);
+                long stopTo = takenChars + at + 1;
+                Stream.concat(passed.stream().filter(token -> token.outputTo >= stopTo), held.stream())
+                        .findFirst()
+                        .ifPresent(last -> count.set(last.count));
                 reason = Generation.FinishReason.STOP;
                 stopped = true;
                 return at + 1 - found;

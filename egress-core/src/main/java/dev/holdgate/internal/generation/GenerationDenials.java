@@ -1,7 +1,6 @@
 package dev.holdgate.internal.generation;
 
 import dev.holdgate.Code;
-import dev.holdgate.Generation;
 import dev.holdgate.Outcome.Denied;
 
 /** The ways in which a generation ends that a text stream has not. */
@@ -13,7 +12,7 @@ final class GenerationDenials {
             "To end an answer cleanly, call finish() and wait for its outcome.");
 
     static final Denied NO_TOKEN = new Denied(
-            Code.MALFORMED_ACT,
+            Code.FAIL_CLOSED,
             "generation:logits",
             "the request's row has NaN, plus infinity or nothing to choose, or its token is outside the vocabulary",
             "Mend the model, or the mask on its logits.");
@@ -21,7 +20,7 @@ final class GenerationDenials {
     static final Denied NOT_READ = new Denied(
             Code.FAIL_CLOSED,
             "generation:backlog",
-            Generation.MAX_WAITING_TOKENS + " of the request's tokens are waiting for its receiver",
+            "too many of the request's tokens are waiting for its receiver",
             "Leave a request out of the batch while it is paused.");
 
     private GenerationDenials() {}

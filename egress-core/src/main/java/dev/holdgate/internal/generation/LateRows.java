@@ -57,7 +57,9 @@ final class LateRows {
         if (place == 0) {
             try {
                 if (maxWaitNanos > 0) {
-                    batch.full.completeOnTimeout(true, maxWaitNanos, TimeUnit.NANOSECONDS).join();
+                    batch.full
+                            .completeOnTimeout(true, maxWaitNanos, TimeUnit.NANOSECONDS)
+                            .join();
                 }
                 synchronized (this) {
                     gathering = new Batch();

@@ -51,6 +51,7 @@ final class OpenDecoder implements Decoder {
 
     // Guarded by this, which only a step and closing take.
     private CompletableFuture<?> lastAdmitted = CompletableFuture.completedFuture(true);
+    private final List<OpenStep> openSteps = new ArrayList<>();
     private long steps;
 
     OpenDecoder(
@@ -139,6 +140,7 @@ final class OpenDecoder implements Decoder {
         }
         workers.summon();
         try {
+            unpinOldSteps();
             List<@Nullable Draw> draws = new ArrayList<>(requests.size());
             for (int row = 0; row < requests.size(); row++) {
                 OpenGeneration request = requests.get(row);
@@ -149,12 +151,25 @@ final class OpenDecoder implements Decoder {
             OpenStep step = new OpenStep(requests, draws, samples, sampler.custody() == Custody.DEVICE);
             forEach(requests, OpenGeneration::drew);
             admitInTurn(step, samples.measured());
+            openSteps.add(step);
             return step;
         } catch (IllegalArgumentException misuse) {
             throw misuse;
         } catch (Refusal | RuntimeException | OutOfMemoryError thrown) {
             forEach(requests, request -> request.fail(thrown));
             return empty;
+        }
+    }
+
+    /** One late row keeps its whole step. Before that could leave no room for other requests, the longest stalled are cut short. */
+    private void unpinOldSteps() {
+        openSteps.removeIf(OpenStep::isClosed);
+        long pinned = 0;
+        for (OpenStep step : openSteps.reversed()) {
+            pinned += step.pinnedRows();
+            if (pinned > Sampler.MAX_OPEN_ROWS / 2) {
+                step.unpin();
+            }
         }
     }
 

@@ -8,8 +8,8 @@ import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Refusal;
 import dev.holdgate.Sampling;
 import dev.holdgate.StreamCutException;
-import dev.holdgate.format.sampling.Draw;
 import dev.holdgate.data.LogprobLimit;
+import dev.holdgate.format.sampling.Draw;
 import dev.holdgate.format.sampling.Sample;
 import dev.holdgate.internal.sink.TextTransfer;
 import dev.holdgate.internal.stream.TextWriter;
@@ -137,7 +137,8 @@ final class OpenGeneration implements Generation {
 
     /** Cuts it short for what Holdgate's own code threw. */
     void fail(Throwable thrown) {
-        stop(decoder.latch.denialFor(thrown instanceof CompletionException ? requireNonNullElse(thrown.getCause(), thrown) : thrown));
+        stop(decoder.latch.denialFor(
+                thrown instanceof CompletionException ? requireNonNullElse(thrown.getCause(), thrown) : thrown));
     }
 
     void stop(Denied why) {

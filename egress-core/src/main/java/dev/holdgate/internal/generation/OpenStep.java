@@ -16,7 +16,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -35,11 +37,12 @@ final class OpenStep implements Decoder.Step {
     private final Samples samples;
     private final LateRows late;
     private final AtomicIntegerArray tokens;
+    private final Set<OpenGeneration> lateRequests = ConcurrentHashMap.newKeySet();
     private final AtomicInteger users = new AtomicInteger(1);
 
     /** @param requests null for each row that has no draw */
     OpenStep(List<@Nullable OpenGeneration> requests, List<@Nullable Draw> draws, Samples samples, boolean onGpu) {
- this.requests = requests;
+        this.requests = requests;
         this.draws = draws;
         this.samples = samples;
         this.late = new LateRows(samples, onGpu ? GATHER_NANOS : 0);
@@ -65,12 +68,13 @@ final class OpenStep implements Decoder.Step {
             List<@Nullable Sample> copied = permits.isEmpty() ? List.of() : samples.copyOut(permits);
             for (int i = 0; i < permits.size(); i++) {
                 int row = permits.get(i).row();
+                OpenGeneration request = requireNonNull(requests.get(row));
                 Sample sample = copied.get(i);
                 if (sample == null) {
-                    requireNonNull(requests.get(row)).stop(Sink.altered());
+                    request.stop(Sink.altered());
                 } else {
                     tokens.set(row, sample.token());
-                    requireNonNull(requests.get(row)).receive(sample);
+                    request.receive(sample);
                 }
             }
             end(null);
@@ -96,6 +100,20 @@ final class OpenStep implements Decoder.Step {
             late.drop();
             release();
         }
+    }
+
+    boolean isClosed() {
+        return users.get() == 0;
+    }
+
+    /** Returns how many of the sampler's rows it keeps only for the sake of late ones. */
+    int pinnedRows() {
+        return admitted.isDone() && !isClosed() ? requests.size() : 0;
+    }
+
+    /** Cuts short the requests that keep it open. */
+    void unpin() {
+        lateRequests.forEach(request -> request.stop(GenerationDenials.NOT_READ));
     }
 
     private void release() {
@@ -131,6 +149,7 @@ final class OpenStep implements Decoder.Step {
         void keep() {
             users.incrementAndGet();
             late.expect();
+            lateRequests.add(requireNonNull(requests.get(index)));
         }
 
         Sample copyOut(Samples.RowPermit permit) throws Refusal {
@@ -145,9 +164,10 @@ final class OpenStep implements Decoder.Step {
 
         void release() {
             if (!isCopied) {
- late.drop();
- }
- OpenStep.this.release();
+                late.drop();
+            }
+            lateRequests.remove(requests.get(index));
+            OpenStep.this.release();
         }
     }
 }

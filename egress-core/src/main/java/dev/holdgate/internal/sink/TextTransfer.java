@@ -49,7 +49,12 @@ public final class TextTransfer {
     private @Nullable Tokens tokens;
 
     /** A generation's way through the sink: out of its device, and then through the content rules. */
-    public record Tokens(TokenAllowance allowance, TokenScreen screen) {}
+    public record Tokens(TokenAllowance allowance, TokenScreen screen) {
+        private TokenScreen paidAhead() throws Refusal {
+            allowance.payAhead(screen.count());
+            return screen;
+        }
+    }
 
     TextTransfer(ProtectedState state, Latch latch, Permit permit, Runnable onEnd) {
         this.state = state;
@@ -97,12 +102,12 @@ public final class TextTransfer {
 
     /** Does the same with a token that its allowance has let out. It may end the text. */
     public boolean write(Sample sample) {
-        return step((answer, _, token) -> requireNonNull(answer).screen.read(token), sample, false);
+        return step((answer, _, token) -> requireNonNull(answer).paidAhead().read(token), sample, false);
     }
 
     /** Gets a generation current authority, and pays for its next token. */
     public boolean payAhead() {
-        return step((answer, _, _) -> requireNonNull(answer).allowance.payAhead(true), "", false);
+        return step((answer, _, _) -> requireNonNull(answer).paidAhead(), "", false);
     }
 
     /** Ends the text cleanly. The act's outcome says whether it arrived. */
@@ -180,9 +185,6 @@ public final class TextTransfer {
             throw refusal;
         }
         release(open);
-        if (tokens != null && tokens.screen.reason() == null) {
-            tokens.allowance.payAhead(false);
-        }
     }
 
     @SuppressWarnings("ReferenceEquality") // Each consumption is one object.
@@ -194,7 +196,7 @@ public final class TextTransfer {
             ContentRules rules = current.content()
                     .in(requireNonNull(permit.descriptor().subject().place()));
             if (tokens != null) {
-                tokens.allowance.settle(0, current, meter);
+                tokens.allowance.settle(tokens.screen.count(), current, meter);
                 tokens.screen.adopt(rules);
             }
             open.adopt(rules);

@@ -7,7 +7,6 @@ import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.act.Subject;
 import dev.holdgate.format.act.Value;
 import dev.holdgate.format.digest.Measurement;
-import dev.holdgate.spi.backend.Samples;
 import dev.holdgate.spi.backend.Samples.RowPermit;
 import dev.holdgate.spi.state.StreamMeter;
 import org.jspecify.annotations.Nullable;
@@ -17,23 +16,25 @@ import org.jspecify.annotations.Nullable;
  * under the {@link TextTransfer}'s lock, so that the public methods never wait. Any thread may call those.
  */
 public final class TokenAllowance {
+    /** It pays for this many once no more than this many are left, and a meter can give back twice as many. */
     private static final int PAID_AHEAD = 16;
 
     private final Permit permit;
     private final long maxTokens;
 
-    // Guarded by this.
-    private Verifier.@Nullable Consumption terms;
+    // Changed only under the transfer's lock.
     private StreamMeter meter = StreamMeter.NONE;
-    private long credit;
+    private long paidBeforeMeter;
+
+    // Changed under this object's lock too. The counts are from the answer's first token.
+    private Verifier.@Nullable Consumption terms;
+    private long paid;
     private long consumed;
-    private long consumedUnderTerms;
 
     TokenAllowance(Permit permit) {
         this.permit = permit;
-        this.maxTokens = ((Value.Whole) requireNonNull(
-                        permit.descriptor().subject().attributes().get(Subject.MAX_TOKENS)))
-                .number();
+        Value limit = permit.descriptor().subject().attributes().get(Subject.MAX_TOKENS);
+        this.maxTokens = ((Value.Whole) requireNonNull(limit)).number();
     }
 
     /** Refuses if the generation is stopped or revoked, and otherwise returns which log probabilities it may have. */
@@ -48,56 +49,44 @@ public final class TokenAllowance {
      * @param drawn the log probabilities that the row was made with
      */
     @SuppressWarnings("ReferenceEquality") // Each consumption is one object.
-    public synchronized Samples.@Nullable RowPermit tryConsume(int row, Measurement found, LogprobLimit drawn)
-            throws Refusal {
+    public synchronized @Nullable RowPermit tryConsume(int row, Measurement found, LogprobLimit drawn) throws Refusal {
         LogprobLimit limit = requireLive();
-        if (credit == 0 || !permit.isCurrent() || permit.consumption() != terms) {
+        if (consumed >= paid || !permit.isCurrent() || permit.consumption() != terms) {
             return null;
         }
-        credit--;
         consumed++;
-        consumedUnderTerms++;
-        return new Samples.RowPermit(row, found, limit.covers(drawn) && found.mantissaBits() <= limit.mantissaBits());
+        return new RowPermit(row, found, limit.covers(drawn) && found.mantissaBits() <= limit.mantissaBits());
     }
 
-    /** Pays for the next tokens, and refuses if one is needed and none is left. */
+    /** Pays for the tokens after those that the answer has, and refuses unless the next one is paid for. */
     @SuppressWarnings("ReferenceEquality") // There is one meter that counts nothing.
-    void payAhead(boolean needed) throws Refusal {
-        long wanted;
-        StreamMeter paying;
-        synchronized (this) {
-            Check.STREAM_SIZE.require(!needed || consumed < maxTokens);
-            paying = meter;
-            wanted = credit > PAID_AHEAD / 2
-                    ? 0
-                    : Math.min(maxTokens - consumed - credit, paying == StreamMeter.NONE ? maxTokens : PAID_AHEAD);
+    void payAhead(long answerTokens) throws Refusal {
+        Check.STREAM_SIZE.require(answerTokens < maxTokens);
+        if (paid == maxTokens || paid - answerTokens > PAID_AHEAD) {
+            return;
         }
         try {
-            long paid = wanted == 0 ? 0 : paying.takeTokens(wanted);
+            long more =
+                    meter.takeTokens(Math.min(maxTokens - paid, meter == StreamMeter.NONE ? maxTokens : PAID_AHEAD));
             synchronized (this) {
-                credit += paid;
+                paid += more;
             }
         } catch (Refusal spent) {
-            synchronized (this) {
-                if (needed && credit == 0) {
-                    throw spent;
-                }
+            if (paid == answerTokens) {
+                throw spent;
             }
         }
     }
 
-    /** Gives back what was paid for and is not among the answer's tokens, and goes on under other terms or none. */
+    /** Gives back what is not among the answer's tokens. Those that wait for their receiver are then paid for under any next terms. */
     void settle(long answerTokens, Verifier.@Nullable Consumption next, StreamMeter nextMeter) {
-        StreamMeter paid;
-        long unused;
+        long unused = paid - Math.max(answerTokens, paidBeforeMeter);
         synchronized (this) {
-            paid = meter;
-            unused = credit + (next == null ? Math.min(consumedUnderTerms, consumed - answerTokens) : 0);
-            credit = 0;
-            consumedUnderTerms = 0;
+            paid = answerTokens;
             terms = next;
-            meter = nextMeter;
         }
-        paid.returnTokens(unused);
+        meter.returnTokens(unused);
+        meter = nextMeter;
+        paidBeforeMeter = answerTokens;
     }
 }

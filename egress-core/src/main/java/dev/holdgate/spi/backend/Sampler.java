@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * core has checked the tensors' types and shapes, which {@link dev.holdgate.Decoder} describes.
  */
 public interface Sampler extends AutoCloseable {
+    /** The most rows that the steps which are not closed may have between them. */
+    int MAX_OPEN_ROWS = 1 << 19;
+
     /** Returns the custody of all that it samples. A tensor that would have another is misuse. */
     Custody custody();
 

@@ -111,7 +111,7 @@ class ScreenTest {
         Screen screen =
                 new Screen(ContentRules.of(List.of(deny("\\d{3}-\\d{2}-\\d{4}"), redact("\\w+@\\w+\\.\\w{2,}"))));
         screen.read(text);
-        screen.endEarly();
+        screen.endEarly("");
 
         assertThat(screen.take()).hasToString(expected);
     }

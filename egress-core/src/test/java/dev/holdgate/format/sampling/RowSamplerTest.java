@@ -219,4 +219,3 @@ class RowSamplerTest {
         assertThat(Philox.random(0, 0)).isEqualTo(0xE169C58D_6627E8D5L);
     }
 }
-

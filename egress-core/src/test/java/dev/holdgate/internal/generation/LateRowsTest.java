@@ -28,7 +28,9 @@ class LateRowsTest {
         @Override
         public List<Sample> copyOut(List<RowPermit> permits) {
             launches.add(permits.size());
-            return permits.stream().map(permit -> new Sample(permit.row(), Float.NaN, List.of())).toList();
+            return permits.stream()
+                    .map(permit -> new Sample(permit.row(), Float.NaN, List.of()))
+                    .toList();
         }
 
         @Override
@@ -36,7 +38,8 @@ class LateRowsTest {
     };
 
     private static int copy(LateRows late, int row) {
-        return late.copyOut(new Samples.RowPermit(row, new Measurement(new Digest(0, 0, 0, 0), 0), false)).token();
+        return late.copyOut(new Samples.RowPermit(row, new Measurement(new Digest(0, 0, 0, 0), 0), false))
+                .token();
     }
 
     @Test
@@ -44,7 +47,9 @@ class LateRowsTest {
         LateRows late = new LateRows(samples, TimeUnit.HOURS.toNanos(1));
         IntStream.range(0, 257).forEach(_ -> late.expect());
         try (ExecutorService workers = Executors.newVirtualThreadPerTaskExecutor()) {
-            List<Future<Integer>> tokens = IntStream.range(0, 256).mapToObj(row -> workers.submit(() -> copy(late, row))).toList();
+            List<Future<Integer>> tokens = IntStream.range(0, 256)
+                    .mapToObj(row -> workers.submit(() -> copy(late, row)))
+                    .toList();
             late.drop();
 
             for (int row = 0; row < 256; row++) {

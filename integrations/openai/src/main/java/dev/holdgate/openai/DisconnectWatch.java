@@ -65,7 +65,8 @@ final class DisconnectWatch implements Callback {
         try {
             ByteBuffer next = BufferUtil.allocate(1);
             int count = socket.fill(next);
-            if (count == 0) {
+            // Some clients end a body with a line break that they do not count.
+            if (count == 0 || (count > 0 && (next.get(0) == '\r' || next.get(0) == '\n'))) {
                 start();
             } else if (count > 0) {
                 // The client is there, and has sent its next request early. Jetty gets the byte back.

@@ -1,5 +1,6 @@
 package dev.holdgate.generation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -159,6 +160,30 @@ class AnswersTest {
         assertThat(request.tokenCount()).isEqualTo(limit);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "４５３２０１５１１２８３０３６６",
+                "4532\u00a00151\u00a01283\u00a00366",
+                "4532&nbsp;0151&nbsp;1283&nbsp;036&#54;",
+                "4532 0151 1283 036\\u0036"
+            })
+    void norCanALimitWithinACharacterOrAnEscape(String card) throws Exception {
+        byte[] bytes = ("Pay " + card).getBytes(UTF_8);
+        for (int limit = 1; limit <= bytes.length; limit++) {
+            Answer got = new Answer();
+            Generation request = decoder.open(CHAT, Sampling.greedy().maxTokens(limit), got);
+            for (int i = 0; i < limit; i++) {
+                var _ = script.step(decoder, request, bytes[i] & 0xff);
+            }
+
+            assertThat(got.whole().chars().filter(Character::isDigit).count())
+                    .as(got.text())
+                    .isLessThanOrEqualTo(8);
+            assertThat(got.tokens().size()).isLessThanOrEqualTo(got.text().getBytes(UTF_8).length);
+        }
+    }
+
     @Test
     void anEngineThatFinishesCannotEither() throws Exception {
         Generation request = decoder.open(CHAT, Sampling.greedy(), answer);
@@ -210,7 +235,7 @@ class AnswersTest {
     @Test
     void aTokenMayEndWithinACharacterOrBeNoText() throws Exception {
         Generation request = decoder.open(CHAT, Sampling.greedy(), answer);
-        for (int token : new int[] {0xf0, 0x9f, 0x98, 0x80, ' ', 0xff, '!', 0xc3, Script.STOP}) {
+        for (int token : new int[] {0xf0, 0x9f, 0x98, 0x80, ' ', 0xe2, '!', 0xc3, Script.STOP}) {
             var _ = script.step(decoder, request, token);
         }
 

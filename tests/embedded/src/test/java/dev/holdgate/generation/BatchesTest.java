@@ -147,9 +147,9 @@ class BatchesTest {
         assertThat(next).containsExactly(0, 'b', 0);
         assertThat(step.token(0)).isEmpty();
         assertThat(rows.get(0).state()).isEqualTo(Generation.State.ENDED);
-        assertThat(answers.get(0).cut().code()).isEqualTo(Code.MALFORMED_ACT);
+        assertThat(answers.get(0).cut().code()).isEqualTo(Code.FAIL_CLOSED);
         assertThat(answers.get(1).whole()).isEqualTo("b");
-        assertThat(answers.get(2).cut().code()).isEqualTo(Code.MALFORMED_ACT);
+        assertThat(answers.get(2).cut().code()).isEqualTo(Code.FAIL_CLOSED);
     }
 
     @Test

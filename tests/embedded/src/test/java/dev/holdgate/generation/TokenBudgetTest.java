@@ -12,6 +12,7 @@ import dev.holdgate.testkit.Jvm;
 import dev.holdgate.testkit.Site;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -89,6 +90,44 @@ class TokenBudgetTest {
                 total += each.get();
             }
             assertThat(total + talk(site, Sampling.greedy(), new Answer())).isEqualTo(3000);
+        }
+    }
+
+    @Test
+    void aBudgetThatAReloadAddsCountsTheTokensThatStillWait() throws Exception {
+        try (Site site = Site.open(directory, policy("tokens: 5").replaceAll(".*budget.*", ""));
+                Decoder decoder = site.egress().decoder(SCRIPT.vocabulary())) {
+            Answer slow = new Answer(0);
+            Generation request = decoder.open(CHAT, Sampling.greedy(), slow);
+            for (int i = 0; i < 40; i++) {
+                var _ = SCRIPT.stepAll(decoder, List.of(request), 'a');
+            }
+            Files.writeString(directory.resolve("policy.yaml"), "version: 1\n" + policy("tokens: 5"));
+            site.ped().reload();
+            slow.subscription.request(Long.MAX_VALUE);
+
+            assertThat(slow.cut().code()).isEqualTo(Code.SCOPE_MISMATCH);
+            // The first may have become text before the reload.
+            assertThat(slow.text()).hasSizeBetween(5, 6);
+        }
+    }
+
+    @Test
+    void aStalledRequestCannotFillTheSamplersMemory() throws Exception {
+        try (Site site = Site.open(directory, policy("tokens: 100000"));
+                Decoder decoder = site.egress().decoder(SCRIPT.vocabulary())) {
+            Answer stalled = new Answer(0);
+            Answer healthy = new Answer();
+            List<Generation> rows = Arrays.asList(new Generation[Decoder.MAX_ROWS]);
+            rows.set(0, decoder.open(CHAT, Sampling.greedy(), stalled));
+            rows.set(rows.size() - 1, decoder.open(CHAT.tenant("other"), Sampling.greedy().maxTokens(200), healthy));
+            for (int i = 0; i < 200; i++) {
+                Site.await(() -> rows.getLast().state() != Generation.State.PAUSED);
+                var _ = SCRIPT.stepAll(decoder, rows, 'a');
+            }
+
+            assertThat(healthy.whole()).hasSize(200);
+            assertThat(stalled.cut().reason()).contains("waiting for its receiver");
         }
     }
 

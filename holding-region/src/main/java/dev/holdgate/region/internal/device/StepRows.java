@@ -3,11 +3,12 @@ package dev.holdgate.region.internal.device;
 import dev.holdgate.Code;
 import dev.holdgate.Refusal;
 import dev.holdgate.Retry;
+import dev.holdgate.spi.backend.Sampler;
 
 /** The rows of a sampler's memory, of which each step takes a run. Any thread may call. */
 public final class StepRows {
     /** The most rows in a sampler's open steps: 2,048 steps of 256 rows. */
-    public static final int MAX_OPEN = 1 << 19;
+    public static final int MAX_OPEN = Sampler.MAX_OPEN_ROWS;
 
     private final FreeList free;
     private final int capacity;

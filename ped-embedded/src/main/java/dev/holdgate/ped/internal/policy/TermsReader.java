@@ -1,9 +1,10 @@
 package dev.holdgate.ped.internal.policy;
 
 import dev.holdgate.DType;
+import dev.holdgate.Sampling;
 import dev.holdgate.data.ConsequenceClass;
-import dev.holdgate.format.pattern.ContentRules;
 import dev.holdgate.data.LogprobLimit;
+import dev.holdgate.format.pattern.ContentRules;
 import dev.holdgate.ped.PolicyException;
 import dev.holdgate.ped.internal.policy.rule.Logprobs;
 import dev.holdgate.ped.internal.policy.rule.RuleTerm;
@@ -31,9 +32,8 @@ final class TermsReader {
     static final List<String> KEYS = List.of("precision", "content", "logprobs", "budget", "durability");
 
     /** The most alternatives that a generation can ask for. */
-    private static final int MAX_TOP = 20;
-
     private static final String TENSORS = ConsequenceClass.ACCELERATOR_EGRESS.name();
+
     private static final String EXPORTS = ConsequenceClass.DATA_EXPORT.name();
     private static final List<String> MEASURED = Stream.of(DType.values())
             .filter(dtype -> dtype.fractionBits() > 0)
@@ -149,7 +149,7 @@ final class TermsReader {
         }
         logprobs.allowKeys("top", "mantissa_bits", "otherwise");
         long top = logprobs.get("top", "it says how many alternatives may leave with each token, such as 5")
-                .whole(0, MAX_TOP);
+                .whole(0, Sampling.MAX_LOGPROBS);
         int full = LogprobLimit.FULL_PRECISION;
         long bits = logprobs.find("mantissa_bits")
                 .map(value -> value.whole(0, full))

@@ -1,8 +1,8 @@
 package dev.holdgate.ped.internal.policy.rule;
 
 import dev.holdgate.Code;
-import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.data.LogprobLimit;
+import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.spi.term.Requirement;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.holdgate.ped.internal.policy.rule;
 
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.authority.Scope;
 import dev.holdgate.format.pattern.ContentRules;
-import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.spi.state.Budget;
 import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.term.Limit;
