@@ -62,6 +62,10 @@ final class TokenizerFile {
         readDecoder(member(tokenizer, "decoder"));
         BitSet special = new BitSet();
         for (Object added : list(member(tokenizer, "added_tokens"))) {
+            // No row of logits can reach it, and Gemma has one such token.
+            if (member(added, "id") instanceof Integer beyond && beyond >= Vocabulary.MAX_SIZE) {
+                continue;
+            }
             int id = id(member(added, "id"));
             pieces.put(id, text(member(added, "content")));
             special.set(id, Boolean.TRUE.equals(member(added, "special")));

@@ -16,7 +16,8 @@ class VocabularyTest {
     private static final String BYTE_LEVEL = """
             {"model": {"type": "BPE", "vocab": {"a": 0, "Ġb": 1, "ĊÃ": 2, "©": 3, "<end>": 4}},
              "decoder": {"type": "ByteLevel"},
-             "added_tokens": [{"id": 4, "content": "<end>", "special": true}, {"id": 6, "content": "two words", "special": false}]}
+             "added_tokens": [{"id": 4, "content": "<end>", "special": true}, {"id": 6, "content": "two words", "special": false},
+                              {"id": 262144, "content": "<image>", "special": true}]}
             """;
 
     @TempDir
@@ -66,7 +67,7 @@ class VocabularyTest {
                         "is not JSON",
                         BYTE_LEVEL.replace("ByteLevel", "WordPiece"),
                         "its decoder is WordPiece",
-                        BYTE_LEVEL.replace("\"id\": 6", "\"id\": 262144"),
+                        BYTE_LEVEL.replace("\"a\": 0", "\"a\": 262144"),
                         "below 262144")
                 .forEach((file, cause) -> assertThatThrownBy(() -> load(file))
                         .isInstanceOf(IOException.class)

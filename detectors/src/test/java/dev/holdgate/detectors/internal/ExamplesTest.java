@@ -62,6 +62,7 @@ class ExamplesTest {
                     Pay with 4111 1111 1111 111       | Pay with [REDACTED]
                     Pay with 4111 1111 1111 1         | Pay with [REDACTED]
                     Pay with 411111111                | Pay with [REDACTED]
+                    Write to kim.lee@                 | Write to [REDACTED]
                     Write to kim.lee@example.o        | Write to [REDACTED]
                     Call (212) 555-01                 | Call [REDACTED]
                     It is at 10.20.30                 | It is at [REDACTED]

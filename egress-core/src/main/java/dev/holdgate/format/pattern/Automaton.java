@@ -1,7 +1,6 @@
 package dev.holdgate.format.pattern;
 
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,7 @@ final class Automaton {
     private final Alphabet alphabet;
     private final StateCache cache;
     private final State dead;
-    private volatile @Nullable BitSet pastHalfway;
+    private volatile int @Nullable [] neededPastHalfway;
 
     Automaton(Nfa nfa, StateCache cache) {
         this.nfa = nfa;
@@ -66,11 +65,11 @@ final class Automaton {
                 : new State(NO_STEPS, 0, matchedBefore, false, false);
     }
 
-    private BitSet pastHalfway() {
-        BitSet known = pastHalfway;
+    private int[] neededPastHalfway() {
+        int[] known = neededPastHalfway;
         if (known == null) {
-            known = Reachability.pastHalfway(nfa);
-            pastHalfway = known;
+            known = Reachability.neededPastHalfway(nfa);
+            neededPastHalfway = known;
         }
         return known;
     }
@@ -101,7 +100,7 @@ final class Automaton {
 
         // Worked out when first asked for. Threads that race get the same answer.
         private @Nullable AtEnd atEnd;
-        private @Nullable Boolean isPastHalfway;
+        private @Nullable Integer needed;
 
         private State(int[] steps, long context, boolean matchedBefore, boolean matches, boolean goesOn) {
             super(new State[alphabet.size()], steps.length);
@@ -136,13 +135,15 @@ final class Automaton {
             return atEnd().isOpenEnded;
         }
 
-        boolean isPastHalfway() {
-            Boolean known = isPastHalfway;
+        /** Tells whether this many held characters are at least half of a match. */
+        boolean isPastHalfway(long heldChars) {
+            Integer known = needed;
             if (known == null) {
-                known = IntStream.of(steps).anyMatch(pastHalfway()::get);
-                isPastHalfway = known;
+                int[] byStep = neededPastHalfway();
+                known = IntStream.of(steps).map(step -> byStep[step]).min().orElse(Integer.MAX_VALUE);
+                needed = known;
             }
-            return known;
+            return heldChars >= known;
         }
 
         private AtEnd atEnd() {

@@ -150,7 +150,8 @@ final class PatternSet {
                 known = members.stream()
                         .anyMatch(member -> member.state.matchesAtEnd()
                                 || (member.heldChars > 0
-                                        && (member.state.isOpenEnded() || member.state.isPastHalfway())));
+                                        && (member.state.isOpenEnded()
+                                                || member.state.isPastHalfway(member.heldChars))));
                 mattersAtEnd = known;
             }
             return known;

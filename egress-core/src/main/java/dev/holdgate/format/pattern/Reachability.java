@@ -51,10 +51,10 @@ final class Reachability {
     }
 
     /**
-     * Returns the steps at which no more of the hidden text is still needed than has been read. Only characters that brought
-     * the match nearer count as read, so a long word is no more of an email address than a short one is.
+     * Returns how many characters a match still needs at each step that is about halfway or further, and a vast number for the
+     * others. Only characters that brought the match nearer count, so a long word is no more of an email address than a short one.
      */
-    static BitSet pastHalfway(Nfa nfa) {
+    static int[] neededPastHalfway(Nfa nfa) {
         List<List<int[]>> forwards =
                 Stream.<List<int[]>>generate(ArrayList::new).limit(nfa.size()).toList();
         List<List<int[]>> backwards =
@@ -80,12 +80,11 @@ final class Reachability {
         int[] toRead = distances(backwards, ends);
         int[] mostNeeded =
                 greatestOnTheWay(forwards, IntStream.range(0, nfa.size()).filter(index -> read[index] >= 0), toRead);
-        BitSet past = new BitSet();
-        IntStream.range(0, nfa.size())
-                .filter(index ->
-                        read[index] > 0 && Math.min(read[index], mostNeeded[index] - toRead[index]) >= toRead[index])
-                .forEach(past::set);
-        return past;
+        return IntStream.range(0, nfa.size())
+                .map(index -> read[index] > 0 && toRead[index] >= 0 && 2 * toRead[index] <= mostNeeded[index] + 1
+                        ? toRead[index]
+                        : Integer.MAX_VALUE)
+                .toArray();
     }
 
     /** Returns for each step the greatest value of those among {@code from} that lead to it. */

@@ -101,7 +101,9 @@ final class Search {
             }
             if (attempt.unmatched && attempt.state.isOpenEnded()) {
                 findings.found(attempt.entry, attempt.start, attempt.holdFrom, end, folded);
-            } else if (early && (attempt.unmatched || attempt.entry.isValidated()) && attempt.state.isPastHalfway()) {
+            } else if (early
+                    && (attempt.unmatched || attempt.entry.isValidated())
+                    && attempt.state.isPastHalfway(end - Position.place(attempt.holdFrom))) {
                 // A validator's verdict is on what is here. A card number without its last digit fails Luhn's check.
                 findings.cutOff(attempt, previousPosition, end, folded);
             }

@@ -42,6 +42,7 @@ final class OpenDecoder implements Decoder {
     final Latch latch;
     final Workers workers;
 
+    private final int leastColumns;
     private final Sampler sampler;
     private final Streams streams;
     private final Platform platform;
@@ -62,6 +63,7 @@ final class OpenDecoder implements Decoder {
             Platform platform,
             Consumer<OpenDecoder> onClose) {
         this.vocabulary = vocabulary;
+        this.leastColumns = StepTensors.leastColumns(vocabulary);
         this.sampler = sampler;
         this.streams = streams;
         this.latch = latch;
@@ -110,7 +112,7 @@ final class OpenDecoder implements Decoder {
 
     @Override
     public Step step(Tensor logits, List<? extends @Nullable Generation> rows, Tensor nextTokens) {
-        StepTensors.requireLogits(logits, rows.size());
+        StepTensors.requireLogits(logits, rows.size(), leastColumns);
         StepTensors.requireTokens(nextTokens, rows.size());
         return run(rows, draws -> sampler.sample(logits, draws, nextTokens));
     }
@@ -123,7 +125,7 @@ final class OpenDecoder implements Decoder {
 
     @Override
     public Step accept(Tensor tokens, Tensor logits, List<? extends @Nullable Generation> rows) {
-        StepTensors.requireLogits(logits, rows.size());
+        StepTensors.requireLogits(logits, rows.size(), leastColumns);
         StepTensors.requireTokens(tokens, rows.size());
         return run(rows, draws -> sampler.accept(tokens, logits, vocabulary.size(), draws));
     }

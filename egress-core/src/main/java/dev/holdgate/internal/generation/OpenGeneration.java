@@ -14,7 +14,6 @@ import dev.holdgate.format.sampling.Sample;
 import dev.holdgate.internal.sink.TextTransfer;
 import dev.holdgate.internal.stream.TextWriter;
 import dev.holdgate.spi.backend.Samples;
-import dev.holdgate.spi.backend.Samples.RowPermit;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;

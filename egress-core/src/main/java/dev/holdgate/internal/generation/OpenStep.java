@@ -10,7 +10,6 @@ import dev.holdgate.format.sampling.Sample;
 import dev.holdgate.internal.sink.Sink;
 import dev.holdgate.internal.sink.TokenAllowance;
 import dev.holdgate.spi.backend.Samples;
-import dev.holdgate.spi.backend.Samples.RowPermit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

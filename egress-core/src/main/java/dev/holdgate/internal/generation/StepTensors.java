@@ -13,12 +13,25 @@ final class StepTensors {
 
     private StepTensors() {}
 
-    static void requireLogits(Tensor logits, int rows) {
+    /** Returns how many logits a row must have. A tokenizer may add special tokens that its model cannot choose. */
+    static int leastColumns(Vocabulary vocabulary) {
+        int columns = vocabulary.size();
+        while (columns > 1 && (vocabulary.isSpecial(columns - 1) || vocabulary.bytes(columns - 1).length == 0)) {
+            columns--;
+        }
+        return columns;
+    }
+
+    static void requireLogits(Tensor logits, int rows, int leastColumns) {
         long[] shape = logits.shape();
         if (!LOGITS.contains(logits.dtype()) || shape.length != 2 || shape[1] < 1 || shape[1] > Vocabulary.MAX_SIZE) {
             throw new IllegalArgumentException(
                     "logits are F32, F16 or BF16 of the shape [batch, vocabulary], with a vocabulary of up to "
                             + Vocabulary.MAX_SIZE + ", not " + logits);
+        }
+        if (shape[1] < leastColumns) {
+            throw new IllegalArgumentException("the vocabulary has " + leastColumns
+                    + " tokens of text, but the logits are " + logits + ": is it this model's?");
         }
         requireRows(logits, rows);
     }

@@ -64,7 +64,7 @@ abstract class SinkRig {
     boolean leaseLost;
     long mustBeSynced;
     final List<Matches> screened = new ArrayList<>();
-    ChunkMeter meter = _ -> {};
+    StreamMeter meter = StreamMeter.NONE;
     ContentRules content = ContentRules.NONE;
 
     /** A meter of bytes alone. */

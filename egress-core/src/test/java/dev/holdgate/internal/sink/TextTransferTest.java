@@ -52,7 +52,7 @@ class TextTransferTest extends SinkRig {
 
     @BeforeEach
     void open() throws Refusal {
-        meter = bytes -> {
+        meter = (ChunkMeter) bytes -> {
             if (bytes > budget) {
                 throw new Refusal(STOP);
             }
@@ -218,7 +218,7 @@ class TextTransferTest extends SinkRig {
         content = ContentRules.of(
                 List.of(new ContentRule("r", "new", new PatternCompiler().compile("cd"), ContentRule.Action.DENY)));
         List<Long> metered = new ArrayList<>();
-        meter = metered::add;
+        meter = (ChunkMeter) metered::add;
         state.adoptPolicy(new Digest(1, 2, 3, 4));
 
         assertThat(text.write("xcd")).isFalse();
@@ -230,7 +230,7 @@ class TextTransferTest extends SinkRig {
 
     @Test
     void aStreamThatIsConcludedWhileItsBudgetKeepsItWaitingLatchesNothing() {
-        meter = _ -> {
+        meter = (ChunkMeter) _ -> {
             permit.stop(STOP);
             sink.conclude(permit);
             throw new IllegalStateException("the act is not open");

@@ -34,8 +34,8 @@ class ConnectionsTest {
             try (Wire first = new Wire(demo.server())) {
                 first.send(Wire.completion("acme", HANGS, stream, ""));
                 demo.model().await(HANGS, Generation.State.RUNNING);
- first.send("\r\n");
- assertThat(second.send(Wire.completion("acme", "a", false, "")).response())
+                first.send("\r\n");
+                assertThat(second.send(Wire.completion("acme", "a", false, "")).response())
                         .startsWith("HTTP/1.1 429")
                         .contains("Retry-After: 1", "rate_limit_exceeded");
             }

@@ -256,6 +256,9 @@ class BatchesTest {
                 .withMessageContaining("[batch, vocabulary]");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> decoder.step(Tensor.of(row, 1, row.length), List.of(request), new int[0]));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> decoder.step(Tensor.of(new float[3], 1, 3), List.of(request), new int[1]))
+                .withMessageContaining("is it this model's?");
         request.finish();
         assertThat(answer.whole()).isEmpty();
     }

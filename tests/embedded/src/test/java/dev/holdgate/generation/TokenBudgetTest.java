@@ -120,7 +120,9 @@ class TokenBudgetTest {
             Answer healthy = new Answer();
             List<Generation> rows = Arrays.asList(new Generation[Decoder.MAX_ROWS]);
             rows.set(0, decoder.open(CHAT, Sampling.greedy(), stalled));
-            rows.set(rows.size() - 1, decoder.open(CHAT.tenant("other"), Sampling.greedy().maxTokens(200), healthy));
+            rows.set(
+                    rows.size() - 1,
+                    decoder.open(CHAT.tenant("other"), Sampling.greedy().maxTokens(200), healthy));
             for (int i = 0; i < 200; i++) {
                 Site.await(() -> rows.getLast().state() != Generation.State.PAUSED);
                 var _ = SCRIPT.stepAll(decoder, rows, 'a');
