@@ -21,6 +21,10 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Writes outputs one after another to the host's channel, or to standard output. One thread at a time opens it. */
 final class ChannelOutlet implements Outlet {
+    // A descriptor keeps every stream that is made of it, so all controllers share these.
+    private static final WritableByteChannel STANDARD_OUTPUT = new FileOutputStream(FileDescriptor.out).getChannel();
+    private static final WritableByteChannel STANDARD_ERROR = new FileOutputStream(FileDescriptor.err).getChannel();
+
     private static final long NO_ROOM_PAUSE_NANOS = 200_000;
 
     private final String type;
@@ -70,8 +74,7 @@ final class ChannelOutlet implements Outlet {
     static ChannelOutlet standardOutput() {
         return new ChannelOutlet(
                 Declaration.STDOUT,
-                new FileOutputStream(FileDescriptor.out).getChannel(),
-                new FileOutputStream(FileDescriptor.err).getChannel(),
+                STANDARD_OUTPUT, STANDARD_ERROR,
                 Operation.Access.SERIAL_ON_WORKER,
                 new State());
     }
