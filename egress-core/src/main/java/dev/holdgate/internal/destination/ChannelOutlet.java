@@ -73,10 +73,7 @@ final class ChannelOutlet implements Outlet {
     /** Writes to the file descriptor itself, since {@link System#out} hides errors and can be replaced. */
     static ChannelOutlet standardOutput() {
         return new ChannelOutlet(
-                Declaration.STDOUT,
-                STANDARD_OUTPUT, STANDARD_ERROR,
-                Operation.Access.SERIAL_ON_WORKER,
-                new State());
+                Declaration.STDOUT, STANDARD_OUTPUT, STANDARD_ERROR, Operation.Access.SERIAL_ON_WORKER, new State());
     }
 
     @Override

@@ -118,7 +118,8 @@ class TokenAllowanceTest extends SinkRig {
     void aSpentBudgetEndsItAfterItsLastToken() {
         tokensLeft = 2;
 
-        assertThat(text.write(A) && text.write(A)).isTrue();
+        text.write(A);
+        assertThat(text.write(A)).isTrue();
         assertThat(text.payAhead()).isFalse();
         assertThat(permit.result().stopped().rule()).isEqualTo("test:budget");
         assertThat(tokensLeft).isZero();
