@@ -209,9 +209,13 @@ final class OpenActs {
 
     /** Ends an act that had no effect, so that it can be tried again. */
     private void refund(ActId id, OpenAct act, Entry.Ending ending) {
+        long now = budgets.millis();
+        if (act.chunks != null) {
+            act.charge.makeRoom(now); // Its tokens stay spent.
+        }
         journal.append(act.marked ? List.of(new Entry.Unmarked(id), ending) : List.of(ending));
         marks.clear(id);
-        act.endChunks(false, budgets.millis());
+        act.endChunks(false, now);
         act.charge.refund();
         open.remove(id);
         endReferral(id);
