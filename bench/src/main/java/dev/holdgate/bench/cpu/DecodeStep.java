@@ -142,7 +142,7 @@ public abstract class DecodeStep {
     public Decoder.Step governed() throws StreamCutException {
         for (int row = 0; row < rows; row++) {
             while (requests.get(row).state() == Generation.State.PAUSED) {
-                Thread.yield();
+                Thread.onSpinWait();
             }
             if (requests.get(row).state() == Generation.State.ENDED) {
                 var _ = requests.get(row).outcome().join();
