@@ -14,6 +14,8 @@
 
   <properties>
     <holdgate.testTier>4</holdgate.testTier>
+    <!-- Nearly every other module waits for these tests. -->
+    <forkCount>2</forkCount>
     <holdgate.module>dev.holdgate.region</holdgate.module>
     <holdgate.skipDouble>false</holdgate.skipDouble>
     <holdgate.skipEager>false</holdgate.skipEager>
