@@ -46,6 +46,7 @@ final class Timer implements Scheduler.Duty {
     private long progressNanos;
     private long ringPosition;
     private long ringMovedNanos;
+    private boolean ringWaits;
 
     Timer(Engine engine) {
         this.engine = engine;
@@ -101,11 +102,14 @@ final class Timer implements Scheduler.Duty {
         if (ticking) {
             return TICK_NANOS;
         }
-        return engine.open.isEmpty() && !ringStalled ? IDLE : SWEEP_NANOS;
+        return engine.open.isEmpty() && !ringWaits ? IDLE : SWEEP_NANOS;
     }
 
     private void sweep(long now) {
-        if (engine.ring.backlog() == 0 || engine.ring.position() != ringPosition) {
+        // An idle timer does not sweep, so a wait counts only from the sweep that first saw it.
+        boolean waitedBefore = ringWaits;
+        ringWaits = engine.ring.backlog() > 0;
+        if (!ringWaits || !waitedBefore || engine.ring.position() != ringPosition) {
             ringPosition = engine.ring.position();
             ringMovedNanos = now;
         }
