@@ -19,7 +19,9 @@ import dev.holdgate.spi.ped.Candidate;
 import dev.holdgate.spi.ped.Decision;
 import dev.holdgate.spi.ped.Issuer;
 import dev.holdgate.spi.state.Durability;
+import dev.holdgate.spi.state.Evidence;
 import dev.holdgate.spi.state.Revocation;
+import dev.holdgate.spi.state.ValidationRequest;
 import dev.holdgate.testing.AllowingPed;
 import dev.holdgate.testing.HeapOperation;
 import dev.holdgate.testing.MemoryState;
@@ -30,6 +32,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -392,6 +395,31 @@ class SteppedEngineTest {
                         Released.class,
                         released -> assertThat(released.receipt()).isCompletedExceptionally());
         assertThat(rig.latch.fault()).isEmpty();
+    }
+
+    @Test
+    void theRingStallsOnlyOnceAnActHasWaitedOnItHoweverLongItWasIdle() {
+        List<Boolean> ready = new ArrayList<>();
+        Rig[] rig = new Rig[1];
+        rig[0] = rig(new MemoryState() {
+            @Override
+            public synchronized Evidence validate(ValidationRequest approval) throws Refusal {
+                for (int i = 0; i < 2; i++) {
+                    steps.stepDuties();
+                    ready.add(rig[0].engine.isReady());
+                    steps.advance(Duration.ofSeconds(6));
+                }
+                return super.validate(approval);
+            }
+        });
+        steps.runAll();
+        steps.advance(Duration.ofMinutes(1));
+
+        assertThat(rig[0].hold(new HeapOperation(buffer, (byte) 1)).release().join())
+                .isInstanceOf(Released.class);
+        assertThat(ready).containsExactly(true, false);
+        steps.runAll();
+        assertThat(rig[0].engine.isReady()).isTrue();
     }
 
     @Test
