@@ -13,12 +13,6 @@
   <description>One small artifact for each outside system. Each brings the rest of Holdgate with it.</description>
 
   <modules>
-    <!-- The command waits for these five, so they are built first. -->
-    <module>fleet</module>
-    <module>http</module>
-    <module>mcp</module>
-    <module>payments</module>
-    <module>records</module>
     <module>cuda-ipc</module>
     <module>micrometer</module>
     <module>onnxruntime</module>
@@ -28,9 +22,14 @@
     <module>langchain4j</module>
     <module>spring-ai</module>
     <module>spring-boot-starter</module>
+    <module>http</module>
+    <module>payments</module>
+    <module>records</module>
     <module>shell</module>
     <module>selenium</module>
     <module>jdbc</module>
+    <module>mcp</module>
+    <module>fleet</module>
   </modules>
 
   <dependencies>
