@@ -80,7 +80,7 @@ class GenerationEvidenceTest {
                 .isEqualTo(3);
     }
 
-    /** Returns how far the log reaches, without its records of progress, of which there is one a second. */
+    /** Returns how far the log reaches, without what grows with time: progress, and the log's own checkpoints and syncs. */
     private long logBytes(Site site) {
         site.ped().checkpoint();
         long[] bytes = {0, 0};
@@ -88,7 +88,9 @@ class GenerationEvidenceTest {
         var _ = Audit.of(directory.resolve("state")).list(_ -> {}, (place, entry) -> {
             bytes[0] += counts[0] ? place.offset() - bytes[1] : 0;
             bytes[1] = place.offset();
-            counts[0] = !(entry instanceof Entry.Streamed);
+            counts[0] = !(entry instanceof Entry.Streamed
+                    || entry instanceof Entry.Signed
+                    || entry instanceof Entry.Synced);
         });
         return bytes[0];
     }
