@@ -3,11 +3,13 @@ package dev.holdgate;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.data.Internal;
+import dev.holdgate.data.Names;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.WritableByteChannel;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A place that the host supplies for released bytes. The policy declares its name and type, and {@link
@@ -16,9 +18,11 @@ import java.nio.channels.WritableByteChannel;
  */
 public final class Destination {
     private final Object receiver;
+    private final @Nullable String recipient;
 
-    private Destination(Object receiver) {
+    private Destination(Object receiver, @Nullable String recipient) {
         this.receiver = receiver;
+        this.recipient = recipient;
     }
 
     /**
@@ -37,7 +41,12 @@ public final class Destination {
         if (!MemorySegment.ofBuffer(buffer).isAccessibleBy(Thread.ofVirtual().unstarted(() -> {}))) {
             throw new IllegalArgumentException("a destination buffer must not be confined to one thread");
         }
-        return new Destination(buffer.order(ByteOrder.LITTLE_ENDIAN));
+        return new Destination(buffer.order(ByteOrder.LITTLE_ENDIAN), null);
+    }
+
+    /** Returns a buffer whose bytes are meant for someone, such as an authenticated client. The log and the receipt name them. */
+    public static Destination buffer(ByteBuffer buffer, String recipient) {
+        return new Destination(buffer(buffer).receiver, Names.name("recipient", recipient));
     }
 
     /**
@@ -51,12 +60,18 @@ public final class Destination {
         if (channel instanceof SelectableChannel selectable && !selectable.isBlocking()) {
             throw new IllegalArgumentException("a destination channel must be in blocking mode");
         }
-        return new Destination(requireNonNull(channel, "channel"));
+        return new Destination(requireNonNull(channel, "channel"), null);
     }
 
     /** Returns the buffer or the channel. It is for Holdgate alone, and may change in any release. */
     @Internal
     public Object receiver() {
         return receiver;
+    }
+
+    /** Returns who a buffer's bytes are for. It is for Holdgate alone, and may change in any release. */
+    @Internal
+    public @Nullable String recipient() {
+        return recipient;
     }
 }

@@ -3,11 +3,13 @@ package dev.holdgate.spi;
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.Refusal;
+import dev.holdgate.StreamCutException;
 import dev.holdgate.TextStream;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.format.pattern.Place;
 import dev.holdgate.spi.state.Store;
 import java.util.concurrent.Flow;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A controller, as the integrations use it. Any thread may call. */
@@ -33,6 +35,16 @@ public interface Gate {
 
     /** Is {@link Egress#stream(Intent, Flow.Subscriber)} for text from any place, such as a model's thinking. */
     TextStream stream(Intent intent, Place place, Flow.Subscriber<? super String> receiver);
+
+    /**
+     * Opens the act for an answer that a model elsewhere is about to be asked for, and waits for the policy's decision. Its
+     * destination has the type {@code caller}.
+     *
+     * @param receiver gets what is released, on the writer's thread. It should not block.
+     * @throws StreamCutException if the request is denied
+     */
+    AnswerStream answer(Intent intent, AnswerStream.Request request, Consumer<? super AnswerStream.Piece> receiver)
+            throws StreamCutException;
 
     /** Returns where an integration keeps what it must remember. */
     Store store();

@@ -1,6 +1,9 @@
 package dev.holdgate.format.act;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.holdgate.Custody;
+import dev.holdgate.Refusal;
 import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.format.json.Json;
@@ -36,6 +39,9 @@ public record Subject(
     /** The attribute that gives the most tokens that a generation may have. */
     public static final String MAX_TOKENS = "max_tokens";
 
+    /** The attribute that gives what a model was asked for, apart from its prompt, as a JSON object. */
+    public static final String PARAMETERS = "parameters";
+
     public Subject {
         attributes = Attributes.of(attributes);
     }
@@ -51,6 +57,18 @@ public record Subject(
 
     public boolean isCall() {
         return arguments != null;
+    }
+
+    /** Returns what a policy reads as {@code args}: a call's arguments, or the parameters of a request to a model. */
+    public Json args() {
+        if (arguments == null && attributes.get(PARAMETERS) instanceof Value.Text(String parameters)) {
+            try {
+                return Json.parse(parameters).requireObject();
+            } catch (Refusal malformed) {
+                throw new IllegalArgumentException("the act's parameters are no JSON object", malformed);
+            }
+        }
+        return requireNonNullElse(arguments, Json.EMPTY);
     }
 
     /** Returns whether this is an envelope for text that is still to come. */

@@ -37,7 +37,8 @@ public record ContentRule(
         this(rule, name, finder, action, null);
     }
 
-    ContentRule forArguments() {
+    /** Returns it as it applies to a call's arguments, which are never edited. */
+    public ContentRule forArguments() {
         return new ContentRule(rule, name, finder, Action.DENY, message, mark, Set.of(Place.TOOL_ARGUMENTS));
     }
 

@@ -1,9 +1,7 @@
 package dev.holdgate.format.sampling;
 
-import dev.holdgate.DType;
 import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.digest.Blake3;
-import dev.holdgate.format.tensor.FloatFormat;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -18,8 +16,6 @@ import java.lang.foreign.MemorySegment;
 public final class RowSampler {
     /** How many of the likeliest tokens are put in order, if the draw may reach any. Real models seldom pass them. */
     private static final int USUAL_LEADERS = 64;
-
-    private static final FloatFormat F32 = FloatFormat.of(DType.F32);
 
     private final Row row;
     private final Walk walk;
@@ -112,7 +108,7 @@ public final class RowSampler {
     private int logprobBits(long rank, float logTotal, LogprobLimit limit) {
         float logit = Rank.logit(rank);
         float logprob = Float.isInfinite(logit) ? logit : Math.max((logit - row.max()) - logTotal, -Float.MAX_VALUE);
-        return (int) F32.convert(Integer.toUnsignedLong(Float.floatToRawIntBits(logprob)), F32, limit.mantissaBits());
+        return Sample.roundedBits(logprob, limit);
     }
 
     /** Zeroes all that it keeps of the rows that it has read. */

@@ -1,6 +1,8 @@
 package dev.holdgate.format.sampling;
 
+import dev.holdgate.DType;
 import dev.holdgate.data.LogprobLimit;
+import dev.holdgate.format.tensor.FloatFormat;
 import java.util.List;
 
 /**
@@ -13,7 +15,14 @@ import java.util.List;
 public record Sample(int token, float logprob, List<Alternative> alternatives) {
     public static final int NO_TOKEN = -1;
 
+    private static final FloatFormat F32 = FloatFormat.of(DType.F32);
+
     public record Alternative(int token, float logprob) {}
+
+    /** Returns the bits of a log probability that is rounded as a limit says. */
+    public static int roundedBits(float logprob, LogprobLimit limit) {
+        return (int) F32.convert(Integer.toUnsignedLong(Float.floatToRawIntBits(logprob)), F32, limit.mantissaBits());
+    }
 
     /** Returns whether it has no more log probabilities than a limit allows, and none that is more precise. */
     public boolean isWithin(LogprobLimit limit) {

@@ -17,10 +17,12 @@ final class Detokenizer {
 
     /** Returns U+FFFD if the last token left a character unfinished and these bytes do not go on with it, or else nothing. */
     String abandonedBy(byte[] bytes) {
-        if ((bytes[0] & 0xc0) == 0x80) {
-            return "";
-        }
-        String text = endingWith(NOTHING);
+        return (bytes[0] & 0xc0) == 0x80 ? "" : abandon();
+    }
+
+    /** Gives up on any unfinished character, and returns U+FFFD if there was one. */
+    String abandon() {
+        String text = isInCharacter() ? endingWith(NOTHING) : "";
         partial = NOTHING;
         return text;
     }

@@ -2,10 +2,10 @@ package dev.holdgate.format.text;
 
 import dev.holdgate.Generation;
 import dev.holdgate.Refusal;
-import dev.holdgate.Sampling;
 import dev.holdgate.Token;
 import dev.holdgate.Vocabulary;
 import dev.holdgate.format.pattern.ContentRules;
+import dev.holdgate.format.pattern.Place;
 import dev.holdgate.format.pattern.Range;
 import dev.holdgate.format.pattern.Screen;
 import dev.holdgate.format.sampling.Sample;
@@ -13,22 +13,24 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes a generation's tokens through a {@link Screen}. A token is held back with its text, and is dropped if any of that
+ * Passes a model's tokens through a {@link Screen}. A token is held back with its text, and is dropped if any of that
  * is redacted. Stop strings are looked for in what the screen lets out, so they can tell a client nothing about the rest.
  * One thread at a time calls it, but any may ask for the count and the reason.
  */
-public final class TokenScreen {
+public final class TokenScreen implements TextScreen {
     private static final byte[] NOTHING = {};
 
-    private final Screen screen;
-    private final Vocabulary vocabulary;
+    private final Screen screen = new Screen(ContentRules.NONE);
+    private final Place place;
     private final int maxTokens;
     private final Detokenizer detokenizer = new Detokenizer();
     private final StopStrings stopStrings;
@@ -55,6 +57,9 @@ public final class TokenScreen {
     private static final class Held {
         final Sample sample;
 
+        /** Gives the bytes of the sample's tokens. */
+        final IntFunction<byte[]> spelling;
+
         /** How many tokens the answer has with this one. */
         final long count;
 
@@ -67,8 +72,16 @@ public final class TokenScreen {
         /** Where its text ends in the screen's output. */
         long outputTo;
 
-        Held(Sample sample, long count, ContentRules rules, long from, long to, int codePoints) {
+        Held(
+                Sample sample,
+                IntFunction<byte[]> spelling,
+                long count,
+                ContentRules rules,
+                long from,
+                long to,
+                int codePoints) {
             this.sample = sample;
+            this.spelling = spelling;
             this.count = count;
             this.rules = rules;
             this.from = from;
@@ -77,48 +90,79 @@ public final class TokenScreen {
         }
     }
 
-    public TokenScreen(Screen screen, Vocabulary vocabulary, Sampling sampling) {
-        this.screen = screen;
-        this.vocabulary = vocabulary;
-        this.maxTokens = sampling.maxTokens();
-        this.stopStrings = new StopStrings(sampling.stop());
+    public TokenScreen(Place place, int maxTokens, List<String> stop) {
+        this.place = place;
+        this.maxTokens = maxTokens;
+        this.stopStrings = new StopStrings(stop);
     }
 
-    /** Is told the rules that its screen has just adopted. Tokens that were read under others lose their log probabilities. */
-    public void adopt(ContentRules next) {
-        rules = next;
+    /** Tokens that were read under other rules lose their log probabilities. */
+    @Override
+    public void adopt(ContentRules next) throws Refusal {
+        rules = next.in(place);
+        screen.adopt(rules);
     }
 
     /** Reads a token. A stop token ends the text, and so does the last that is allowed. */
-    public void read(Sample sample) throws Refusal {
+    public void read(Sample sample, Vocabulary vocabulary) throws Refusal {
         long read = count.incrementAndGet();
         if (vocabulary.isStop(sample.token())) {
             end(Generation.FinishReason.STOP);
             return;
         }
-        byte[] bytes = vocabulary.isSpecial(sample.token()) ? NOTHING : vocabulary.bytes(sample.token());
-        if (bytes.length > 0) {
-            Sample allowed = allowedOf(sample);
-            screen.read(detokenizer.abandonedBy(bytes));
-            String text = detokenizer.read(bytes);
-            int partial = detokenizer.isInCharacter() ? 1 : 0;
-            long from = screen.length();
-            held.add(new Held(
-                    allowed,
-                    read,
-                    rules,
-                    from,
-                    from + text.length() + partial,
-                    text.codePointCount(0, text.length()) + partial));
-            screen.read(text);
+        if (!vocabulary.isSpecial(sample.token())) {
+            read(sample, vocabulary::bytes);
         }
         if (read == maxTokens) {
             end(Generation.FinishReason.LENGTH);
         }
     }
 
+    /** Reads a token whose bytes a function gives, as it does those of its alternatives. It is not counted. */
+    void read(Sample sample, IntFunction<byte[]> spelling) throws Refusal {
+        byte[] bytes = spelling.apply(sample.token());
+        if (bytes.length > 0) {
+            Sample allowed = allowedOf(sample, spelling);
+            screen.read(detokenizer.abandonedBy(bytes));
+            String text = detokenizer.read(bytes);
+            int partial = detokenizer.isInCharacter() ? 1 : 0;
+            long from = screen.length();
+            held.add(new Held(
+                    allowed,
+                    spelling,
+                    count.get(),
+                    rules,
+                    from,
+                    from + text.length() + partial,
+                    text.codePointCount(0, text.length()) + partial));
+            screen.read(text);
+        }
+    }
+
+    /** Reads text that comes with no tokens. */
+    void read(String text) throws Refusal {
+        screen.read(detokenizer.abandon());
+        screen.read(text);
+    }
+
+    @Override
+    public void end() throws Refusal {
+        end(Generation.FinishReason.LENGTH);
+    }
+
+    @Override
+    public boolean hasEnded() {
+        return reason != null;
+    }
+
+    @Override
+    public Map<String, Long> close() {
+        screen.close();
+        return screen.counts();
+    }
+
     /** Ends the text. Unless the model chose to, a tail that is most of a match is redacted. */
-    public void end(Generation.FinishReason why) throws Refusal {
+    void end(Generation.FinishReason why) throws Refusal {
         String unfinished = detokenizer.endingWith(NOTHING);
         if (why == Generation.FinishReason.STOP) {
             screen.read(unfinished);
@@ -129,12 +173,13 @@ public final class TokenScreen {
         reason = why;
     }
 
-    /** Returns whether there is anything to {@link #take}. */
+    @Override
     public boolean hasSettled() {
         return !stopped && (screen.hasSettled() || (reason != null && !waiting.isEmpty()));
     }
 
-    /** Takes the text that is settled, up to any stop string. The next call reuses it. */
+    /** Takes it only up to any stop string. */
+    @Override
     public StringBuilder take() {
         long inputFrom = screen.taken();
         int searched = waiting.length();
@@ -156,7 +201,7 @@ public final class TokenScreen {
         return out;
     }
 
-    /** Returns the tokens whose text ends in what was last taken. */
+    @Override
     public List<Token> tokens() {
         return tokens;
     }
@@ -173,22 +218,23 @@ public final class TokenScreen {
         return bytes;
     }
 
-    /** Returns how many tokens the answer has, without any that were read after a stop string. */
+    /** Leaves out any that were read after a stop string. */
+    @Override
     public long count() {
         return count.get();
     }
 
-    /** Returns why the text has ended, if it has. What the screen finds after a stop string is no part of it. */
+    /** Returns why the text has ended, if it has. */
     public Generation.@Nullable FinishReason reason() {
         return reason;
     }
 
-    /** Returns whether the text has ended at a stop string. */
+    @Override
     public boolean isStopped() {
         return stopped;
     }
 
-    private Sample allowedOf(Sample sample) {
+    private Sample allowedOf(Sample sample, IntFunction<byte[]> spelling) {
         if (!sample.isWithin(rules.logprobs())) {
             return new Sample(sample.token(), Float.NaN, List.of());
         }
@@ -197,7 +243,7 @@ public final class TokenScreen {
         for (Sample.Alternative each : sample.alternatives()) {
             // The token itself is judged with the text that follows it.
             if (each.token() == sample.token()
-                    || !screen.wouldMatch(detokenizer.endingWith(vocabulary.bytes(each.token())))) {
+                    || !screen.wouldMatch(detokenizer.endingWith(spelling.apply(each.token())))) {
                 alternatives.add(each);
             }
         }
@@ -246,20 +292,20 @@ public final class TokenScreen {
         Sample sample = token.sample;
         if (Float.isNaN(sample.logprob()) || !Objects.equals(token.rules.digest(), rules.digest())) {
             return new Token(
-                    sample.token(), vocabulary.bytes(sample.token()), offset, OptionalDouble.empty(), List.of());
+                    sample.token(), token.spelling.apply(sample.token()), offset, OptionalDouble.empty(), List.of());
         }
         List<Token> alternatives = new ArrayList<>(sample.alternatives().size());
         for (Sample.Alternative each : sample.alternatives()) {
             alternatives.add(new Token(
                     each.token(),
-                    vocabulary.bytes(each.token()),
+                    token.spelling.apply(each.token()),
                     offset,
                     OptionalDouble.of(each.logprob()),
                     List.of()));
         }
         return new Token(
                 sample.token(),
-                vocabulary.bytes(sample.token()),
+                token.spelling.apply(sample.token()),
                 offset,
                 OptionalDouble.of(sample.logprob()),
                 alternatives);

@@ -6,6 +6,7 @@ import dev.holdgate.Custody;
 import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
 import dev.holdgate.Refusal;
+import dev.holdgate.StreamCutException;
 import dev.holdgate.TextStream;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
@@ -20,6 +21,7 @@ import dev.holdgate.internal.engine.Operation;
 import dev.holdgate.internal.stream.Receiver;
 import dev.holdgate.internal.stream.Streams;
 import dev.holdgate.spi.Action;
+import dev.holdgate.spi.AnswerStream;
 import dev.holdgate.spi.Call;
 import dev.holdgate.spi.Gate;
 import dev.holdgate.spi.Performed;
@@ -28,6 +30,7 @@ import dev.holdgate.spi.state.Store;
 import java.util.UUID;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Brings calls into the engine. Any thread may call. */
@@ -69,6 +72,13 @@ public final class Calls implements Gate {
     public TextStream stream(Intent intent, Place place, Flow.Subscriber<? super String> receiver) {
         return streams.open(
                 requireNonNull(intent, "intent"), requireNonNull(place, "place"), Receiver.ofText(receiver));
+    }
+
+    @Override
+    public AnswerStream answer(
+            Intent intent, AnswerStream.Request request, Consumer<? super AnswerStream.Piece> receiver)
+            throws StreamCutException {
+        return streams.answer(requireNonNull(intent, "intent"), request, requireNonNull(receiver, "receiver"));
     }
 
     @Override

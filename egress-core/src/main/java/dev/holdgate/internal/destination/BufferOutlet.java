@@ -14,6 +14,7 @@ import dev.holdgate.spi.state.Durability;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Puts outputs one after another into the host's buffer. Each claims its range first, so they can overlap in time. */
 final class BufferOutlet implements Outlet {
@@ -27,10 +28,11 @@ final class BufferOutlet implements Outlet {
      */
     private final Set<ByteBuffer> streaming;
 
-    BufferOutlet(ByteBuffer buffer, Set<ByteBuffer> streaming) {
+    BufferOutlet(ByteBuffer buffer, @Nullable String recipient, Set<ByteBuffer> streaming) {
         this.buffer = buffer;
         this.memory = MemorySegment.ofBuffer(buffer.duplicate().clear());
-        this.identity = "buffer:" + Integer.toHexString(System.identityHashCode(buffer));
+        this.identity =
+                recipient != null ? recipient : "buffer:" + Integer.toHexString(System.identityHashCode(buffer));
         this.streaming = streaming;
     }
 

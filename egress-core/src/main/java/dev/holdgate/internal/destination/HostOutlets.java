@@ -21,7 +21,7 @@ final class HostOutlets {
     /** @param shared whether it is registered for all acts, and not brought by one */
     Outlet of(Destination destination, boolean shared) {
         if (!(destination.receiver() instanceof WritableByteChannel channel)) {
-            return new BufferOutlet((ByteBuffer) destination.receiver(), streaming);
+            return new BufferOutlet((ByteBuffer) destination.receiver(), destination.recipient(), streaming);
         }
         for (Object gone; (gone = collected.poll()) != null; ) {
             channels.remove((Key) gone);

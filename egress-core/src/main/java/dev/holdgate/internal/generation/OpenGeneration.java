@@ -9,9 +9,12 @@ import dev.holdgate.Refusal;
 import dev.holdgate.Sampling;
 import dev.holdgate.StreamCutException;
 import dev.holdgate.data.LogprobLimit;
+import dev.holdgate.format.pattern.Place;
 import dev.holdgate.format.sampling.Draw;
 import dev.holdgate.format.sampling.Sample;
+import dev.holdgate.format.text.TokenScreen;
 import dev.holdgate.internal.sink.TextTransfer;
+import dev.holdgate.internal.sink.TokenAllowance;
 import dev.holdgate.internal.stream.TextWriter;
 import dev.holdgate.spi.backend.Samples;
 import java.util.ArrayDeque;
@@ -36,7 +39,8 @@ final class OpenGeneration implements Generation {
 
     private final TextWriter writer;
     private final TextTransfer transfer;
-    private final TextTransfer.Tokens tokens;
+    private final TokenScreen screen;
+    private final TokenAllowance allowance;
     private final Sampling sampling;
     private final LogprobLimit asked;
     private final long seed;
@@ -64,11 +68,8 @@ final class OpenGeneration implements Generation {
                 ? LogprobLimit.NONE
                 : new LogprobLimit(sampling.logprobs().getAsInt(), LogprobLimit.FULL_PRECISION);
         this.transfer = writer.awaitOpen();
-        TextTransfer.Tokens opened = transfer.takeTokens(decoder.vocabulary, sampling);
-        if (opened == null || !transfer.payAhead()) {
-            throw writer.cut();
-        }
-        this.tokens = opened;
+        this.screen = new TokenScreen(Place.TEXT, sampling.maxTokens(), sampling.stop());
+        this.allowance = writer.takeTokens(screen);
     }
 
     /** Returns what to sample for it next, or null if it takes no more steps. */
@@ -85,7 +86,7 @@ final class OpenGeneration implements Generation {
                 }
                 position = drawn;
             }
-            LogprobLimit logprobs = asked.and(tokens.allowance().requireLive());
+            LogprobLimit logprobs = asked.and(allowance.requireLive());
             return new Draw(
                     (float) sampling.temperature(),
                     sampling.topK(),
@@ -112,7 +113,7 @@ final class OpenGeneration implements Generation {
                 if (wantsNoMore) {
                     return null;
                 }
-                Samples.RowPermit permit = onDevice == 0 ? row.tryConsume(tokens.allowance()) : null;
+                Samples.RowPermit permit = onDevice == 0 ? row.tryConsume(allowance) : null;
                 if (permit == null) {
                     add(new Waiting(null, row));
                     row.keep();
@@ -210,15 +211,18 @@ final class OpenGeneration implements Generation {
         synchronized (this) {
             written++;
         }
-        return transfer.write(sample);
+        return transfer.write(() -> {
+            allowance.payAhead();
+            screen.read(sample, decoder.vocabulary);
+        });
     }
 
     /** Waits for new authority or for its budgets, and then copies a row. It returns null if the answer has ended. */
     private @Nullable Sample fetch(OpenStep.Row row) throws Refusal {
         try {
             Samples.RowPermit permit;
-            while ((permit = row.tryConsume(tokens.allowance())) == null) {
-                if (!transfer.payAhead()) {
+            while ((permit = row.tryConsume(allowance)) == null) {
+                if (!transfer.write(allowance::payAhead)) {
                     return null;
                 }
             }
@@ -248,12 +252,12 @@ final class OpenGeneration implements Generation {
 
     @Override
     public long tokenCount() {
-        return tokens.screen().count();
+        return screen.count();
     }
 
     @Override
     public Optional<FinishReason> finishReason() {
-        return Optional.ofNullable(writer.isWhole() ? tokens.screen().reason() : null);
+        return Optional.ofNullable(writer.isWhole() ? screen.reason() : null);
     }
 
     @Override

@@ -2,20 +2,14 @@ package dev.holdgate.internal.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdgate.Generation;
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Refusal;
-import dev.holdgate.Sampling;
-import dev.holdgate.Token;
-import dev.holdgate.Vocabulary;
-import dev.holdgate.format.pattern.ContentRules;
-import dev.holdgate.format.pattern.Screen;
-import dev.holdgate.format.sampling.Sample;
+import dev.holdgate.format.text.PlainScreen;
+import dev.holdgate.format.text.TextScreen;
 import dev.holdgate.format.text.TokenScreen;
 import dev.holdgate.format.text.Utf8Buffer;
 import dev.holdgate.spi.state.ProtectedState;
 import dev.holdgate.spi.state.StreamMeter;
-import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -42,19 +36,12 @@ public final class TextTransfer {
     /** The authority whose terms the screen and the meter have. */
     private Verifier.@Nullable Consumption terms;
 
-    private @Nullable Screen screen = new Screen(ContentRules.NONE);
+    private TextScreen screen;
+    private boolean ended;
     private StreamMeter meter = StreamMeter.NONE;
 
-    /** Set before the first step, if the text is a generation's. */
-    private @Nullable Tokens tokens;
-
-    /** A generation's way through the sink: out of its device, and then through the content rules. */
-    public record Tokens(TokenAllowance allowance, TokenScreen screen) {
-        private TokenScreen paidAhead() throws Refusal {
-            allowance.payAhead(screen.count());
-            return screen;
-        }
-    }
+    /** Set before the first step, if the text's tokens are counted. */
+    private @Nullable TokenAllowance allowance;
 
     TextTransfer(ProtectedState state, Latch latch, Permit permit, Runnable onEnd) {
         this.state = state;
@@ -63,6 +50,8 @@ public final class TextTransfer {
         this.onEnd = onEnd;
         this.transfer = new Transfer(permit, permit.observation().target);
         this.progress = new StreamProgress(state, permit.id(), permit.payload().key());
+        this.screen =
+                new PlainScreen(requireNonNull(permit.descriptor().subject().place()));
         this.countChunk = () -> progress.add(chunk);
         permit.progress = progress;
     }
@@ -71,7 +60,7 @@ public final class TextTransfer {
     public void open() {
         lock.lock();
         try {
-            if (screen != null) {
+            if (!ended) {
                 permit.begin();
                 transfer.openEnded(".txt");
             }
@@ -82,42 +71,35 @@ public final class TextTransfer {
         }
     }
 
-    /** Makes it take tokens in place of text. It returns null if the stream has ended. */
-    public @Nullable Tokens takeTokens(Vocabulary vocabulary, Sampling sampling) {
+    /** Makes it screen a model's tokens in place of plain text. It returns null if the stream has ended. */
+    public @Nullable TokenAllowance takeTokens(TextScreen tokens) {
         lock.lock();
         try {
-            tokens = screen == null
-                    ? null
-                    : new Tokens(new TokenAllowance(permit), new TokenScreen(screen, vocabulary, sampling));
-            return tokens;
+            if (ended) {
+                return null;
+            }
+            var _ = screen.close();
+            screen = tokens;
+            allowance = new TokenAllowance(permit, tokens::count);
+            return allowance;
         } finally {
             lock.unlock();
         }
     }
 
-    /** Screens a piece of text, releases what that settles, and returns whether the stream goes on. */
+    /** Screens a piece of plain text, releases what that settles, and returns whether the stream goes on. */
     public boolean write(String text) {
-        return step((_, open, piece) -> open.read(piece), text, false);
+        return step((open, piece) -> ((PlainScreen) open).read(piece), text);
     }
 
-    /** Does the same with a token that its allowance has let out. It may end the text. */
-    public boolean write(Sample sample) {
-        return step((answer, _, token) -> requireNonNull(answer).paidAhead().read(token), sample, false);
-    }
-
-    /** Gets a generation current authority, and pays for its next token. */
-    public boolean payAhead() {
-        return step((answer, _, _) -> requireNonNull(answer).paidAhead(), "", false);
+    /** Does the same with whatever a writer of tokens feeds to its own screen, under current authority. */
+    public boolean write(Feed feed) {
+        return step((_, given) -> given.feed(), feed);
     }
 
     /** Ends the text cleanly. The act's outcome says whether it arrived. */
     public void finish() {
-        var _ = step(
-                tokens == null
-                        ? (_, open, _) -> open.end()
-                        : (answer, _, why) -> requireNonNull(answer).screen.end(why),
-                Generation.FinishReason.LENGTH,
-                true);
+        var _ = step((open, _) -> open.end(), "");
     }
 
     /** Ends a stream whose permit is stopped. Telling its receiver may block, so a worker does that. This does not wait. */
@@ -127,7 +109,7 @@ public final class TextTransfer {
             open.wake();
         }
         if (!lock.isLocked()) {
-            workers.execute(() -> write(""));
+            workers.execute(() -> write(() -> {}));
         }
     }
 
@@ -147,16 +129,15 @@ public final class TextTransfer {
     }
 
     /** Reads some input, and ends the stream if that is the last or fails. */
-    private <T> boolean step(Reading<T> reading, T input, boolean last) {
+    private <T> boolean step(Reading<T> reading, T input) {
         lock.lock();
         try {
-            Screen open = screen;
-            if (open == null) {
+            if (ended) {
                 return false;
             }
             try {
-                pass(open, reading, input);
-                if (tokens == null ? !last : tokens.screen.reason() == null) {
+                pass(reading, input);
+                if (!screen.hasEnded()) {
                     return true;
                 }
                 requireUninterrupted();
@@ -173,56 +154,56 @@ public final class TextTransfer {
     }
 
     /** What was settled before a match leaves, as it would have token by token. */
-    private <T> void pass(Screen open, Reading<T> reading, T input) throws Refusal {
-        takeUpTerms(open);
+    private <T> void pass(Reading<T> reading, T input) throws Refusal {
+        takeUpTerms();
         try {
-            reading.read(tokens, open, input);
+            reading.read(screen, input);
         } catch (Refusal refusal) {
-            release(open);
-            if (tokens != null && tokens.screen.isStopped()) {
+            release();
+            if (screen.isStopped()) {
                 return;
             }
             throw refusal;
         }
-        release(open);
+        release();
     }
 
     @SuppressWarnings("ReferenceEquality") // Each consumption is one object.
-    private void takeUpTerms(Screen open) throws Refusal {
+    private void takeUpTerms() throws Refusal {
         permit.requireCurrent();
         Verifier.Consumption current = permit.consumption();
         if (current != terms) {
             meter = state.meter(permit.id());
-            ContentRules rules = current.content()
-                    .in(requireNonNull(permit.descriptor().subject().place()));
-            if (tokens != null) {
-                tokens.allowance.settle(tokens.screen.count(), current, meter);
-                tokens.screen.adopt(rules);
+            if (allowance != null) {
+                allowance.settle(current, meter);
             }
-            open.adopt(rules);
+            screen.adopt(current.content());
             terms = current;
         }
     }
 
     /** The wait for room can be long, so the text is taken from the screen only after it, under the terms of that moment. */
-    private void release(Screen open) throws Refusal {
-        if (!(tokens == null ? open.hasSettled() : tokens.screen.hasSettled())) {
+    private void release() throws Refusal {
+        if (!screen.hasSettled()) {
             return;
         }
         requireNonNull(transfer.output()).awaitRoom();
-        takeUpTerms(open);
-        StringBuilder text = tokens == null ? open.take() : tokens.screen.take();
+        takeUpTerms();
+        StringBuilder text = screen.take();
         if (text.isEmpty()) {
             return;
         }
         chunk.set(text);
-        List<Token> beside = tokens == null ? List.of() : tokens.screen.tokens();
-        long bytes = chunk.length() + TokenScreen.bytesBesideText(beside);
+        long bytes = chunk.length() + TokenScreen.bytesBesideText(screen.tokens());
         permit.consumeChunk(bytes);
-        // Nobody has counted the tokens of plain text, and there cannot be more of them than bytes.
-        meter.take(bytes, tokens == null ? bytes : 0);
+        if (allowance == null) {
+            // Nobody has counted the tokens of plain text, and there cannot be more of them than bytes.
+            meter.take(bytes, bytes);
+        } else {
+            allowance.payBytes(bytes);
+        }
         requireUninterrupted();
-        transfer.write(chunk.segment(), beside, chunk.length(), countChunk);
+        transfer.write(chunk.segment(), screen.tokens(), chunk.length(), countChunk);
     }
 
     /** A write on an interrupted thread would close a channel that other acts share, or standard output. */
@@ -265,14 +246,11 @@ public final class TextTransfer {
     }
 
     private void end() {
-        if (screen != null) {
-            screen.close();
-            permit.content.count(screen.counts());
-        }
-        screen = null;
+        ended = true;
+        permit.content.count(screen.close());
         try {
-            if (tokens != null) {
-                tokens.allowance.settle(tokens.screen.count(), null, StreamMeter.NONE);
+            if (allowance != null) {
+                allowance.settle(null, StreamMeter.NONE);
             }
             transfer.close();
             if (progress.seal(permit.result().arrival() != null)) {
@@ -285,9 +263,14 @@ public final class TextTransfer {
         onEnd.run();
     }
 
-    /** Takes no variable of its caller's, so that a step allocates nothing. */
+    /** Gives a screen its next input. */
+    public interface Feed {
+        void feed() throws Refusal;
+    }
+
+    /** Takes no variable of its caller's, so that a step of plain text allocates nothing. */
     private interface Reading<T> {
-        void read(@Nullable Tokens tokens, Screen open, T input) throws Refusal;
+        void read(TextScreen open, T input) throws Refusal;
     }
 
     /**

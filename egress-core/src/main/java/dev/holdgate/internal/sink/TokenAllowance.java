@@ -9,11 +9,12 @@ import dev.holdgate.format.act.Value;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.spi.backend.Samples.RowPermit;
 import dev.holdgate.spi.state.StreamMeter;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Consumes a generation's authority a token at a time, each before it leaves its device. Tokens are paid for a few ahead,
- * under the {@link TextTransfer}'s lock, so that the public methods never wait. Any thread may call those.
+ * Consumes a generation's authority a token at a time, each before it leaves its device, and pays its budgets. Tokens are paid
+ * for a few ahead. Only a {@link TextTransfer.Feed} may pay. Any thread may call the other methods, which never wait.
  */
 public final class TokenAllowance {
     /** It pays for this many once no more than this many are left, and a meter can give back twice as many. */
@@ -21,18 +22,22 @@ public final class TokenAllowance {
 
     private final Permit permit;
     private final long maxTokens;
+    private final LongSupplier count;
 
     // Changed only under the transfer's lock.
     private StreamMeter meter = StreamMeter.NONE;
     private long paidBeforeMeter;
+    private long prepaidBytes;
 
     // Changed under this object's lock too. The counts are from the answer's first token.
     private Verifier.@Nullable Consumption terms;
     private long paid;
     private long consumed;
 
-    TokenAllowance(Permit permit) {
+    /** @param count gives how many tokens the answer has */
+    TokenAllowance(Permit permit, LongSupplier count) {
         this.permit = permit;
+        this.count = count;
         Value limit = permit.descriptor().subject().attributes().get(Subject.MAX_TOKENS);
         this.maxTokens = ((Value.Whole) requireNonNull(limit)).number();
     }
@@ -44,7 +49,7 @@ public final class TokenAllowance {
     }
 
     /**
-     * Consumes one token, or returns null if that must wait for {@link TextTransfer#payAhead}.
+     * Consumes one token, or returns null if that must wait for {@link #payAhead}.
      *
      * @param drawn the log probabilities that the row was made with
      */
@@ -60,7 +65,8 @@ public final class TokenAllowance {
 
     /** Pays for the tokens after those that the answer has, and refuses unless the next one is paid for. */
     @SuppressWarnings("ReferenceEquality") // There is one meter that counts nothing.
-    void payAhead(long answerTokens) throws Refusal {
+    public void payAhead() throws Refusal {
+        long answerTokens = count.getAsLong();
         Check.STREAM_SIZE.require(answerTokens < maxTokens);
         if (paid == maxTokens || paid - answerTokens > PAID_AHEAD) {
             return;
@@ -78,8 +84,22 @@ public final class TokenAllowance {
         }
     }
 
+    /** Pays for a first token and a first byte, so that a model is not asked for an answer that could not leave. */
+    public void payToStart() throws Refusal {
+        payAhead();
+        meter.take(1, 0);
+        prepaidBytes = 1;
+    }
+
+    /** Pays for bytes that the model has made. If they do not fit, they use up what is left, so that it is not asked again in vain. */
+    public void payBytes(long bytes) throws Refusal {
+        meter.takeOrExhaust(bytes - prepaidBytes);
+        prepaidBytes = 0;
+    }
+
     /** Gives back what is not among the answer's tokens. Those that wait for their receiver are then paid for under any next terms. */
-    void settle(long answerTokens, Verifier.@Nullable Consumption next, StreamMeter nextMeter) {
+    void settle(Verifier.@Nullable Consumption next, StreamMeter nextMeter) {
+        long answerTokens = count.getAsLong();
         long unused = paid - Math.max(answerTokens, paidBeforeMeter);
         synchronized (this) {
             paid = answerTokens;
@@ -87,6 +107,7 @@ public final class TokenAllowance {
         }
         meter.returnTokens(unused);
         meter = nextMeter;
+        prepaidBytes = 0;
         paidBeforeMeter = answerTokens;
     }
 }

@@ -3,6 +3,7 @@ package dev.holdgate.internal.stream;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.Generation;
 import dev.holdgate.Refusal;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class Receiver implements Outlet {
     private final Flow.Subscriber<?> subscriber;
     private final BiConsumer<String, List<Token>> onNext;
+    private final String identity;
 
     /** Held during every signal, so that no two overlap. */
     private final Object signalling = new Object();
@@ -40,17 +42,39 @@ public final class Receiver implements Outlet {
     private volatile boolean cancelled;
     private volatile boolean badRequest;
 
-    private Receiver(Flow.Subscriber<?> subscriber, BiConsumer<String, List<Token>> onNext) {
+    private Receiver(
+            Flow.Subscriber<?> subscriber, BiConsumer<String, List<Token>> onNext, @Nullable String recipient) {
+        this.identity = requireNonNullElse(recipient, "subscriber");
         this.subscriber = requireNonNull(subscriber, "receiver");
         this.onNext = onNext;
     }
 
     public static Receiver ofText(Flow.Subscriber<? super String> subscriber) {
-        return new Receiver(subscriber, (text, _) -> subscriber.onNext(text));
+        return new Receiver(subscriber, (text, _) -> subscriber.onNext(text), null);
     }
 
     public static Receiver ofChunks(Flow.Subscriber<? super Generation.Chunk> subscriber) {
-        return new Receiver(subscriber, (text, tokens) -> subscriber.onNext(new Generation.Chunk(text, tokens)));
+        return new Receiver(subscriber, (text, tokens) -> subscriber.onNext(new Generation.Chunk(text, tokens)), null);
+    }
+
+    /** Returns one that always has room, and leaves it to the writer to learn of the end. */
+    static Receiver of(BiConsumer<String, List<Token>> onNext, @Nullable String recipient) {
+        Flow.Subscriber<Object> eager = new Flow.Subscriber<>() {
+            @Override
+            public void onSubscribe(Flow.Subscription subscription) {
+                subscription.request(Long.MAX_VALUE);
+            }
+
+            @Override
+            public void onNext(Object unused) {}
+
+            @Override
+            public void onError(Throwable cut) {}
+
+            @Override
+            public void onComplete() {}
+        };
+        return new Receiver(eager, onNext, recipient);
     }
 
     @Override
@@ -61,7 +85,7 @@ public final class Receiver implements Outlet {
     /** It serves one act and keeps one subscriber, so the act's identifier already tells it from every other. */
     @Override
     public String identify() {
-        return "subscriber";
+        return identity;
     }
 
     @Override

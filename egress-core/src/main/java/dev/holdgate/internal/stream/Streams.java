@@ -3,6 +3,7 @@ package dev.holdgate.internal.stream;
 import dev.holdgate.Custody;
 import dev.holdgate.Intent;
 import dev.holdgate.Refusal;
+import dev.holdgate.StreamCutException;
 import dev.holdgate.TextStream;
 import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.data.StreamLimits;
@@ -15,9 +16,11 @@ import dev.holdgate.internal.destination.Routes;
 import dev.holdgate.internal.engine.Engine;
 import dev.holdgate.internal.engine.FairShare;
 import dev.holdgate.internal.engine.Operation;
+import dev.holdgate.spi.AnswerStream;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Brings text streams into the engine. Any thread may call. */
@@ -49,6 +52,12 @@ public final class Streams {
                 Custody.HOST,
                 place == Place.TEXT ? Map.of() : Map.of(Subject.PLACE, new Value.Text(place.key())),
                 receiver);
+    }
+
+    public AnswerStream answer(
+            Intent intent, AnswerStream.Request request, Consumer<? super AnswerStream.Piece> receiver)
+            throws StreamCutException {
+        return new AnswerWriter(this, intent, request, receiver);
     }
 
     /** Opens a stream whose description has these attributes too. */

@@ -9,8 +9,10 @@ import dev.holdgate.StreamCutException;
 import dev.holdgate.TextStream;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.pattern.Screen;
+import dev.holdgate.format.text.TextScreen;
 import dev.holdgate.internal.engine.ActHandle;
 import dev.holdgate.internal.sink.TextTransfer;
+import dev.holdgate.internal.sink.TokenAllowance;
 import dev.holdgate.platform.Callbacks;
 import dev.holdgate.platform.StackRoom;
 import java.nio.ByteBuffer;
@@ -157,6 +159,16 @@ public final class TextWriter implements TextStream {
                     finished ? "the stream has been finished" : "a stream's receiver cannot write to it");
         }
         return transfer;
+    }
+
+    /** Makes it a stream of tokens, and pays for the first. */
+    public TokenAllowance takeTokens(TextScreen screen) throws StreamCutException {
+        TextTransfer transfer = awaitOpen();
+        TokenAllowance allowance = transfer.takeTokens(screen);
+        if (allowance == null || !transfer.write(allowance::payToStart)) {
+            throw cut();
+        }
+        return allowance;
     }
 
     private void pass(TextTransfer transfer, String text) throws StreamCutException {

@@ -1,5 +1,6 @@
 package dev.holdgate.spi.state;
 
+import dev.holdgate.Code;
 import dev.holdgate.Refusal;
 
 /** Counts one stream's bytes and tokens in its budgets. One thread at a time calls it. */
@@ -29,6 +30,33 @@ public interface StreamMeter {
      * @throws Refusal with nothing counted, if a budget has no room for it or the stream has ended
      */
     void take(long bytes, long tokens) throws Refusal;
+
+    /**
+     * Counts bytes for good, whether or not they are delivered.
+     *
+     * @throws Refusal if a budget has no room for them. As many as there is room for are then counted.
+     */
+    default void takeOrExhaust(long bytes) throws Refusal {
+        try {
+            takeForGood(bytes);
+        } catch (Refusal spent) {
+            for (long part = Long.highestOneBit(bytes);
+                    part > 0 && spent.denied().code() == Code.SCOPE_MISMATCH;
+                    part /= 2) {
+                try {
+                    takeForGood(part);
+                } catch (Refusal _) {
+                    // Less than this is left.
+                }
+            }
+            throw spent;
+        }
+    }
+
+    /** Is {@link #take} for bytes that no budget gets back. */
+    default void takeForGood(long bytes) throws Refusal {
+        take(bytes, 0);
+    }
 
     /**
      * Pays ahead for between 1 and {@code most} tokens, and returns how many once a crash could not undo that.

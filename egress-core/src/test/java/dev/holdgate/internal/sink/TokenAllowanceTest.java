@@ -9,7 +9,6 @@ import dev.holdgate.Custody;
 import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
 import dev.holdgate.Refusal;
-import dev.holdgate.Sampling;
 import dev.holdgate.Token;
 import dev.holdgate.Vocabulary;
 import dev.holdgate.data.LogprobLimit;
@@ -22,7 +21,9 @@ import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.format.pattern.ContentRule;
 import dev.holdgate.format.pattern.ContentRules;
 import dev.holdgate.format.pattern.PatternCompiler;
+import dev.holdgate.format.pattern.Place;
 import dev.holdgate.format.sampling.Sample;
+import dev.holdgate.format.text.TokenScreen;
 import dev.holdgate.internal.outcome.Arrival;
 import dev.holdgate.spi.Effect;
 import dev.holdgate.spi.backend.Samples;
@@ -51,6 +52,8 @@ class TokenAllowanceTest extends SinkRig {
     private Permit permit;
     private TextTransfer text;
     private TokenAllowance allowance;
+    private final TokenScreen screen = new TokenScreen(Place.TEXT, MAX_TOKENS, List.of("."));
+    private Vocabulary vocabulary;
 
     @BeforeEach
     void open() throws Exception {
@@ -64,12 +67,17 @@ class TokenAllowanceTest extends SinkRig {
         sink.measure(List.of(permit));
         text = sink.stream(permit, () -> received.add("ended"));
         text.open();
-        Vocabulary vocabulary = Vocabulary.of(Stream.of("a", "bb", "a.c", "c")
+        vocabulary = Vocabulary.of(Stream.of("a", "bb", "a.c", "c")
                 .map(token -> token.getBytes(UTF_8))
                 .toList());
-        allowance = text.takeTokens(
-                        vocabulary, Sampling.greedy().maxTokens(MAX_TOKENS).stop(List.of(".")))
-                .allowance();
+        allowance = text.takeTokens(screen);
+    }
+
+    private boolean write(Sample sample) {
+        return text.write(() -> {
+            allowance.payAhead();
+            screen.read(sample, vocabulary);
+        });
     }
 
     private Samples.RowPermit tryConsume(LogprobLimit drawn, int measuredBits) throws Refusal {
@@ -87,10 +95,10 @@ class TokenAllowanceTest extends SinkRig {
     @Test
     void noTokenLeavesItsDeviceBeforeItIsPaidFor() throws Refusal {
         assertThat(consumeAll()).isZero();
-        assertThat(text.payAhead()).isTrue();
+        assertThat(text.write(allowance::payAhead)).isTrue();
         assertThat(consumeAll()).isEqualTo(16);
-        text.write(A);
-        text.write(A);
+        write(A);
+        write(A);
         assertThat(consumeAll()).isEqualTo(16);
         assertThat(tokensLeft).isEqualTo(1000 - 32);
 
@@ -98,18 +106,17 @@ class TokenAllowanceTest extends SinkRig {
         assertThat(tokensLeft).isEqualTo(1000 - 2);
         assertThat(bytesCounted).isEqualTo(2 * (1 + 4 + 2 + 4));
         assertThat(received).containsExactly("a with 1", "a with 1", "ended");
-        assertThat(text.takeTokens(Vocabulary.of(List.of(new byte[1])), Sampling.greedy()))
-                .isNull();
+        assertThat(text.takeTokens(screen)).isNull();
     }
 
     @Test
     void withNoBudgetItsAuthorityIsTheOnlyLimit() throws Refusal {
         meter = StreamMeter.NONE;
-        text.payAhead();
+        text.write(allowance::payAhead);
 
         assertThat(consumeAll()).isEqualTo(MAX_TOKENS);
         for (int i = 1; i <= MAX_TOKENS; i++) {
-            assertThat(text.write(A)).isEqualTo(i < MAX_TOKENS);
+            assertThat(write(A)).isEqualTo(i < MAX_TOKENS);
         }
         assertThat(sink.conclude(permit)).isInstanceOf(Outcome.Released.class);
     }
@@ -118,36 +125,36 @@ class TokenAllowanceTest extends SinkRig {
     void aSpentBudgetEndsItAfterItsLastToken() {
         tokensLeft = 2;
 
-        text.write(A);
-        assertThat(text.write(A)).isTrue();
-        assertThat(text.payAhead()).isFalse();
+        write(A);
+        assertThat(write(A)).isTrue();
+        assertThat(text.write(allowance::payAhead)).isFalse();
         assertThat(permit.result().stopped().rule()).isEqualTo("test:budget");
         assertThat(tokensLeft).isZero();
     }
 
     @Test
     void logProbabilitiesBeyondItsAuthorityStayBehind() throws Refusal {
-        text.payAhead();
+        text.write(allowance::payAhead);
         assertThat(allowance.requireLive()).isEqualTo(LIMIT);
         assertThat(tryConsume(LIMIT, 7).logprobs()).isTrue();
         assertThat(tryConsume(LIMIT, 8).logprobs()).isFalse();
         assertThat(tryConsume(new LogprobLimit(2, 7), 7).logprobs()).isFalse();
 
-        text.write(new Sample(0, -0.3f, A.alternatives()));
-        text.write(new Sample(0, -0.5f, Collections.nCopies(2, A.alternatives().getFirst())));
+        write(new Sample(0, -0.3f, A.alternatives()));
+        write(new Sample(0, -0.5f, Collections.nCopies(2, A.alternatives().getFirst())));
         assertThat(received).containsExactly("a with 0", "a with 0");
     }
 
     @Test
     void afterAChangeOfEpochItWaitsForNewAuthorityAndPaysAgain() throws Refusal {
-        text.write(A);
+        write(A);
         assertThat(tryConsume(LIMIT, 7)).isNotNull();
         state.adoptPolicy(new Digest(1, 0, 0, 0));
         assertThat(consumeAll()).isZero();
         permit.requireCurrent();
         assertThat(consumeAll()).isZero();
 
-        text.payAhead();
+        text.write(allowance::payAhead);
         assertThat(consumeAll()).isEqualTo(16);
         text.finish();
         assertThat(tokensLeft).isEqualTo(1000 - 1);
@@ -155,7 +162,7 @@ class TokenAllowanceTest extends SinkRig {
 
     @Test
     void aRevokedOrStoppedGenerationHasNoMoreTokens() {
-        text.payAhead();
+        text.write(allowance::payAhead);
         state.revoke(Revocation.EVERYTHING);
         assertThatThrownBy(this::consumeAll).hasMessageContaining("revoked");
 
@@ -166,13 +173,13 @@ class TokenAllowanceTest extends SinkRig {
 
     @Test
     void aMatchAfterAStopStringDeniesNothing() {
-        assertThat(text.write(new Sample(2, Float.NaN, List.of()))).isFalse();
+        assertThat(write(new Sample(2, Float.NaN, List.of()))).isFalse();
         assertThat(sink.conclude(permit)).isInstanceOf(Outcome.Released.class);
     }
 
     @Test
     void anyOtherMatchCutsItShort() {
-        assertThat(text.write(new Sample(3, Float.NaN, List.of()))).isFalse();
+        assertThat(write(new Sample(3, Float.NaN, List.of()))).isFalse();
         assertThat(sink.conclude(permit)).isInstanceOf(Outcome.Denied.class);
     }
 

@@ -112,6 +112,11 @@ public final class StreamCharge {
         }
     }
 
+    /** Counts the latest chunk as spent, whatever becomes of it. */
+    public void spendLatest() {
+        spendInFlight(all.millis());
+    }
+
     /** Notes how many bytes the destination has taken in all. */
     public void delivered(long bytes) {
         if (bytes > spentBytes) {

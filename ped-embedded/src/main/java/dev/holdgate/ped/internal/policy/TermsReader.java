@@ -145,9 +145,9 @@ final class TermsReader {
         }
         if (!logprobs.isMapping()) {
             logprobs.report("'logprobs' is a mapping, as in {top: 5}; to release none, leave the key out");
-            return new Logprobs(LogprobLimit.NONE, false);
+            return Logprobs.NONE;
         }
-        logprobs.allowKeys("top", "mantissa_bits", "otherwise");
+        logprobs.allowKeys("top", "mantissa_bits", "otherwise", "logit_bias");
         long top = logprobs.get("top", "it says how many alternatives may leave with each token, such as 5")
                 .whole(0, Sampling.MAX_LOGPROBS);
         int full = LogprobLimit.FULL_PRECISION;
@@ -157,7 +157,10 @@ final class TermsReader {
         boolean reduces = logprobs.find("otherwise")
                 .filter(value -> value.oneOf("deny", "reduce").equals("reduce"))
                 .isPresent();
-        return new Logprobs(new LogprobLimit((int) top, (int) bits), reduces);
+        boolean allowsBias = logprobs.find("logit_bias")
+                .filter(value -> value.oneOf("deny", "allow").equals("allow"))
+                .isPresent();
+        return new Logprobs(new LogprobLimit((int) top, (int) bits), reduces, allowsBias);
     }
 
     private static Durability durability(Item item) throws InvalidException {

@@ -18,6 +18,17 @@ record LoggedMeter(StreamCharge charge, Journal journal, Runnable requireWritabl
     }
 
     @Override
+    public void takeForGood(long bytes) throws Refusal {
+        long records;
+        synchronized (journal) {
+            requireWritable.run();
+            records = charge.take(bytes, 0);
+            charge.spendLatest();
+        }
+        journal.sync(records);
+    }
+
+    @Override
     public long takeTokens(long most) throws Refusal {
         StreamCharge.Payment paid;
         synchronized (journal) {

@@ -1,7 +1,5 @@
 package dev.holdgate.ped.internal.policy.condition;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.collect.ForwardingMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
@@ -17,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The variable {@code args}: a view of a call's arguments. Any other act has none. */
+/** The variable {@code args}: a view of a call's arguments, or of the parameters of a request to a model. Any other act has none. */
 final class ArgsValue {
     static final String NAME = "args";
     static final MapType TYPE = MapType.create(SimpleType.STRING, SimpleType.DYN);
@@ -26,7 +24,7 @@ final class ArgsValue {
 
     static Object of(Descriptor act) {
         return view(
-                requireNonNullElse(act.subject().arguments(), Json.EMPTY).value(),
+                act.subject().args().value(),
                 Call.hasParsedArguments(act.subject().consequence()));
     }
 

@@ -10,11 +10,22 @@ import org.jspecify.annotations.Nullable;
  * A rule's {@code logprobs}.
  *
  * @param reduces whether a generation that asks for too many alternatives gets fewer, or else is denied
+ * @param allowsBias whether a request may have {@code logit_bias} as well
  */
-public record Logprobs(LogprobLimit limit, boolean reduces) {
+public record Logprobs(LogprobLimit limit, boolean reduces, boolean allowsBias) {
+    /** What a rule without the key has. */
+    public static final Logprobs NONE = new Logprobs(LogprobLimit.NONE, true, false);
+
     /** Says why an act is denied, or returns null. */
     Requirement.@Nullable Unmet exceededBy(Descriptor act) {
         Object asked = Field.LOGPROBS.of(act);
+        // A bias lifts any token into the top few, so together they read out every logit.
+        if (asked != null && !allowsBias && act.subject().args().members().containsKey("logit_bias")) {
+            return new Requirement.Unmet(
+                    Code.PRECISION_MISMATCH,
+                    "the act asks for log probabilities together with 'logit_bias', which is how models are extracted",
+                    "Ask for only one of them, or put 'logit_bias: allow' in the rule's 'logprobs'.");
+        }
         if (reduces || asked == null || (asked instanceof Long top && top <= limit.top())) {
             return null;
         }

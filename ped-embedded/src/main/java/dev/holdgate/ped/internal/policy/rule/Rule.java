@@ -2,6 +2,7 @@ package dev.holdgate.ped.internal.policy.rule;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.format.act.Descriptor;
@@ -128,7 +129,7 @@ public record Rule(
         }
 
         Requirement.Unmet tooMany =
-                terms.logprobs() == null ? null : terms.logprobs().exceededBy(act);
+                requireNonNullElse(terms.logprobs(), Logprobs.NONE).exceededBy(act);
         if (tooMany != null) {
             return new RuleFailure.Unmet(this, tooMany);
         }
