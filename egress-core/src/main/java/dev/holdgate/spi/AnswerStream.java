@@ -27,7 +27,8 @@ public interface AnswerStream extends AutoCloseable {
      *
      * @param sampling only its {@code logprobs} and its {@code stop} are used. Stop strings are looked for after redaction.
      * @param parameters what a policy reads as {@code args}: an object of at most 1,024 characters. It is logged, so it must
-     *     hold none of the prompt. Its {@code logit_bias} is the number of biased tokens.
+     *     hold none of the prompt. Log probabilities are denied by default if it has {@code logit_bias}, or a {@code
+     *     response_format} of {@code "json_schema"}.
      * @param recipient who gets the answer, for the log and the receipt, if that is known
      */
     record Request(
@@ -86,6 +87,9 @@ public interface AnswerStream extends AutoCloseable {
 
     /** Returns how many alternatives are worth asking the model for, or nothing if no log probabilities can leave. */
     OptionalInt logprobs();
+
+    /** Returns whether any content rule applies to its text. If none does, the model may be left to find stop strings itself. */
+    boolean screensText();
 
     /**
      * Writes a piece of a text, which counts as at least one token. Text that could still become a match is held back.

@@ -1,13 +1,16 @@
 package dev.holdgate.spi;
 
+import dev.holdgate.DType;
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
+import dev.holdgate.Outcome;
 import dev.holdgate.Refusal;
 import dev.holdgate.StreamCutException;
 import dev.holdgate.TextStream;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.format.pattern.Place;
 import dev.holdgate.spi.state.Store;
+import java.util.Optional;
 import java.util.concurrent.Flow;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +48,15 @@ public interface Gate {
      */
     AnswerStream answer(Intent intent, AnswerStream.Request request, Consumer<? super AnswerStream.Piece> receiver)
             throws StreamCutException;
+
+    /**
+     * Asks, before a model is, whether a tensor that it is to make is sure to be denied: by the rules, a revocation or a spent
+     * budget. Such a denial is logged as an act. Nothing is granted, so the tensor itself is still to be judged.
+     *
+     * @param shape null if it is not known yet
+     * @param intent whose destination has the type {@code caller}
+     */
+    Optional<Outcome.Denied> precheck(DType dtype, long @Nullable [] shape, Intent intent);
 
     /** Returns where an integration keeps what it must remember. */
     Store store();

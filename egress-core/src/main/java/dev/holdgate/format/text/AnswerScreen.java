@@ -98,6 +98,10 @@ public final class AnswerScreen implements TextScreen {
         return rules.logprobs().and(new LogprobLimit(asked.logprobs().orElse(-1), LogprobLimit.FULL_PRECISION));
     }
 
+    public boolean screensText() {
+        return !rules.in(Place.TEXT).rules().isEmpty();
+    }
+
     /** Returns the last run of tokens that spells a piece. Others may stand around it, as for thinking or for the end. */
     private static List<Token> spelling(String piece, List<Token> tokens) {
         if (tokens.isEmpty() || !UTF_8.newEncoder().canEncode(piece)) {

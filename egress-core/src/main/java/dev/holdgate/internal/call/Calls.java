@@ -3,6 +3,7 @@ package dev.holdgate.internal.call;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.Custody;
+import dev.holdgate.DType;
 import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
 import dev.holdgate.Refusal;
@@ -27,6 +28,7 @@ import dev.holdgate.spi.Gate;
 import dev.holdgate.spi.Performed;
 import dev.holdgate.spi.ped.PolicyDomain;
 import dev.holdgate.spi.state.Store;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicLong;
@@ -35,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings calls into the engine. Any thread may call. */
 public final class Calls implements Gate {
-    private static final ActId NO_ACT = new ActId(new UUID(0, 0), 1);
+    static final ActId NO_ACT = new ActId(new UUID(0, 0), 1);
 
     private final Engine engine;
     private final Routes routes;
@@ -79,6 +81,11 @@ public final class Calls implements Gate {
             Intent intent, AnswerStream.Request request, Consumer<? super AnswerStream.Piece> receiver)
             throws StreamCutException {
         return streams.answer(requireNonNull(intent, "intent"), request, requireNonNull(receiver, "receiver"));
+    }
+
+    @Override
+    public Optional<Outcome.Denied> precheck(DType dtype, long @Nullable [] shape, Intent intent) {
+        return new Precheck(dtype, shape, requireNonNull(intent, "intent")).run(engine, routes, ped);
     }
 
     @Override

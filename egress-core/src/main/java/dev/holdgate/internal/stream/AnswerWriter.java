@@ -90,6 +90,11 @@ final class AnswerWriter implements AnswerStream {
     }
 
     @Override
+    public boolean screensText() {
+        return screen.screensText();
+    }
+
+    @Override
     public boolean write(Channel channel, String text, List<Token> tokens) throws StreamCutException {
         if (ended.contains(channel)) {
             throw new IllegalStateException("the text has been ended");

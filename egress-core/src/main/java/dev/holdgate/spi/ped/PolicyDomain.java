@@ -31,6 +31,12 @@ public interface PolicyDomain extends Ped {
         return null;
     }
 
+    /**
+     * Refuses a tensor that is yet to be made, if it is sure to be denied whatever its values and its unknown attributes turn
+     * out to be. It records and grants nothing, and may wait.
+     */
+    default void precheck(Descriptor tensor) throws Refusal {}
+
     /** Returns the value that a policy term has for a call, if any. It records and grants nothing. */
     default @Nullable Json termValue(String key, Descriptor call) throws Refusal {
         return null;

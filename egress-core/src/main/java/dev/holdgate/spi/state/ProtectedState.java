@@ -92,6 +92,9 @@ public interface ProtectedState {
      */
     Evidence validate(ValidationRequest request) throws Refusal;
 
+    /** Refuses unless each budget has room for one more act of this size. It sets nothing aside, and may wait. */
+    default void requireRoom(List<Budget> budgets, long bytes) throws Refusal {}
+
     /** Returns an open act's latest evidence, unless that has been consumed. */
     @Nullable
     Evidence evidence(ActId act);

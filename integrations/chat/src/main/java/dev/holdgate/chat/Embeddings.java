@@ -3,6 +3,7 @@ package dev.holdgate.chat;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import dev.holdgate.DType;
 import dev.holdgate.Destination;
 import dev.holdgate.Egress;
 import dev.holdgate.Held;
@@ -13,12 +14,14 @@ import dev.holdgate.Outcome.Released;
 import dev.holdgate.Part;
 import dev.holdgate.Release;
 import dev.holdgate.Tensor;
+import dev.holdgate.spi.Gate;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /** Releases embeddings to the caller, as one {@code F32[count, width]} act. */
 public final class Embeddings {
@@ -27,12 +30,31 @@ public final class Embeddings {
     private Embeddings() {}
 
     /**
+     * Spares the model a request whose vectors are sure to be denied.
+     *
+     * @throws NotReleasedException if they are
+     */
+    public static void check(Egress egress, Intent intent) {
+        Gate.of(egress).precheck(DType.F32, null, intent).ifPresent(Outcome::orElseThrow);
+    }
+
+    /** Does the same for vectors whose width is known, so that a budget must have room for all of them. */
+    public static void check(Egress egress, Intent intent, int count, int width) {
+        Gate.of(egress).precheck(DType.F32, new long[] {count, width}, intent).ifPresent(Outcome::orElseThrow);
+    }
+
+    /**
      * Returns new vectors with the values that the policy lets through. They are shorter after {@code first_n}, and zero
      * where {@code top_k} has dropped a value. It waits for any review, from which an interrupt withdraws them.
      *
      * @throws NotReleasedException if they are not released
      */
     public static List<float[]> release(Egress egress, Intent intent, List<float[]> exact) {
+        return release(egress, intent, exact, null);
+    }
+
+    /** Does the same, and names who gets them in the log and the receipt. */
+    public static List<float[]> release(Egress egress, Intent intent, List<float[]> exact, @Nullable String recipient) {
         if (exact.isEmpty()) {
             return List.of();
         }
@@ -48,7 +70,7 @@ public final class Embeddings {
         ByteBuffer inbox = ByteBuffer.allocate(Math.multiplyExact(2 * Float.BYTES, values.capacity() + exact.size()));
         Held held = egress.hold(
                 Tensor.of(values.array(), exact.size(), width).named("embeddings"),
-                intent.into(Destination.buffer(inbox)));
+                intent.into(recipient == null ? Destination.buffer(inbox) : Destination.buffer(inbox, recipient)));
         Outcome outcome = held.release().join();
         Released released = (outcome instanceof Outcome.Pending pending ? await(pending.afterReview(), held) : outcome)
                 .orElseThrow();

@@ -85,6 +85,13 @@ public final class Budgets {
         }
     }
 
+    /** Refuses unless budgets whose accounts {@linkplain Accounts#areInMemory are in memory} have room for an act of this size. */
+    public void requireRoom(List<Budget> budgets, long bytes) throws Refusal {
+        for (Budget budget : budgets) {
+            accounts.of(budget).requireRoom(budget, bytes, 1, clock.millis());
+        }
+    }
+
     /** Counts an act of no size as spent now, in a budget whose account {@linkplain Accounts#areInMemory is in memory}. */
     public void countOneAct(Budget budget) throws Refusal {
         long now = clock.millis();

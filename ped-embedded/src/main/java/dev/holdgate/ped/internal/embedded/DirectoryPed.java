@@ -165,6 +165,11 @@ final class DirectoryPed extends EmbeddedPed {
     }
 
     @Override
+    public void precheck(Descriptor tensor) throws Refusal {
+        policy.precheck(tensor);
+    }
+
+    @Override
     public @Nullable Json termValue(String key, Descriptor call) throws Refusal {
         return policy.termValue(key, call);
     }

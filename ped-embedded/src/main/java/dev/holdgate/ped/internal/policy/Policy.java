@@ -186,6 +186,11 @@ public final class Policy {
         return rules.reduction(tensor, asked);
     }
 
+    /** Judges a tensor that is yet to be made. */
+    public RuleSet.Forecast forecast(Descriptor tensor) throws Refusal {
+        return rules.forecast(tensor);
+    }
+
     /** Answers {@link dev.holdgate.spi.Gate#termValue}. */
     public @Nullable Json termValue(String key, Descriptor call) throws Refusal {
         return rules.termValue(key, call);

@@ -13,6 +13,7 @@ import dev.holdgate.format.pattern.ContentRules;
 import dev.holdgate.ped.internal.policy.rule.Charges;
 import dev.holdgate.ped.internal.policy.rule.Grant;
 import dev.holdgate.ped.internal.policy.rule.Rule;
+import dev.holdgate.ped.internal.policy.rule.RuleSet;
 import dev.holdgate.ped.internal.review.Desk;
 import dev.holdgate.ped.internal.review.Warrant;
 import dev.holdgate.spi.Call;
@@ -90,6 +91,12 @@ public final class PolicyPed implements PolicyDomain {
     @Override
     public @Nullable Reduction reduction(Descriptor tensor, boolean asked) {
         return policy.reduction(tensor, asked);
+    }
+
+    @Override
+    public void precheck(Descriptor tensor) throws Refusal {
+        RuleSet.Forecast forecast = policy.forecast(tensor);
+        state.requireRoom(forecast.budgets().stream().map(this::kept).toList(), forecast.leastBytes());
     }
 
     @Override

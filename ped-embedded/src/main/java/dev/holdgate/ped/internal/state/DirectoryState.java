@@ -367,6 +367,16 @@ public final class DirectoryState implements ProtectedState, RuleStore, AutoClos
         return request.with(prepared);
     }
 
+    @Override
+    public void requireRoom(List<Budget> wanted, long bytes) throws Refusal {
+        load(wanted);
+        synchronized (journal) {
+            if (accounts.areInMemory(wanted)) {
+                acts.requireRoom(wanted, bytes);
+            }
+        }
+    }
+
     private void load(List<Budget> budgets) {
         if (accounts.mustWaitForRoom(budgets)) {
             log.tidyNow();

@@ -15,6 +15,7 @@ import dev.holdgate.ped.internal.budget.StreamCharge;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.Journal;
 import dev.holdgate.platform.Clock;
+import dev.holdgate.spi.state.Budget;
 import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.state.Evidence;
 import dev.holdgate.spi.state.Matches;
@@ -68,6 +69,10 @@ final class OpenActs {
         if (!referred.isEmpty()) {
             referred.remove(id);
         }
+    }
+
+    void requireRoom(List<Budget> wanted, long bytes) throws Refusal {
+        budgets.requireRoom(wanted, bytes);
     }
 
     Evidence validate(ValidationRequest request, PreparedAct prepared) throws Refusal {

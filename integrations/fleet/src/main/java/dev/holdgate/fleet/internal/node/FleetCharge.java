@@ -4,14 +4,12 @@ import dev.holdgate.Code;
 import dev.holdgate.Refusal;
 import dev.holdgate.format.act.Subject;
 import dev.holdgate.spi.state.Budget;
-import dev.holdgate.spi.state.Deferral;
 import dev.holdgate.spi.state.StreamMeter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** What one open act has of its budgets. A stream may outlast many windows, so it and its chunks count as they go. */
@@ -110,7 +108,7 @@ final class FleetCharge implements StreamMeter {
     @Override
     public void take(long bytes, long tokens) throws Refusal {
         List<Budget> counting = tokens > 0 ? budgets : budgets(false);
-        slices.end(await(counting, budget -> budget.countsTokens() ? tokens : budget.cost(bytes)), true);
+        slices.end(slices.await(counting, budget -> budget.countsTokens() ? tokens : budget.cost(bytes), 0), true);
     }
 
     /** Only the database knows what is left, so this asks for half as many each time that it has no room. */
@@ -120,7 +118,7 @@ final class FleetCharge implements StreamMeter {
         for (long count = most; ; count /= 2) {
             long asked = count;
             try {
-                return prepaid.add(await(counting, _ -> asked), asked);
+                return prepaid.add(slices.await(counting, _ -> asked, 0), asked);
             } catch (Refusal refusal) {
                 if (count <= 1 || refusal.denied().code() != Code.SCOPE_MISMATCH) {
                     throw refusal;
@@ -138,16 +136,6 @@ final class FleetCharge implements StreamMeter {
         return budgets.stream()
                 .filter(budget -> budget.countsTokens() == ofTokens)
                 .toList();
-    }
-
-    private Slices.Share[] await(List<Budget> counting, ToLongFunction<Budget> cost) throws Refusal {
-        while (true) {
-            try {
-                return slices.take(counting, cost, 0, Map.of());
-            } catch (Deferral later) {
-                later.await();
-            }
-        }
     }
 
     /** Ends the act. Tokens that it has not given back stay spent. */

@@ -265,6 +265,11 @@ public final class FleetState implements SharedState {
         return evidence;
     }
 
+    @Override
+    public void requireRoom(List<Budget> budgets, long bytes) throws Refusal {
+        slices.end(slices.await(budgets, _ -> bytes, 1), false);
+    }
+
     private String pseudonym(String text) {
         Mac mac = Hmac.sha256(requireNonNull(secret, "a sink decides nothing"));
         return Digest.of(mac.doFinal(text.getBytes(UTF_8))).toString();

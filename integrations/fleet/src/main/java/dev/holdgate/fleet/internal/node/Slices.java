@@ -132,6 +132,17 @@ final class Slices {
         return shares;
     }
 
+    /** Is {@link #take} for a thread that may wait for the database. */
+    Share[] await(List<Budget> budgets, ToLongFunction<Budget> cost, long count) throws Refusal {
+        while (true) {
+            try {
+                return take(budgets, cost, count, Map.of());
+            } catch (Deferral later) {
+                later.await();
+            }
+        }
+    }
+
     private static CompletableFuture<Optional<Denied>> firstDenial(List<CompletableFuture<Optional<Denied>>> answers) {
         return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
                 .thenApply(_ -> answers.stream()

@@ -59,9 +59,9 @@ final class Condition implements Criterion {
 
     @Override
     public Verdict test(Descriptor act) {
-        // An unknown value is neither there nor absent, so even has() has no answer for it. The size is always known.
+        // An unknown value is neither there nor absent, so even has() has no answer for it.
         for (int i = 0; i < mentioned.size(); i++) {
-            if (mentioned.get(i) != Field.BYTES && mentioned.get(i).of(act) instanceof Value.Unknown) {
+            if (mentioned.get(i).of(act) instanceof Value.Unknown) {
                 return new Verdict.Undecided(mentioned.get(i).lack(act));
             }
         }

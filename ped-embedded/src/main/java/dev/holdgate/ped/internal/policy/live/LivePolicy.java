@@ -122,6 +122,10 @@ public final class LivePolicy implements PolicyControl {
         return judge.policy.reduction(tensor, asked);
     }
 
+    public void precheck(Descriptor tensor) throws Refusal {
+        inForce.ped.precheck(tensor);
+    }
+
     public @Nullable Json termValue(String key, Descriptor call) throws Refusal {
         return inForce.policy.termValue(key, call);
     }

@@ -97,6 +97,10 @@ public final class Charges {
                 .orElse(List.of(List.of()));
     }
 
+    List<Budget> budgets() {
+        return List.copyOf(budgets.values());
+    }
+
     /** Returns a grant with these budgets and marks. */
     Grant addTo(Grant grant) {
         return budgets.isEmpty() && marks.isEmpty()
@@ -106,7 +110,7 @@ public final class Charges {
                         grant.reviews(),
                         grant.maxMantissaBits(),
                         grant.durability(),
-                        List.copyOf(budgets.values()),
+                        budgets(),
                         grant.content(),
                         List.copyOf(marks));
     }

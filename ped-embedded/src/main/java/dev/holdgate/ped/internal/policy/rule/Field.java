@@ -149,7 +149,10 @@ public enum Field {
             case CUSTODY -> act.subject().custody().id();
             case JURISDICTION -> endpoint == null ? Value.UNKNOWN : endpoint.jurisdiction();
             case DESTINATION_TYPE -> endpoint == null ? Value.UNKNOWN : endpoint.type();
-            case BYTES -> act.subject().bytes();
+            case BYTES ->
+                Value.UNKNOWN.equals(act.subject().attributes().get(SHAPE.key))
+                        ? Value.UNKNOWN
+                        : Long.valueOf(act.subject().bytes());
             case MANTISSA_BITS -> mantissaBits(act.subject().measurement());
             case ADDRESS -> endpoint != null && act.subject().isCall() ? Canonical.address(endpoint.identity()) : null;
             case SERVER, TOOL, VERB, DTYPE, SHAPE, TENSOR, FORMAT, LOGPROBS -> attribute(act.subject());

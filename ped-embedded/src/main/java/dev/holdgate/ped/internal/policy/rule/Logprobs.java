@@ -4,6 +4,7 @@ import dev.holdgate.Code;
 import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.spi.term.Requirement;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +20,10 @@ public record Logprobs(LogprobLimit limit, boolean reduces, boolean allowsBias) 
     /** Says why an act is denied, or returns null. */
     Requirement.@Nullable Unmet exceededBy(Descriptor act) {
         Object asked = Field.LOGPROBS.of(act);
-        // A bias lifts any token into the top few, so together they read out every logit.
-        if (asked != null && !allowsBias && act.subject().args().members().containsKey("logit_bias")) {
+        if (asked != null && !allowsBias && forcesTokens(act.subject().args().members())) {
             return new Requirement.Unmet(
                     Code.PRECISION_MISMATCH,
-                    "the act asks for log probabilities together with 'logit_bias', which is how models are extracted",
+                    "the act asks for log probabilities together with 'logit_bias' or a JSON schema, which is how models are extracted",
                     "Ask for only one of them, or put 'logit_bias: allow' in the rule's 'logprobs'.");
         }
         if (reduces || asked == null || (asked instanceof Long top && top <= limit.top())) {
@@ -34,5 +34,10 @@ public record Logprobs(LogprobLimit limit, boolean reduces, boolean allowsBias) 
                 "the rule's 'logprobs' allows the top " + limit.top() + " for each token, but the act asks for "
                         + asked,
                 "Ask for at most " + limit.top() + ", or have the rule give that many with 'otherwise: reduce'.");
+    }
+
+    /** A client that can make the model choose any token can read out every token's log probability. */
+    private static boolean forcesTokens(Map<String, Object> parameters) {
+        return parameters.containsKey("logit_bias") || "json_schema".equals(parameters.get("response_format"));
     }
 }

@@ -115,12 +115,21 @@ public record Rule(
         return inherited.denies() && !own.denies() ? inherited : own;
     }
 
+    /** Returns whether it asks anything of an act that is known only once the output has been made. */
+    boolean readsOutput() {
+        return when != null || selectors.stream().anyMatch(each -> each.field() == Field.SHAPE);
+    }
+
+    /** Returns false if the act lacks the tenant that a budget is kept by. */
+    boolean addBudgets(Charges charges) {
+        return (terms.budget() == null || charges.add(name, terms.budget().charge()))
+                && (terms.tokens() == null || charges.addTokens(name, terms.tokens()));
+    }
+
     /** Returns the term of this allow that an act breaks, or else null, having added the act's budgets and marks. */
     @Nullable
     RuleFailure checkTerms(Descriptor act, Charges charges) {
-        boolean counted =
-                (terms.budget() == null || charges.add(name, terms.budget().charge()))
-                        && (terms.tokens() == null || charges.addTokens(name, terms.tokens()));
+        boolean counted = addBudgets(charges);
         for (int i = 0; i < terms.others().size(); i++) {
             Requirement.Unmet unmet = charge(terms.others().get(i), act, charges);
             if (unmet != null) {

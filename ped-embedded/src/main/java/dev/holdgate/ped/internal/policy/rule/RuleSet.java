@@ -10,6 +10,7 @@ import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.act.Value;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.spi.Call;
+import dev.holdgate.spi.state.Budget;
 import dev.holdgate.spi.term.Requirement;
 import java.util.BitSet;
 import java.util.List;
@@ -100,6 +101,40 @@ public final class RuleSet {
             }
         }
         return needed ? steps : null;
+    }
+
+    /** What a tensor is sure to be charged, if it is released. */
+    public record Forecast(List<Budget> budgets, long leastBytes) {}
+
+    /** Refuses a tensor that is yet to be made, unless what is still unknown of it could save it. */
+    public Forecast forecast(Descriptor tensor) throws Refusal {
+        for (Rule deny :
+                denyIndex.candidates(tensor).stream().mapToObj(denies::get).toList()) {
+            if (deny.failure(tensor) == null) {
+                throw new Refusal(PolicyDenials.forbidden(deny));
+            }
+        }
+        Charges charges = new Charges(tensor);
+        boolean possible = false;
+        boolean mayShrink = false;
+        for (int i : allowIndex.candidates(tensor).stream().toArray()) {
+            Rule rule = allows.get(i);
+            RuleFailure failure = rule.failure(tensor);
+            if (failure == null) {
+                var _ = rule.addBudgets(charges);
+            }
+
+            if (failure == null || (failure.denies() && rule.readsOutput())) {
+                possible |= releasing.get(i);
+            }
+            Precision precision = rule.terms().precision();
+            mayShrink |= precision != null && precision.shrinks();
+        }
+        if (!possible) {
+            throw new Refusal(nearestMiss(tensor, null));
+        }
+        return new Forecast(
+                charges.budgets(), mayShrink ? 1 : Math.max(1, tensor.subject().bytes()));
     }
 
     /** A deny that applies is reported before one that cannot be decided. */
