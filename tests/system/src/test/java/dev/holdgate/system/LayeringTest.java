@@ -154,7 +154,7 @@ class LayeringTest {
     }
 
     @Test
-    void onlyTheBindingsTheHostAllocatorAndDLPackMakeDowncalls() {
+    void onlyTheBindingsTheHostAllocatorDLPackAndTheSandboxMakeDowncalls() {
         noClasses()
                 .that()
                 .resideOutsideOfPackage("dev.holdgate.cuda..")
@@ -162,6 +162,8 @@ class LayeringTest {
                 .doNotHaveSimpleName("HostMemory")
                 .and()
                 .doNotHaveSimpleName("DLPack")
+                .and()
+                .doNotHaveSimpleName("ServerSocketFile")
                 .should()
                 .dependOnClassesThat(JavaClass.Predicates.equivalentTo(Linker.class))
                 .check(SOURCE);
