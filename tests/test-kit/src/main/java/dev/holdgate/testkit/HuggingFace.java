@@ -63,7 +63,7 @@ public final class HuggingFace {
         }
     }
 
-    private static Path cache() {
+    static Path cache() {
         String base = System.getenv("XDG_CACHE_HOME");
         return (base == null || base.isEmpty() ? Path.of(System.getProperty("user.home"), ".cache") : Path.of(base))
                 .resolve("holdgate-ci/models");
