@@ -52,6 +52,7 @@
     <lint>-Xlint:all,-processing,-serial,-module,-exports,-incubating,-requires-automatic,-requires-transitive-automatic,-classfile</lint>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
     <holdgate.module>dev.holdgate.${project.artifactId}</holdgate.module>
+    <bouncycastle.version>1.87</bouncycastle.version>
     <jmh.version>1.37</jmh.version>
     <micrometer.version>1.18.0</micrometer.version>
     <spring-ai.version>2.0.2</spring-ai.version>
@@ -193,7 +194,7 @@
       <dependency>
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcprov-jdk18on</artifactId>
-        <version>1.87</version>
+        <version>${bouncycastle.version}</version>
       </dependency>
       <dependency>
         <groupId>org.jcuda</groupId>

@@ -38,6 +38,31 @@
       <groupId>dev.holdgate</groupId>
       <artifactId>holdgate-fleet</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.holdgate</groupId>
+      <artifactId>holdgate-openai</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.holdgate</groupId>
+      <artifactId>holdgate-micrometer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>${micrometer.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>${bouncycastle.version}</version>
+    </dependency>
+    <!-- Jetty's own warnings can quote a request. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>2.0.17</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- These two bring their policy terms, so that the command reads every policy of ours. -->
     <dependency>
       <groupId>dev.holdgate</groupId>
@@ -129,11 +154,6 @@
         <dependency>
           <groupId>dev.holdgate</groupId>
           <artifactId>test-kit</artifactId>
-        </dependency>
-        <dependency>
-          <groupId>com.fasterxml.jackson.core</groupId>
-          <artifactId>jackson-databind</artifactId>
-          <scope>test</scope>
         </dependency>
         <dependency>
           <groupId>com.networknt</groupId>

@@ -27,8 +27,7 @@
     </dependency>
     <dependency>
       <groupId>dev.holdgate</groupId>
-      <artifactId>holdgate-detectors</artifactId>
-      <scope>test</scope>
+      <artifactId>holdgate-chat</artifactId>
     </dependency>
   </dependencies>
 </project>

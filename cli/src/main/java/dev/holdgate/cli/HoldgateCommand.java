@@ -11,7 +11,9 @@ import picocli.CommandLine.ScopeType;
         name = "holdgate",
         description = "Holds a model's output until a policy authorises that exact output, then releases it.",
         subcommands = {
-            ReleaseCommand.class,
+            ServeCommand.class,
+ClientCommand.class,
+ReleaseCommand.class,
             StreamCommand.class,
             McpCommand.class,
             PolicyCommand.class,

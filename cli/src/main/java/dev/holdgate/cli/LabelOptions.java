@@ -17,14 +17,18 @@ final class LabelOptions {
 
     Intent addTo(Intent given) {
         try {
-            Intent intent = request == null ? given : given.request(request);
-            for (String label : labels) {
-                intent = add(intent, label);
-            }
-            return intent;
+            return addAll(request == null ? given : given.request(request), labels);
         } catch (IllegalArgumentException e) {
             throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
         }
+    }
+
+    static Intent addAll(Intent given, List<String> labels) {
+        Intent intent = given;
+        for (String label : labels) {
+            intent = add(intent, label);
+        }
+        return intent;
     }
 
     private static Intent add(Intent intent, String label) {

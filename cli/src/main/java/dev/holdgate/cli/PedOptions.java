@@ -9,6 +9,9 @@ import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.spi.ped.PolicyDomain;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -46,9 +49,22 @@ final class PedOptions {
         return fleet.isGiven();
     }
 
+    static boolean isNew(Path state) {
+        return Files.notExists(new LogFiles(Disk.system(), state).head());
+    }
+
+    Path state() {
+        return state;
+    }
+
+    /** Returns the files and directories that are the controller's own. */
+    List<Path> paths() {
+        return Stream.of(policy, state, checkpoint).filter(Objects::nonNull).toList();
+    }
+
     /** A relative path leads to another state from another directory, with nothing revoked or spent, so it says so. */
     PolicyDomain open() {
-        boolean isNew = Files.notExists(new LogFiles(Disk.system(), state).head());
+        boolean isNew = isNew(state);
         PolicyDomain ped = (PolicyDomain) openState();
         if (isNew) {
             String place = Canonical.path(state).toString();

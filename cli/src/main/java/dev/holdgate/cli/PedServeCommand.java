@@ -3,6 +3,7 @@ package dev.holdgate.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.holdgate.cli.serve.ServerTls;
 import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.fleet.internal.remote.PedServer;
 import dev.holdgate.spi.ped.PolicyDomain;
@@ -12,13 +13,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -81,16 +80,8 @@ final class PedServeCommand implements Action {
                         requireNonNullElse(System.getenv(PASSWORD), "").toCharArray();
                 KeyManagerFactory own = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
                 own.init(KeyStore.getInstance(keys.toFile(), password), password);
-                KeyStore anchors = KeyStore.getInstance(KeyStore.getDefaultType());
-                anchors.load(null, null);
-                for (Certificate certificate :
-                        CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
-                    anchors.setCertificateEntry("anchor " + anchors.size(), certificate);
-                }
-                TrustManagerFactory peers = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-                peers.init(anchors);
                 SSLContext context = SSLContext.getInstance("TLSv1.3");
-                context.init(own.getKeyManagers(), peers.getTrustManagers(), null);
+                context.init(own.getKeyManagers(), ServerTls.trusting(CertificateFactory.getInstance("X.509").generateCertificates(pem)), null);
                 return context;
             } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
                 throw new Failure(

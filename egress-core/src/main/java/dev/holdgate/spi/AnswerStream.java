@@ -88,8 +88,8 @@ public interface AnswerStream extends AutoCloseable {
     /** Returns how many alternatives are worth asking the model for, or nothing if no log probabilities can leave. */
     OptionalInt logprobs();
 
-    /** Returns whether any content rule applies to its text. If none does, the model may be left to find stop strings itself. */
-    boolean screensText();
+    /** Returns whether any content rule applies to it. If none does, the model may be left to find stop strings itself. */
+    boolean hasContentRules();
 
     /**
      * Writes a piece of a text, which counts as at least one token. Text that could still become a match is held back.

@@ -98,8 +98,8 @@ public final class AnswerScreen implements TextScreen {
         return rules.logprobs().and(new LogprobLimit(asked.logprobs().orElse(-1), LogprobLimit.FULL_PRECISION));
     }
 
-    public boolean screensText() {
-        return !rules.in(Place.TEXT).rules().isEmpty();
+    public boolean hasContentRules() {
+        return !rules.rules().isEmpty();
     }
 
     /** Returns the last run of tokens that spells a piece. Others may stand around it, as for thinking or for the end. */

@@ -8,6 +8,7 @@ import dev.holdgate.Custody;
 import dev.holdgate.Generation;
 import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
+import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Refusal;
 import dev.holdgate.Sampling;
 import dev.holdgate.StreamCutException;
@@ -90,8 +91,8 @@ final class AnswerWriter implements AnswerStream {
     }
 
     @Override
-    public boolean screensText() {
-        return screen.screensText();
+    public boolean hasContentRules() {
+        return screen.hasContentRules();
     }
 
     @Override

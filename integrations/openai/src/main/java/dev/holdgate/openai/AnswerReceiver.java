@@ -2,9 +2,6 @@ package dev.holdgate.openai;
 
 import dev.holdgate.Generation;
 import dev.holdgate.StreamCutException;
-import dev.holdgate.Token;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
 import java.util.function.Supplier;
@@ -14,11 +11,6 @@ import java.util.function.Supplier;
  * thread meanwhile. The status waits for the first text, so that a denial before then is a real one.
  */
 final class AnswerReceiver implements Flow.Subscriber<Generation.Chunk> {
-    /** An answer that is not streamed is finished at either of these, since it is all kept in memory. */
-    static final int MAX_WHOLE_CHARS = 1 << 20;
-
-    static final int MAX_WHOLE_LOGPROBS = 100_000;
-
     private static final CompletableFuture<Void> NOTHING_TO_WRITE = CompletableFuture.allOf();
 
     private final Exchange exchange;
@@ -26,13 +18,8 @@ final class AnswerReceiver implements Flow.Subscriber<Generation.Chunk> {
     private final CompletableFuture<Answer> started = new CompletableFuture<>();
     private final CompletableFuture<Flow.Subscription> subscribed = new CompletableFuture<>();
 
-    /** Flow's signals come one at a time, and each queues its work here. The fields below belong to that work. */
+    /** Flow's signals come one at a time, and each queues its work here. Only that work uses the format. */
     private CompletableFuture<?> queue = started;
-
-    private final StringBuilder text = new StringBuilder();
-    private final List<Token> tokens = new ArrayList<>();
-    private int logprobCount;
-    private boolean streaming;
 
     AnswerReceiver(Exchange exchange, AnswerFormat format) {
         this.exchange = exchange;
@@ -61,18 +48,16 @@ final class AnswerReceiver implements Flow.Subscriber<Generation.Chunk> {
 
     @Override
     public void onNext(Generation.Chunk chunk) {
-        var _ = enqueue(() -> format.isStreamed() ? stream(chunk) : keep(chunk))
+        var _ = enqueue(() -> write(chunk))
                 .thenRun(() -> subscribed.join().request(1));
     }
 
     @Override
     public void onComplete() {
         var _ = enqueue(() -> {
-            if (format.isStreamed()) {
-                exchange.sendLastEvents(opening() + format.ending(started.join()));
-            } else {
-                exchange.send(format.whole(text.toString(), tokens, started.join()));
-            }
+            Generation generation = started.join().generation();
+            String reason = generation.finishReason().orElseThrow() == Generation.FinishReason.STOP ? "stop" : "length";
+            format.sendEnd(exchange, new AnswerFormat.Ending(reason, started.join().promptTokens(), generation.tokenCount()));
             return NOTHING_TO_WRITE;
         });
     }
@@ -94,40 +79,16 @@ final class AnswerReceiver implements Flow.Subscriber<Generation.Chunk> {
         return queue;
     }
 
-    private CompletableFuture<Void> stream(Generation.Chunk chunk) {
-        List<Token> shown = format.shown(chunk);
-        if (chunk.text().isEmpty() && shown.isEmpty()) {
-            return NOTHING_TO_WRITE;
-        }
-        String events = opening() + format.piece(chunk.text(), shown);
-        streaming = true;
-        return exchange.sendEvents(events);
-    }
-
-    private String opening() {
-        return streaming ? "" : format.opening();
-    }
-
-    private CompletableFuture<Void> keep(Generation.Chunk chunk) {
-        text.append(chunk.text());
-        for (Token token : format.shown(chunk)) {
-            tokens.add(token);
-            logprobCount += 1 + token.alternatives().size();
-        }
-        if (text.length() >= MAX_WHOLE_CHARS || logprobCount >= MAX_WHOLE_LOGPROBS) {
+    private CompletableFuture<Void> write(Generation.Chunk chunk) {
+        format.add(format.choices.textField, chunk.text(), chunk.tokens());
+        if (format.isFull()) {
             started.join().generation().finish();
         }
-        return NOTHING_TO_WRITE;
+        return format.isStreamed() ? exchange.sendEvents(format.takeEvents()) : NOTHING_TO_WRITE;
     }
 
-    /** A stream that is cut has no finish reason and no {@code [DONE]}, and OpenAI's clients raise its last event. */
     private CompletableFuture<Void> fail(Throwable failure) {
-        ApiException error = ApiException.of(failure, exchange.id());
-        if (streaming) {
-            exchange.sendLastEvents(AnswerFormat.event(error.body()));
-        } else {
-            exchange.send(error);
-        }
+        format.sendFailure(exchange, failure);
         return NOTHING_TO_WRITE;
     }
 }

@@ -10,8 +10,12 @@ import java.util.Optional;
 /** Says who is asking. It alone decides the destination, the tenant and the labels: nothing in a request's body can. */
 @FunctionalInterface
 public interface Authenticator {
-    /** Returns the client's intent, or nothing for a 401. Many threads call it at once, and it may block. */
-    Optional<Intent> authenticate(Credentials credentials);
+    /**
+     * Returns the client, or nothing for a 401. Many threads call it at once, and it may block.
+     *
+     * @throws ApiException if it cannot tell for now
+     */
+    Optional<Client> authenticate(Credentials credentials) throws ApiException;
 
     /** Returns one that knows these API keys. The time that it takes does not show how much of a key was right. */
     static Authenticator ofKeys(Map<String, Intent> keys) {
@@ -21,7 +25,7 @@ public interface Authenticator {
                 .flatMap(given -> known.entrySet().stream()
                         .filter(key -> MessageDigest.isEqual(
                                 given.getBytes(UTF_8), key.getKey().getBytes(UTF_8)))
-                        .map(Map.Entry::getValue)
+                        .map(key -> new Client("API key", key.getValue()))
                         .findAny());
     }
 }

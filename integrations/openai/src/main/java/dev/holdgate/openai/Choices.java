@@ -11,24 +11,15 @@ import java.util.List;
 
 /** How a route writes its one choice: chat and completions differ in nothing else but these names. */
 enum Choices {
-    CHAT("chatcmpl-", "chat.completion", "chat.completion.chunk") {
+    CHAT("/v1/chat/completions", "chat", "content", "chatcmpl-", "chat.completion", "chat.completion.chunk") {
         @Override
-        void putWhole(ObjectNode choice, String text) {
-            choice.putObject("message")
-                    .put("role", "assistant")
-                    .put("content", text)
-                    .putNull("refusal");
+        ObjectNode wholeOf(ObjectNode choice) {
+            return choice.putObject("message").put("role", "assistant").put(textField, "").putNull("refusal");
         }
 
         @Override
-        void putPiece(ObjectNode choice, String text, boolean first) {
-            ObjectNode delta = choice.putObject("delta");
-            if (first) {
-                delta.put("role", "assistant");
-            }
-            if (first || !text.isEmpty()) {
-                delta.put("content", text);
-            }
+        ObjectNode pieceOf(ObjectNode choice) {
+            return choice.putObject("delta");
         }
 
         @Override
@@ -43,15 +34,15 @@ enum Choices {
         }
     },
 
-    COMPLETION("cmpl-", "text_completion", "text_completion") {
+    COMPLETION("/v1/completions", "completion", "text", "cmpl-", "text_completion", "text_completion") {
         @Override
-        void putWhole(ObjectNode choice, String text) {
-            choice.put("text", text);
+        ObjectNode wholeOf(ObjectNode choice) {
+            return choice.put(textField, "");
         }
 
         @Override
-        void putPiece(ObjectNode choice, String text, boolean first) {
-            choice.put("text", text);
+        ObjectNode pieceOf(ObjectNode choice) {
+            return choice.put(textField, "");
         }
 
         @Override
@@ -76,19 +67,27 @@ enum Choices {
     /** JSON has no minus infinity, and this is what OpenAI sends for it. */
     private static final double IMPOSSIBLE = -9999;
 
-    final String idPrefix;
+    final String path;
+final String purpose;
+final String textField;
+final String idPrefix;
     final String wholeObject;
     final String pieceObject;
 
-    Choices(String idPrefix, String wholeObject, String pieceObject) {
+    Choices(String path, String purpose, String textField, String idPrefix, String wholeObject, String pieceObject) {
+this.path = path;
+this.purpose = purpose;
+this.textField = textField;
         this.idPrefix = idPrefix;
         this.wholeObject = wholeObject;
         this.pieceObject = pieceObject;
     }
 
-    abstract void putWhole(ObjectNode choice, String text);
+    /** Returns the object that a whole answer's texts go in. */
+    abstract ObjectNode wholeOf(ObjectNode choice);
 
-    abstract void putPiece(ObjectNode choice, String text, boolean first);
+    /** Returns the object that a piece's text goes in. */
+    abstract ObjectNode pieceOf(ObjectNode choice);
 
     /** Takes only tokens that have a log probability. */
     abstract ObjectNode logprobs(List<Token> tokens);

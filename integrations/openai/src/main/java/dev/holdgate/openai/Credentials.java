@@ -1,5 +1,7 @@
 package dev.holdgate.openai;
 
+import java.security.cert.X509Certificate;
+
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -8,9 +10,16 @@ public final class Credentials {
     private static final String SCHEME = "Bearer ";
 
     private final @Nullable String authorization;
+private final @Nullable X509Certificate certificate;
 
-    Credentials(@Nullable String authorization) {
+    Credentials(@Nullable String authorization, @Nullable X509Certificate certificate) {
         this.authorization = authorization;
+        this.certificate = certificate;
+    }
+
+    /** Returns its certificate, if it gave one. The TLS handshake has checked that the server trusts it. */
+    public Optional<X509Certificate> certificate() {
+        return Optional.ofNullable(certificate);
     }
 
     /** Returns the token of its {@code Authorization: Bearer} header, which is where OpenAI's clients put an API key. */

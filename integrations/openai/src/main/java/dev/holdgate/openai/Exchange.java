@@ -4,16 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpVersion;
+import org.eclipse.jetty.io.AbstractEndPoint;
 import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.io.EofException;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -23,11 +27,17 @@ import org.eclipse.jetty.util.Callback;
 final class Exchange {
     static final String JSON = "application/json";
 
+private static final int READ_BYTES = 8192;
+
     private final String id = "req_" + UUID.randomUUID().toString().replace("-", "");
     private final Request request;
     private final Response response;
     private final Callback callback;
     private final ClientSocket socket;
+
+/** The socket, or what decrypts it. */
+private final EndPoint plain;
+
     private final DisconnectWatch watch;
     private final AtomicBoolean open = new AtomicBoolean(true);
     private final AtomicBoolean ending = new AtomicBoolean();
@@ -37,8 +47,9 @@ final class Exchange {
         this.request = request;
         this.response = response;
         this.callback = callback;
-        socket = (ClientSocket) request.getConnectionMetaData().getConnection().getEndPoint();
-        watch = new DisconnectWatch(socket, this::abort);
+        plain = request.getConnectionMetaData().getConnection().getEndPoint();
+        socket = (ClientSocket) (plain instanceof EndPoint.Wrapper tls ? tls.unwrap() : plain);
+        watch = new DisconnectWatch((AbstractEndPoint) plain, this::abort);
         // A read or a write that waits for the client still times out. Waiting for the model does not.
         request.addIdleTimeoutListener(_ -> false);
         request.addFailureListener(_ -> abort());
@@ -60,30 +71,52 @@ final class Exchange {
 
     Credentials credentials() {
         List<String> given = request.getHeaders().getValuesList(HttpHeader.AUTHORIZATION);
-        return new Credentials(given.size() == 1 ? given.getFirst() : null);
+        EndPoint.SslSessionData tls = plain.getSslSessionData();
+        X509Certificate[] chain = tls == null ? null : tls.peerCertificates();
+        return new Credentials(given.size() == 1 ? given.getFirst() : null, chain == null || chain.length == 0 ? null : chain[0]);
+    }
+
+    /** Returns the other end of the connection, such as {@code 192.0.2.7:51234 over TLS}. */
+    String peer() {
+        return Request.getRemoteAddr(request) + ":" + Request.getRemotePort(request) + (plain.isSecure() ? " over TLS" : "");
     }
 
     void header(String name, String value) {
         response.getHeaders().put(name, value);
     }
 
+    /** Takes the size of each part of a body before it is kept. */
+    interface Room {
+        void take(int bytes) throws ApiException;
+    }
+
     @SuppressWarnings("UnusedException") // The client is the cause, and the server has nothing to log.
-    byte[] body(int maxBytes) throws ApiException {
+    byte[] body(int maxBytes, Room room) throws ApiException {
+        ApiException tooLarge = new ApiException(413, "request_too_large", "The body has more than " + maxBytes + " bytes.");
+        if (request.getLength() > maxBytes) {
+            throw tooLarge;
+        }
         try {
-            if (request.getLength() <= maxBytes) {
-                InputStream in = Request.asInputStream(request);
-                byte[] body = in.readNBytes(maxBytes + 1);
-                if (body.length <= maxBytes) {
-                    socket.requestArrived();
-                    return body;
+            InputStream in = Request.asInputStream(request);
+            ByteArrayOutputStream body = new ByteArrayOutputStream();
+            byte[] part = new byte[(int) (request.getLength() < 0 ? READ_BYTES : Math.clamp(request.getLength(), 1, READ_BYTES))];
+            for (int count; (count = in.read(part)) >= 0; body.write(part, 0, count)) {
+                try {
+                    if (body.size() + count > maxBytes) {
+                        throw tooLarge;
+                    }
+                    room.take(count);
+                } catch (ApiException refused) {
+                    // This gives Jetty its buffer back.
+                    in.skipNBytes(in.available());
+                    throw refused;
                 }
-                // This gives Jetty its buffer back.
-                in.skipNBytes(in.available());
             }
+            socket.requestArrived();
+            return body.toByteArray();
         } catch (IOException | RuntimeException e) {
             throw new ApiException(400, null, "The body did not arrive whole and in time.");
         }
-        throw new ApiException(413, "request_too_large", "The body has more than " + maxBytes + " bytes.");
     }
 
     /** Runs an action when the response has been sent or the client is gone, or now if that has happened. */
@@ -119,7 +152,10 @@ final class Exchange {
     CompletableFuture<Void> sendEvents(String events) {
         CompletableFuture<Void> taken = new CompletableFuture<>();
         streamHead();
-        response.write(false, UTF_8.encode(events), Callback.from(() -> taken.complete(null), _ -> abort()));
+        response.write(false, ByteBuffer.wrap(events.getBytes(UTF_8)), Callback.from(() -> taken.complete(null), _ -> {
+            abort();
+            taken.complete(null);
+        }));
         return taken;
     }
 

@@ -2,6 +2,7 @@ package dev.holdgate.openai;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
@@ -11,9 +12,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 
-/** Reads a request's JSON within limits. */
+/** Reads the JSON of requests and of a model server's answers, within limits. */
 final class Json {
     static final int MAX_DEPTH = 32;
 
@@ -31,7 +33,45 @@ final class Json {
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
 
+    /** The most that one event of a model server's may have, or one answer that is not streamed. */
+    static final int MAX_ANSWER_BYTES = 16 << 20;
+
+    private static final JsonMapper OF_MODEL_SERVER = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(MAX_DEPTH)
+                            .maxNameLength(4096)
+                            .maxTokenCount(5 * MAX_TOKENS)
+                            .maxDocumentLength(MAX_ANSWER_BYTES)
+                            .build())
+                    .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+                    .disable(JsonFactory.Feature.CHARSET_DETECTION)
+                    .build())
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .build();
+
     private Json() {}
+
+    @SuppressWarnings("UnusedException") // Jackson's messages quote the answer.
+    static JsonNode ofModelServer(InputStream body) throws IOException {
+        try {
+            return OF_MODEL_SERVER.readTree(body);
+        } catch (JacksonException e) {
+            throw notJson();
+        }
+    }
+
+    @SuppressWarnings("UnusedException") // Jackson's messages quote the answer.
+    static JsonNode ofModelServer(byte[] event, int offset, int length) throws IOException {
+        try {
+            return OF_MODEL_SERVER.readTree(event, offset, length);
+        } catch (JacksonException e) {
+            throw notJson();
+        }
+    }
+
+    static BadAnswerException notJson() {
+        return new BadAnswerException("its answer is not JSON, or is too large or too deeply nested");
+    }
 
     static ObjectNode object() {
         return MAPPER.createObjectNode();

@@ -6,27 +6,34 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.io.ManagedSelector;
 import org.eclipse.jetty.io.SocketChannelEndPoint;
+import org.eclipse.jetty.server.ConnectionFactory;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.SslConnectionFactory;
 import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.jspecify.annotations.Nullable;
 
 /** Jetty, set up for long answers and untrusted clients. */
 final class Listener {
-    private static final int GRACE_SECONDS = 10;
+    
 
     /** For accepting and selecting, and for requests that are refused or need no model. */
     private static final int SPARE_THREADS = 32;
@@ -37,13 +44,18 @@ final class Listener {
     private final Server jetty;
     private final ServerConnector connector;
     private final GracefulHandler inFlight;
+    private final Duration grace;
 
-    Listener(InetSocketAddress address, Routes routes, Limits limits) throws IOException {
-        // A model's native calls would keep a virtual thread's carrier from the other requests.
-        QueuedThreadPool threads = new QueuedThreadPool(limits.maxRequests() + SPARE_THREADS);
+    /** @param asksForCertificates whether a client may present one, which must then be trusted */
+    record Tls(SSLContext context, boolean asksForCertificates) {}
+
+    Listener(InetSocketAddress address, @Nullable Tls tls, Routes routes, Limits limits) throws IOException {
+        grace = limits.grace();
+        QueuedThreadPool threads =
+                new QueuedThreadPool(SPARE_THREADS + (routes.usesVirtualThreads() ? 0 : limits.maxRequests() + limits.reserve()));
         threads.setName("holdgate-openai");
         jetty = new Server(threads);
-        connector = connector(jetty, limits);
+        connector = connector(jetty, tls, limits);
         connector.setHost(address.getAddress().getHostAddress());
         connector.setPort(address.getPort());
         inFlight = new GracefulHandler(routes);
@@ -60,14 +72,14 @@ final class Listener {
         }
     }
 
-    private static ServerConnector connector(Server jetty, Limits limits) {
+    private static ServerConnector connector(Server jetty, @Nullable Tls tls, Limits limits) {
         HttpConfiguration http = new HttpConfiguration();
         http.setSendServerVersion(false);
         // By default Jetty would reuse an earlier Authorization header of the connection that differs only in case.
         http.setHeaderCacheSize(0);
         // A model's name may have a slash, which clients escape.
         http.setUriCompliance(UriCompliance.DEFAULT.with("models", UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR));
-        ServerConnector connector = new ServerConnector(jetty, new HttpConnectionFactory(http)) {
+        ServerConnector connector = new ServerConnector(jetty, protocols(http, tls)) {
             @Override
             protected SocketChannelEndPoint newEndPoint(
                     SocketChannel channel, ManagedSelector selector, SelectionKey key) {
@@ -80,6 +92,19 @@ final class Listener {
         connector.setAcceptQueueSize(limits.maxConnections());
         connector.setAcceptedSendBufferSize(SEND_BUFFER_BYTES);
         return connector;
+    }
+
+    private static ConnectionFactory[] protocols(HttpConfiguration http, @Nullable Tls tls) {
+        HttpConnectionFactory plain = new HttpConnectionFactory(http);
+        if (tls == null) {
+            return new ConnectionFactory[] {plain};
+        }
+        // Clients check the certificate's names. There is one site here, so the server has no need to.
+        http.addCustomizer(new SecureRequestCustomizer(false));
+        SslContextFactory.Server factory = new SslContextFactory.Server();
+        factory.setSslContext(tls.context());
+        factory.setWantClientAuth(tls.asksForCertificates());
+        return new ConnectionFactory[] {new SslConnectionFactory(factory, plain.getProtocol()), plain};
     }
 
     /** Answers what Jetty itself refuses. Its own page would quote the request. */
@@ -100,7 +125,7 @@ final class Listener {
         if (jetty.isRunning()) {
             inFlight.shutdown()
                     .copy()
-                    .completeOnTimeout(null, GRACE_SECONDS, TimeUnit.SECONDS)
+                    .completeOnTimeout(null, grace.toMillis(), TimeUnit.MILLISECONDS)
                     .join();
             LifeCycle.stop(jetty);
         }

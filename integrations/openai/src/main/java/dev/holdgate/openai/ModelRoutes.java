@@ -6,10 +6,8 @@ import dev.holdgate.Intent;
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Retry;
 import dev.holdgate.StreamCutException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 
 /** OpenAI's routes. Each asks who the client is before it reads any of the body. */
@@ -24,7 +22,7 @@ final class ModelRoutes {
     private final List<String> models;
     private final BooleanSupplier ready;
     private final Limits limits;
-    private final Semaphore places;
+    private final Admission admission;
     private final long startedSeconds = Instant.now().getEpochSecond();
 
     ModelRoutes(Authenticator authenticator, List<String> models, BooleanSupplier ready, Limits limits) {
@@ -32,32 +30,54 @@ final class ModelRoutes {
         this.models = models;
         this.ready = ready;
         this.limits = limits;
-        places = new Semaphore(limits.maxRequests());
+        admission = new Admission(limits);
     }
 
-    void chat(Exchange exchange, GenerationHandler<ChatRequest> handler) throws ApiException, StreamCutException {
-        Admitted admitted = admit(exchange);
-        ChatRequest request = Requests.chat(admitted.body(), admitted.intent());
-        AnswerFormat format = new AnswerFormat(Choices.CHAT, admitted.body(), request.sampling(), exchange.id());
-        admitted.body().refuseRest();
-        new AnswerReceiver(exchange, format).start(handler, request);
+    /** Reads a request's body, and returns what answers it. */
+    interface Reader {
+        Routes.Action read(Parameters body, Client client, String requestId) throws ApiException;
     }
 
-    void completion(Exchange exchange, GenerationHandler<CompletionRequest> handler)
-            throws ApiException, StreamCutException {
-        Admitted admitted = admit(exchange);
-        CompletionRequest request = Requests.completion(admitted.body(), admitted.intent());
-        AnswerFormat format = new AnswerFormat(Choices.COMPLETION, admitted.body(), request.sampling(), exchange.id());
-        admitted.body().refuseRest();
-        new AnswerReceiver(exchange, format).start(handler, request);
+    static Reader chat(GenerationHandler<ChatRequest> handler) {
+        return (body, client, id) -> {
+            ChatRequest request = Requests.chat(body, client.intent());
+            AnswerFormat format = new AnswerFormat(Choices.CHAT, body, request.sampling(), id);
+            return exchange -> new AnswerReceiver(exchange, format).start(handler, request);
+        };
     }
 
-    void embedding(Exchange exchange, EmbeddingHandler handler) throws ApiException {
-        Admitted admitted = admit(exchange);
-        EmbeddingRequest request = Requests.embedding(admitted.body(), admitted.intent());
-        EmbeddingFormat format = new EmbeddingFormat(admitted.body());
-        admitted.body().refuseRest();
-        exchange.send(format.answer(request, handler.embed(request)));
+    static Reader completion(GenerationHandler<CompletionRequest> handler) {
+        return (body, client, id) -> {
+            CompletionRequest request = Requests.completion(body, client.intent());
+            AnswerFormat format = new AnswerFormat(Choices.COMPLETION, body, request.sampling(), id);
+            return exchange -> new AnswerReceiver(exchange, format).start(handler, request);
+        };
+    }
+
+    static Reader embedding(EmbeddingHandler handler) {
+        return (body, client, _) -> {
+            EmbeddingRequest request = Requests.embedding(body, client.intent());
+            EmbeddingFormat format = new EmbeddingFormat(body);
+            return exchange -> exchange.send(format.answer(request, handler.embed(request)));
+        };
+    }
+
+    /** Answers a request to a model. */
+    void answer(Exchange exchange, Reader reader) throws ApiException, StreamCutException {
+        Client known = authenticate(exchange);
+        Admission.Place place = admission.enter(known.intent().tenant().orElse(""));
+        exchange.onEnd(place::leave);
+        Routes.Action action = admission.parse(exchange.body(limits.maxBodyBytes(), place), body -> {
+            Intent intent = known.intent().model(known(body.string("model"))).request(exchange.id());
+            if (!ready.getAsBoolean()) {
+                throw ApiException.of(NOT_READY);
+            }
+            body.ignore("user");
+            Routes.Action read = reader.read(body, new Client(known.name() + " at " + exchange.peer(), intent), exchange.id());
+            body.refuseRest();
+            return read;
+        });
+        action.answer(exchange);
     }
 
     void listModels(Exchange exchange) throws ApiException {
@@ -72,33 +92,18 @@ final class ModelRoutes {
         exchange.send(describe(known(exchange.path().substring(MODELS.length() + 1))));
     }
 
-    void health(Exchange exchange) {
-        boolean isReady = ready.getAsBoolean();
+    boolean isReady() {
+        return ready.getAsBoolean();
+    }
+
+    static void health(Exchange exchange, boolean isWell) {
         exchange.send(
-                isReady ? 200 : 503,
+                isWell ? 200 : 503,
                 Exchange.JSON,
-                Json.object().put("status", isReady ? "ok" : "shut").toString());
+                Json.object().put("status", isWell ? "ok" : "shut").toString());
     }
 
-    private record Admitted(Parameters body, Intent intent) {}
-
-    private Admitted admit(Exchange exchange) throws ApiException {
-        Intent client = authenticate(exchange);
-        if (!places.tryAcquire()) {
-            String message = limits.maxRequests() + " requests are already in flight.";
-            throw new ApiException(429, "rate_limit_exceeded", message, null, new Retry.After(Duration.ofSeconds(1)));
-        }
-        exchange.onEnd(places::release);
-        Parameters body = Parameters.ofBody(exchange.body(limits.maxBodyBytes()));
-        String model = known(body.string("model"));
-        if (!ready.getAsBoolean()) {
-            throw ApiException.of(NOT_READY);
-        }
-        body.ignore("user");
-        return new Admitted(body, client.model(model).request(exchange.id()));
-    }
-
-    private Intent authenticate(Exchange exchange) throws ApiException {
+    private Client authenticate(Exchange exchange) throws ApiException {
         return authenticator
                 .authenticate(exchange.credentials())
                 .orElseThrow(() -> new ApiException(401, "invalid_api_key", "The API key is missing or wrong."));

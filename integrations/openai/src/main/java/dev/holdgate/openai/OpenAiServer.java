@@ -2,6 +2,7 @@ package dev.holdgate.openai;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdgate.Egress;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -13,8 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,10 +26,10 @@ public final class OpenAiServer implements AutoCloseable {
     private final Listener listener;
     private final String url;
 
-    private OpenAiServer(Listener listener, InetAddress host) {
+    private OpenAiServer(Listener listener, InetAddress host, boolean tls) {
         this.listener = listener;
         String name = host.getHostAddress();
-        url = "http://" + (name.contains(":") ? "[" + name + "]" : name) + ":" + listener.port();
+        url = (tls ? "https://" : "http://") + (name.contains(":") ? "[" + name + "]" : name) + ":" + listener.port();
     }
 
     /** Starts building a server. It needs an authenticator, a model and a handler. */
@@ -41,7 +42,7 @@ public final class OpenAiServer implements AutoCloseable {
         return url;
     }
 
-    /** Answers new requests with 503, gives those in flight ten seconds, and cuts the rest short. It can be repeated. */
+    /** Answers new requests with 503, gives those in flight their {@linkplain Builder#grace time}, and cuts the rest short. It can be repeated. */
     @Override
     public void close() {
         listener.stop();
@@ -49,14 +50,21 @@ public final class OpenAiServer implements AutoCloseable {
 
     /** Gathers the parts of a server. It is for one thread. A route without a handler is a 404. */
     public static final class Builder {
+        private static final String CHAT = Choices.CHAT.path;
+        private static final String COMPLETIONS = Choices.COMPLETION.path;
+        private static final String EMBEDDINGS = EmbeddingRelay.PATH;
+
         private final Set<String> models = new LinkedHashSet<>();
-        private final Map<String, Function<ModelRoutes, Routes.Action>> handlers = new HashMap<>();
+        private final Map<String, ModelRoutes.Reader> handlers = new HashMap<>();
         private final List<Routes.Route> pages = new ArrayList<>();
         private InetAddress host = InetAddress.getLoopbackAddress();
         private int port;
         private Limits limits = Limits.DEFAULT;
         private BooleanSupplier ready = () -> true;
+        private BooleanSupplier live = () -> true;
         private @Nullable Authenticator authenticator;
+        private Listener.@Nullable Tls tls;
+        private @Nullable ModelServer relayed;
 
         private Builder() {}
 
@@ -66,13 +74,23 @@ public final class OpenAiServer implements AutoCloseable {
             return this;
         }
 
-        /** Sets the address to listen on, in place of loopback. It speaks plain HTTP, so put a proxy with TLS before it. */
+        /** Sets the address to listen on, in place of loopback. Give it {@link #tls} too, or a proxy that has TLS. */
         public Builder host(InetAddress host) {
             this.host = requireNonNull(host, "host");
             return this;
         }
 
-        /** Sets what turns a client's key into its intent. */
+        /**
+         * Makes it speak TLS.
+         *
+         * @param asksForCertificates whether a client may present one. The context's trust managers must then accept it.
+         */
+        public Builder tls(SSLContext context, boolean asksForCertificates) {
+            tls = new Listener.Tls(requireNonNull(context, "context"), asksForCertificates);
+            return this;
+        }
+
+        /** Sets what says who a client is. */
         public Builder authenticator(Authenticator authenticator) {
             this.authenticator = requireNonNull(authenticator, "authenticator");
             return this;
@@ -90,24 +108,42 @@ public final class OpenAiServer implements AutoCloseable {
             return this;
         }
 
+        /** Sets what {@code /health/live} reports: false if only a restart can help. */
+        public Builder live(BooleanSupplier live) {
+            this.live = requireNonNull(live, "live");
+            return this;
+        }
+
+        /**
+         * Serves all three routes from a model server in another process. Each request is judged before that server is asked,
+         * and each answer is built again from what the policy lets out. Give its {@link #model}s too.
+         */
+        public Builder relay(Egress egress, ModelServer server) {
+            relayed = requireNonNull(server, "server");
+            handlers.put(CHAT, AnswerRelay.reader(egress, server, Choices.CHAT));
+            handlers.put(COMPLETIONS, AnswerRelay.reader(egress, server, Choices.COMPLETION));
+            handlers.put(EMBEDDINGS, new EmbeddingRelay(egress, server));
+            return this;
+        }
+
         /** Serves {@code /v1/chat/completions}. */
         public Builder chat(GenerationHandler<ChatRequest> handler) {
             requireNonNull(handler, "handler");
-            handlers.put("/v1/chat/completions", api -> exchange -> api.chat(exchange, handler));
+            handlers.put(CHAT, ModelRoutes.chat(handler));
             return this;
         }
 
         /** Serves {@code /v1/completions}. */
         public Builder completions(GenerationHandler<CompletionRequest> handler) {
             requireNonNull(handler, "handler");
-            handlers.put("/v1/completions", api -> exchange -> api.completion(exchange, handler));
+            handlers.put(COMPLETIONS, ModelRoutes.completion(handler));
             return this;
         }
 
         /** Serves {@code /v1/embeddings}. */
         public Builder embeddings(EmbeddingHandler handler) {
             requireNonNull(handler, "handler");
-            handlers.put("/v1/embeddings", api -> exchange -> api.embedding(exchange, handler));
+            handlers.put(EMBEDDINGS, ModelRoutes.embedding(handler));
             return this;
         }
 
@@ -117,15 +153,15 @@ public final class OpenAiServer implements AutoCloseable {
             return this;
         }
 
-        /** Sets how many requests may be in flight before the next is a 429. The default is 256. */
+        /** Sets how many requests may be in flight before the next is a 429. The default is 256. Tenants that have few get a quarter more. */
         public Builder maxRequests(int count) {
-            limits = new Limits(count, limits.maxBodyBytes(), limits.clientTimeout());
+            limits = new Limits(count, limits.maxBodyBytes(), limits.requestsPerSecond(), limits.clientTimeout(), limits.grace());
             return this;
         }
 
         /** Sets how large a body may be before it is a 413, up to 16 MiB. The default is 1 MiB. */
         public Builder maxBodyBytes(int bytes) {
-            limits = new Limits(limits.maxRequests(), bytes, limits.clientTimeout());
+            limits = new Limits(limits.maxRequests(), bytes, limits.requestsPerSecond(), limits.clientTimeout(), limits.grace());
             return this;
         }
 
@@ -134,7 +170,17 @@ public final class OpenAiServer implements AutoCloseable {
          * disconnected. The default is 30 seconds.
          */
         public Builder clientTimeout(Duration timeout) {
-            limits = new Limits(limits.maxRequests(), limits.maxBodyBytes(), timeout);
+            limits = new Limits(limits.maxRequests(), limits.maxBodyBytes(), limits.requestsPerSecond(), timeout, limits.grace()); return this; }
+
+        /** Sets how many requests a tenant may make in a second before the next is a 429. The default is 10,000. */
+        public Builder requestsPerSecond(int count) {
+            limits = new Limits(limits.maxRequests(), limits.maxBodyBytes(), count, limits.clientTimeout(), limits.grace());
+            return this;
+        }
+
+        /** Sets how long open answers have to finish when the server is closed. The default is ten seconds. */
+        public Builder grace(Duration time) {
+            limits = new Limits(limits.maxRequests(), limits.maxBodyBytes(), limits.requestsPerSecond(), limits.clientTimeout(), time);
             return this;
         }
 
@@ -152,20 +198,23 @@ public final class OpenAiServer implements AutoCloseable {
                 throw new IllegalStateException("a server needs a model's name: call model(...)");
             }
             if (handlers.isEmpty()) {
-                throw new IllegalStateException("a server needs a handler: call chat, completions or embeddings");
+                throw new IllegalStateException("a server needs a handler: call chat, completions, embeddings or relay");
             }
             Routes routes = routes(new ModelRoutes(authenticator, List.copyOf(models), ready, limits));
-            return new OpenAiServer(new Listener(new InetSocketAddress(host, port), routes, limits), host);
+            return new OpenAiServer(new Listener(new InetSocketAddress(host, port), tls, routes, limits), host, tls != null);
         }
 
         private Routes routes(ModelRoutes api) {
             List<Routes.Route> routes = new ArrayList<>();
-            handlers.forEach((path, handler) -> routes.add(new Routes.Route("POST", path, handler.apply(api))));
+            handlers.forEach((path, handler) -> routes.add(new Routes.Route("POST", path, exchange -> api.answer(exchange, handler))));
             routes.add(new Routes.Route("GET", ModelRoutes.MODELS, api::listModels));
             routes.add(new Routes.Route("GET", ModelRoutes.MODELS + "/", api::getModel));
-            routes.add(new Routes.Route("GET", "/health", api::health));
+            BooleanSupplier isUp = relayed == null ? () -> true : relayed::isUp;
+            BooleanSupplier isLive = live;
+            routes.add(new Routes.Route("GET", "/health", exchange -> ModelRoutes.health(exchange, api.isReady() && isUp.getAsBoolean())));
+            routes.add(new Routes.Route("GET", "/health/live", exchange -> ModelRoutes.health(exchange, isLive.getAsBoolean())));
             routes.addAll(pages);
-            return new Routes(routes);
+            return new Routes(routes, relayed != null);
         }
     }
 }

@@ -49,6 +49,11 @@ final class Parameters {
         return !get(name).isMissingNode();
     }
 
+    /** Returns whether it has a member that is anything but an empty list. */
+    boolean hasItems(String name) {
+        return has(name) && !(get(name).isArray() && get(name).isEmpty());
+    }
+
     /** Returns a member that is an object, or an empty one if it is absent. */
     Parameters object(String name) throws ApiException {
         return nested(name, has(name) ? get(name) : Json.object());
@@ -95,6 +100,13 @@ final class Parameters {
         return value.textValue();
     }
 
+    String oneOf(String name, String... words) throws ApiException {
+        if (!List.of(words).contains(get(name).asText())) {
+            throw invalid(name, "must be one of " + String.join(", ", words));
+        }
+        return get(name).textValue();
+    }
+
     boolean flag(String name) throws ApiException {
         if (has(name) && !get(name).isBoolean()) {
             throw invalid(name, "must be true or false");
@@ -120,14 +132,13 @@ final class Parameters {
         return whole(name, min, max).stream().mapToInt(Math::toIntExact).findAny();
     }
 
-    /** Returns a number from 0 to a maximum. */
-    OptionalDouble number(String name, int max) throws ApiException {
+    OptionalDouble number(String name, int min, int max) throws ApiException {
         JsonNode value = get(name);
         if (value.isMissingNode()) {
             return OptionalDouble.empty();
         }
-        if (!value.isNumber() || value.doubleValue() < 0 || value.doubleValue() > max) {
-            throw invalid(name, "must be a number from 0 to " + max);
+        if (!value.isNumber() || value.doubleValue() < min || value.doubleValue() > max) {
+            throw invalid(name, "must be a number from " + min + " to " + max);
         }
         return OptionalDouble.of(value.doubleValue());
     }

@@ -20,42 +20,62 @@ final class Requests {
         for (Parameters message : body.objects("messages")) {
             messages.add(message(message));
         }
+        Sampling sampling = chatSampling(body);
+ refusePenalties(body);
+body.only("tools", List.of());
+        body.only("tool_choice", "none", "auto");
+        body.only("response_format", Map.of("type", "text"));
+body.ignore("parallel_tool_calls");
+return new ChatRequest(messages, sampling, intent.purpose(Choices.CHAT.purpose));
+    }
+
+    static CompletionRequest completion(Parameters body, Intent intent) throws ApiException {
+        refusePenalties(body);
+        return new CompletionRequest(prompt(body), completionSampling(body), intent.purpose(Choices.COMPLETION.purpose));
+    }
+
+    static String prompt(Parameters body) throws ApiException {
+        List<String> prompts = body.strings("prompt");
+        if (prompts.size() != 1) {
+            throw body.invalid("prompt", "must be one string");
+        }
+        return prompts.getFirst();
+    }
+
+    /** Reads what every chat route takes, whoever answers it. */
+    static Sampling chatSampling(Parameters body) throws ApiException {
+        body.only("functions", List.of());
+        body.only("function_call", "none", "auto");
+        body.only("modalities", List.of("text"));
+        body.ignore("metadata", "safety_identifier", "service_tier", "store");
+        body.ignore("prompt_cache_key", "prompt_cache_options", "prompt_cache_retention");
         OptionalInt limit = body.count("max_completion_tokens", 1, Sampling.MAX_TOKENS);
         Sampling sampling = sampling(body, limit.orElse(Sampling.MAX_TOKENS));
         if (limit.isPresent() && limit.getAsInt() != sampling.maxTokens()) {
             throw body.invalid("max_tokens", "must not differ from 'max_completion_tokens'");
         }
         int top = body.count("top_logprobs", 0, Sampling.MAX_LOGPROBS).orElse(0);
-        if (body.flag("logprobs")) {
-            sampling = sampling.logprobs(top);
-        } else if (top > 0) {
+        if (top > 0 && !body.flag("logprobs")) {
             throw body.invalid("top_logprobs", "needs 'logprobs' to be true");
         }
-        body.only("tools", List.of());
-        body.only("tool_choice", "none", "auto");
-        body.only("functions", List.of());
-        body.only("function_call", "none", "auto");
-        body.only("response_format", Map.of("type", "text"));
-        body.only("modalities", List.of("text"));
-        body.ignore("metadata", "parallel_tool_calls", "safety_identifier", "service_tier", "store");
-        body.ignore("prompt_cache_key", "prompt_cache_options", "prompt_cache_retention");
-        return new ChatRequest(messages, sampling, intent.purpose("chat"));
+        return body.flag("logprobs") ? sampling.logprobs(top) : sampling;
     }
 
-    static CompletionRequest completion(Parameters body, Intent intent) throws ApiException {
-        List<String> prompts = body.strings("prompt");
-        if (prompts.size() != 1) {
-            throw body.invalid("prompt", "must be one string");
-        }
-        Sampling sampling = sampling(body, DEFAULT_COMPLETION_TOKENS);
-        OptionalInt top = body.count("logprobs", 0, Sampling.MAX_LOGPROBS);
+    /** Reads what every completions route takes, whoever answers it. */
+    static Sampling completionSampling(Parameters body) throws ApiException {
         body.only("best_of", 1);
         body.only("echo", false);
         body.only("suffix", "");
-        return new CompletionRequest(
-                prompts.getFirst(),
-                top.isPresent() ? sampling.logprobs(top.getAsInt()) : sampling,
-                intent.purpose("completion"));
+        Sampling sampling = sampling(body, DEFAULT_COMPLETION_TOKENS);
+        OptionalInt top = body.count("logprobs", 0, Sampling.MAX_LOGPROBS);
+        return top.isPresent() ? sampling.logprobs(top.getAsInt()) : sampling;
+    }
+
+    /** A decoder has none of these. */
+    private static void refusePenalties(Parameters body) throws ApiException {
+        body.only("frequency_penalty", 0);
+        body.only("presence_penalty", 0);
+        body.only("logit_bias", Map.of());
     }
 
     static EmbeddingRequest embedding(Parameters body, Intent intent) throws ApiException {
@@ -95,12 +115,9 @@ final class Requests {
     @SuppressWarnings("UnusedException") // Its message is passed on.
     private static Sampling sampling(Parameters body, int defaultMaxTokens) throws ApiException {
         body.only("n", 1);
-        body.only("frequency_penalty", 0);
-        body.only("presence_penalty", 0);
-        body.only("logit_bias", Map.of());
         Sampling sampling = Sampling.random()
-                .temperature(body.number("temperature", MAX_TEMPERATURE).orElse(1))
-                .topP(body.number("top_p", 1).orElse(1))
+                .temperature(body.number("temperature", 0, MAX_TEMPERATURE).orElse(1))
+                .topP(body.number("top_p", 0, 1).orElse(1))
                 // vLLM's clients send -1 for all.
                 .topK(Math.max(0, body.count("top_k", -1, Integer.MAX_VALUE).orElse(0)))
                 .maxTokens(body.count("max_tokens", 1, Sampling.MAX_TOKENS).orElse(defaultMaxTokens));

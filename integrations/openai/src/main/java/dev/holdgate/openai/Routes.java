@@ -21,20 +21,35 @@ final class Routes extends Handler.Abstract {
     }
 
     private final List<Route> routes;
+private final boolean usesVirtualThreads;
 
-    Routes(List<Route> routes) {
+    /** @param usesVirtualThreads not for a model in this process, whose native calls would keep a carrier from other requests */
+    Routes(List<Route> routes, boolean usesVirtualThreads) {
         this.routes = List.copyOf(routes);
+        this.usesVirtualThreads = usesVirtualThreads;
+    }
+
+    boolean usesVirtualThreads() {
+        return usesVirtualThreads;
     }
 
     @Override
     public boolean handle(Request request, Response response, Callback callback) {
         Exchange exchange = new Exchange(request, response, callback);
+        if (usesVirtualThreads) {
+            Thread.ofVirtual().name("holdgate-request").start(() -> answer(exchange));
+        } else {
+            answer(exchange);
+        }
+        return true;
+    }
+
+    private void answer(Exchange exchange) {
         try {
             find(exchange).answer(exchange);
         } catch (Exception | Error failure) {
             exchange.send(ApiException.of(failure, exchange.id()));
         }
-        return true;
     }
 
     private Action find(Exchange exchange) throws ApiException {

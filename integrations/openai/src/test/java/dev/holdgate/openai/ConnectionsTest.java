@@ -144,7 +144,7 @@ class ConnectionsTest {
                             .response())
                     .contains("\"length\"");
             assertThat(demo.model().generations.get(ENDLESS).tokenCount())
-                    .isLessThan(AnswerReceiver.MAX_WHOLE_LOGPROBS / 10);
+                    .isLessThan(AnswerFormat.MAX_WHOLE_LOGPROBS / 10);
         }
     }
 

@@ -1,0 +1,131 @@
+package dev.holdgate.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdgate.Egress;
+import dev.holdgate.Intent;
+import dev.holdgate.cli.sandbox.ConfinedServer;
+import dev.holdgate.cli.serve.ApiKeys;
+import dev.holdgate.cli.terminal.Terminal;
+import dev.holdgate.micrometer.HoldgateMetrics;
+import dev.holdgate.openai.ModelServer;
+import dev.holdgate.openai.OpenAiServer;
+import dev.holdgate.region.Backends;
+import dev.holdgate.spi.ped.Declaration;
+import dev.holdgate.spi.ped.PolicyDomain;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "serve", description = "Serve OpenAI's routes as the only way out of a model server, until it is stopped.")
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+final class ServeCommand implements Action {
+    private static final Duration POLL = Duration.ofMillis(200);
+
+    @Mixin
+    private PedOptions ped;
+
+    @Option(names = "--to", paramLabel = "NAME", required = true, description = "The policy's destination of the type caller, which stands for the clients.")
+    private String to;
+
+    @Mixin
+    private FrontOptions front;
+
+    @Mixin
+    private ModelServerOptions model;
+
+    private final Terminal terminal;
+    private List<String> models = List.of();
+    private String lastProblem = "";
+
+    ServeCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public ExitStatus run() {
+        OpenAiServer.Builder server;
+        ModelServer running;
+        ConfinedServer.Settings settings;
+        try {
+            running = model.unconfined();
+            settings = model.confined(Stream.concat(ped.paths().stream(), front.secrets().stream()).toList());
+            server = front.builder(Intent.to(to), new ApiKeys(ped.state()));
+        } catch (IllegalArgumentException | IOException e) {
+            throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
+        }
+        try (StopSignal signal = new StopSignal(front.grace());
+                Egress egress = Egress.builder().backend(Backends.cpu()).ped(openPed()).build();
+                ConfinedServer confined = running == null ? ConfinedServer.start(settings, this::notice) : null) {
+            ModelServer relayed = running == null ? ModelServer.confined(requireNonNull(confined)::connect) : running;
+            if (confined != null) {
+                confined.awaitReady(() -> signal.isRaised() || lists(relayed));
+            }
+            while (models.isEmpty() && !signal.isRaised() && !lists(relayed)) {
+                Thread.sleep(POLL);
+            }
+            return signal.isRaised() ? ExitStatus.OK : serve(server.relay(egress, relayed), egress, signal);
+        } catch (IOException | InterruptedException e) {
+            throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);
+        }
+    }
+
+    private PolicyDomain openPed() {
+        PolicyDomain opened = ped.open();
+        Declaration declared = opened.destinations().get(Intent.to(to).destination());
+        if (declared == null || !declared.type().equals(Declaration.CALLER)) {
+            opened.close();
+            throw new Failure(ExitStatus.BAD_INPUT, "--to names a destination of the type caller, so the policy needs " + to + ": {type: caller}");
+        }
+        return opened;
+    }
+
+    private boolean lists(ModelServer server) {
+try {
+            models = server.models();
+            return true;
+        } catch (IOException e) {
+            String problem = Failure.reason(e);
+            if (!problem.equals(lastProblem)) {
+                notice("waiting for the model server: " + problem);
+                lastProblem = problem;
+            }
+            return false;
+        }
+    }
+
+    private ExitStatus serve(OpenAiServer.Builder builder, Egress egress, StopSignal signal) throws IOException, InterruptedException {
+        models.forEach(builder::model);
+        builder.ready(egress::isReady).live(() -> egress.fault().isEmpty());
+        if (front.servesMetrics()) {
+            PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+            new HoldgateMetrics(egress).bindTo(meters);
+            new JvmMemoryMetrics().bindTo(meters);
+            builder.page("/metrics", "text/plain; version=0.0.4; charset=utf-8", meters::scrape);
+        }
+        if (front.takesOnlyKeys() && new ApiKeys(ped.state()).list().isEmpty()) {
+            notice("no client has a key yet; 'holdgate client add' makes one");
+        }
+        try (OpenAiServer server = builder.start()) {
+            notice("serving " + String.join(", ", models) + " at " + server.url());
+            while (!signal.isRaised() && egress.fault().isEmpty()) {
+                Thread.sleep(POLL);
+            }
+        }
+        if (egress.fault().isPresent()) {
+            throw new Failure(ExitStatus.FAULT, "the controller has latched shut: " + egress.fault().get().getClass().getName());
+        }
+        return ExitStatus.OK;
+    }
+
+    private synchronized void notice(String line) {
+        terminal.error(line);
+    }
+}
