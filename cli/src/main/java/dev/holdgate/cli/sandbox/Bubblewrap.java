@@ -36,13 +36,13 @@ final class Bubblewrap {
         return program;
     }
 
-    /** Tries it, since it depends on the kernel, on the file system, and on there being no mount beneath the directory. */
-    boolean canOverlay(Path directory) {
+    /** Tries it, since it depends on the kernel, on the file system, and on there being no mount beneath a directory. */
+    boolean canOverlay(List<Path> directories) {
         if (!overlays) {
             return false;
         }
         List<String> command = new ArrayList<>(List.of(program.toString(), "--unshare-user", "--ro-bind", "/", "/"));
-        command.addAll(List.of("--overlay-src", directory.toString(), "--tmp-overlay", "/proc"));
+        directories.forEach(path -> command.addAll(List.of("--overlay-src", "" + path, "--tmp-overlay", "/proc")));
         command.addAll(List.of("/bin/sh", "-c", "echo mounted"));
         try {
             return run(command).equals("mounted\n");

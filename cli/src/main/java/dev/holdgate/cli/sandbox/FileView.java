@@ -3,6 +3,7 @@ package dev.holdgate.cli.sandbox;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +22,8 @@ import java.util.stream.Stream;
  * The host's files as one sandbox sees them: read-only, and at their own paths.
  *
  * <p>A read-only bind mount still lets a process connect to a socket or write to a FIFO beneath it. Through an overlay these
- * lead nowhere, even if they are made later, so directories are overlays wherever the host allows.
+ * lead nowhere, even if they are made later, so directories are overlays wherever the host allows. Elsewhere a
+ * small one is built again from its files, and a large one is searched for them.
  *
  * <p>Nothing is hidden by a mount on top of it, since the kernel drops that mount when the host replaces the file, as Holdgate
  * does its checkpoint. The directory around it is built again from its other entries.
@@ -112,30 +114,46 @@ final class FileView {
                     options, "--symlink", Files.readSymbolicLink(path).toString(), name);
         } else if (Files.isRegularFile(path, NOFOLLOW_LINKS)) {
             Collections.addAll(options, "--ro-bind-try", name, name);
-        } else if (Files.isDirectory(path, NOFOLLOW_LINKS) && Files.isExecutable(path)) {
+        } else if (Files.isDirectory(path, NOFOLLOW_LINKS) && Files.isReadable(path) && Files.isExecutable(path)) {
             showDirectory(path);
         }
     }
 
     private void showDirectory(Path directory) throws IOException {
         String name = directory.toString();
-        if (!holdsOmitted(directory)) {
-            if (canOverlay.test(directory)) {
-                Collections.addAll(options, "--overlay-src", name, "--tmp-overlay", name, "--remount-ro", name);
-                return;
-            }
+        if (holdsOmitted(directory)) {
+            rebuild(directory);
+        } else if (canOverlay.test(directory)) {
+            Collections.addAll(options, "--overlay-src", name, "--tmp-overlay", name, "--remount-ro", name);
+        } else if (isUnder(directory, named) && isSmall(directory)) {
+            rebuild(directory);
+        } else {
             omitSpecialFiles(directory);
+            if (holdsOmitted(directory)) {
+                rebuild(directory);
+            } else {
+                Collections.addAll(options, "--ro-bind", name, name);
+            }
         }
-        if (!holdsOmitted(directory)) {
-            Collections.addAll(options, "--ro-bind", name, name);
-            return;
-        }
-        Collections.addAll(options, "--tmpfs", name);
-        Collections.addAll(lastOptions, "--remount-ro", name);
+    }
+
+    /** What the host adds to the directory later is not seen. */
+    private void rebuild(Path directory) throws IOException {
+        Collections.addAll(options, "--tmpfs", directory.toString());
+        Collections.addAll(lastOptions, "--remount-ro", directory.toString());
         try (Stream<Path> list = Files.list(directory)) {
             for (Path entry : list.sorted().toList()) {
                 show(entry);
             }
+        }
+    }
+
+    /** Half of the entries are kept for directories that must be rebuilt. */
+    private boolean isSmall(Path directory) throws IOException {
+        try (Stream<Path> tree = Files.walk(directory)) {
+            return entries + tree.limit(MAX_ENTRIES).count() <= MAX_ENTRIES / 2;
+        } catch (UncheckedIOException e) {
+            return false;
         }
     }
 

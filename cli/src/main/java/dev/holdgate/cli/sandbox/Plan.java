@@ -1,5 +1,6 @@
 package dev.holdgate.cli.sandbox;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.cli.sandbox.ConfinedServer.Settings;
@@ -18,7 +19,6 @@ import java.util.TreeSet;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** Checks the settings, and turns them into what bubblewrap is told. */
 final class Plan {
@@ -64,13 +64,17 @@ final class Plan {
                         + (name.contains("/") ? " is not an executable file" : " is not on the PATH")));
         read.addAll(settings.read());
         FileView given = view(_ -> true);
+        List<Path> installation = new ArrayList<>();
         for (Path file : Program.files(program, searchPath)) {
             if (!given.shows(Route.of(file))) {
                 read.add(file);
                 if (Files.isDirectory(file)) {
-                    log.accept("the model server can also read " + file + ", where its program is installed");
+                    installation.add(file);
                 }
             }
+        }
+        if (!installation.isEmpty()) {
+            log.accept("the model server can also read where its program is installed: " + installation);
         }
     }
 
@@ -78,10 +82,10 @@ final class Plan {
         return settings.command().stream().anyMatch(argument -> argument.contains(placeholder));
     }
 
+    /** What counts is owning the kernel's files, which the root of a rootless container does not. */
     private static boolean isRoot() throws IOException {
-        try (Stream<String> status = Files.lines(Path.of("/proc/self/status"))) {
-            return status.anyMatch(line -> line.startsWith("Uid:\t0\t"));
-        }
+        String user = "Uid:\t" + Files.getAttribute(Path.of("/proc/version"), "unix:uid") + "\t";
+        return Files.readString(Path.of("/proc/self/status"), ISO_8859_1).contains(user);
     }
 
     /** An empty home at its usual path lets the server find a readable {@code ~/.cache/huggingface}. */
@@ -129,7 +133,11 @@ final class Plan {
         options.addAll(KernelView.options(root, settings.nvidia()));
         Collections.addAll(options, "--tmpfs", "/tmp", "--tmpfs", home.toString());
         Collections.addAll(options, "--size", "1048576", "--tmpfs", directory);
-        FileView view = view(bubblewrap::canOverlay);
+        List<Path> overlays = new ArrayList<>();
+        FileView view = view(overlays::add);
+        if (!bubblewrap.canOverlay(overlays)) {
+            view = view(path -> bubblewrap.canOverlay(List.of(path)));
+        }
         options.addAll(view.options(Path.of("").toRealPath()));
         Collections.addAll(options, "--remount-ro", "/");
         view.searched()
@@ -169,9 +177,11 @@ final class Plan {
                 if (!path.toString().isEmpty() && Files.exists(path)) {
                     Route route = Route.of(path);
                     if (view.hides(route.target())) {
-                        advice.add("It must never see " + path + ": move what it needs elsewhere.");
+                        advice.add("It must never see " + path + ": move what it needs elsewhere");
                     } else if (!view.shows(route)) {
                         advice.add("It cannot see " + path + ": add --read " + path);
+                    } else if (Files.isDirectory(path)) {
+                        adviseOnLinks(path, view, advice);
                     }
                 }
             } catch (InvalidPathException e) {
@@ -184,7 +194,18 @@ final class Plan {
         }
         return advice.isEmpty()
                 ? "It has no network, and can read only the system's directories and each --read path"
-                : String.join(" ", advice);
+                : String.join("; ", advice);
+    }
+
+    /** A model's folder in Hugging Face's cache holds only links, to files outside it. */
+    private static void adviseOnLinks(Path folder, FileView view, Set<String> advice) throws IOException {
+        for (Path entry : SystemFiles.matching(folder.toString(), "*")) {
+            Route route = Route.of(entry);
+            if (Files.isSymbolicLink(entry) && !view.shows(route) && !view.hides(route.target())) {
+                advice.add("It cannot follow the links in " + folder + ": add --read "
+                        + route.target().getParent());
+            }
+        }
     }
 
     /** The directory inside the sandbox that holds the socket. It is in memory, and the server cannot rename it. */

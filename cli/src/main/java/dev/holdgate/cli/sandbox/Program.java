@@ -40,27 +40,50 @@ final class Program {
             Route route = Route.of(file);
             List<Path> names = new ArrayList<>(route.links());
             names.add(route.target());
-            names.forEach(name -> installation(name).ifPresent(files::add));
+            for (Path name : names) {
+                files.addAll(installation(name));
+            }
             next = interpreter(file, searchPath);
         }
         return files;
     }
 
     /** Only a directory that is plainly an installation counts: the one above {@code ~/bin} is the user's home. */
-    private static Optional<Path> installation(Path program) {
+    private static List<Path> installation(Path program) throws IOException {
         Path directory = program.getParent();
         Path prefix = directory == null ? null : directory.getParent();
-        if (directory == null || prefix == null || prefix.getParent() == null || prefix.startsWith("/usr")) {
-            return Optional.empty();
+        if (directory == null || prefix == null || prefix.getParent() == null) {
+            return List.of();
         }
-        boolean conda = Files.isDirectory(prefix.resolve("conda-meta"));
-        boolean virtualEnvironment = Files.isRegularFile(prefix.resolve("pyvenv.cfg"));
-        boolean python = Files.isRegularFile(
-                prefix.resolve("lib").resolve(program.getFileName()).resolve("os.py"));
+        boolean conda = directory.endsWith("bin") && Files.isDirectory(prefix.resolve("conda-meta"));
         boolean pyenv = directory.endsWith("shims") && Files.isDirectory(prefix.resolve("versions"));
-        return pyenv || (directory.endsWith("bin") && (conda || virtualEnvironment || python))
-                ? Optional.of(prefix)
-                : Optional.empty();
+        if (conda || pyenv) {
+            return List.of(prefix);
+        }
+        Path settings = prefix.resolve("pyvenv.cfg");
+        boolean virtual = Files.isRegularFile(settings);
+        boolean python = Files.isRegularFile(prefix.resolve("lib/" + program.getFileName() + "/os.py"));
+        if (!directory.endsWith("bin") || !(virtual || python)) {
+            return List.of();
+        }
+        // Not the whole prefix, which may be a project's folder or ~/.local.
+        List<Path> parts = SystemFiles.matching(prefix.toString(), "{bin,include,lib,lib64,pyvenv.cfg}");
+        if (virtual) {
+            parts.addAll(basePython(settings));
+        }
+        return parts;
+    }
+
+    /** A virtual environment may hold a copy of the interpreter, and then no link leads to its standard library. */
+    private static List<Path> basePython(Path settings) throws IOException {
+        for (String line : Files.readAllLines(settings)) {
+            if (line.startsWith("home = ")) {
+                Path prefix =
+                        Path.of(line.substring("home = ".length()).strip()).getParent();
+                return prefix == null ? List.of() : SystemFiles.matching(prefix.toString(), "{lib,lib64}");
+            }
+        }
+        return List.of();
     }
 
     private static Optional<Path> interpreter(Path file, String searchPath) throws IOException {
