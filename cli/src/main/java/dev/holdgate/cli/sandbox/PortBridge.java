@@ -1,6 +1,7 @@
 package dev.holdgate.cli.sandbox;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
@@ -21,7 +22,8 @@ final class PortBridge {
 
     /** Takes the socket's path and the port. The socket appears only once the server listens. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        InetSocketAddress server = new InetSocketAddress("127.0.0.1", Integer.parseInt(arguments[1]));
+        InetSocketAddress server =
+                new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), Integer.parseInt(arguments[1]));
         while (!listens(server)) {
             Thread.sleep(25);
         }

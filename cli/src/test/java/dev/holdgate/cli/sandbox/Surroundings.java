@@ -8,6 +8,7 @@ import java.io.Closeable;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
@@ -61,7 +62,7 @@ final class Surroundings implements Closeable {
         for (String socket : List.of("outside/path.sock", "read/beside.sock", "read/large/deep/within.sock")) {
             listen(socket);
         }
-        InetSocketAddress loopback = new InetSocketAddress("127.0.0.1", 0);
+        InetSocketAddress loopback = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0);
         tcpPort = port(watch("tcp", ServerSocketChannel.open().bind(loopback)));
         DatagramChannel udp = DatagramChannel.open().bind(loopback);
         open.add(udp.configureBlocking(false));

@@ -19,7 +19,8 @@ public final class LlamaCpp {
 
     /** Returns what a confined server must be able to read: its installation and the models. */
     public static List<Path> readPaths() {
-        return List.of(server().getParent().getParent(), chatModel().getParent());
+        return List.of(
+                server().resolve("../..").normalize(), chatModel().resolve("..").normalize());
     }
 
     /** Returns SmolLM2-135M-Instruct, with its chat template. */
