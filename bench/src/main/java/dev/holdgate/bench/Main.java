@@ -1,5 +1,7 @@
 package dev.holdgate.bench;
 
+import dev.holdgate.bench.serve.ServeCommand;
+
 import dev.holdgate.bench.cost.CostCommand;
 import dev.holdgate.bench.cpu.DetectChunk;
 import dev.holdgate.bench.cpu.Sizes;
@@ -36,6 +38,7 @@ import picocli.CommandLine.Unmatched;
             ScalingCommand.class,
             SoakCommand.class,
             FleetCommand.class,
+ServeCommand.class,
             Peers.class,
             Main.Jmh.class
         },

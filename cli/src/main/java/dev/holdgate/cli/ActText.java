@@ -25,6 +25,9 @@ final class ActText {
         text.add(Text.size(content.bytes())
                 + (act.subject().isStream() ? " streamed to " : " to ")
                 + intent.destination());
+        if (act.endpoint() != null && act.endpoint().namesRecipient()) {
+            text.add("for " + act.endpoint().identity().substring(Endpoint.RECIPIENT.length()));
+        }
         if (act.subject().attributes().get("tensor") instanceof Value.Text(String name)) {
             text.add("tensor " + name);
         }

@@ -1,5 +1,7 @@
 package dev.holdgate.cli;
 
+import java.net.URISyntaxException;
+
 import dev.holdgate.cli.sandbox.ConfinedServer;
 import dev.holdgate.openai.ModelServer;
 import java.net.URI;
@@ -47,7 +49,16 @@ final class ModelServerOptions {
             throw new IllegalArgumentException("--read, --env, --nvidia and --keep-output are for a command, and not for --upstream");
         }
         String key = System.getenv(KEY);
-        return ModelServer.at(URI.create(upstream), key == null || key.isBlank() ? null : key.strip());
+        return ModelServer.at(url(upstream), key == null || key.isBlank() ? null : key.strip());
+    }
+
+    @SuppressWarnings("UnusedException") // Its message would quote a password.
+    private static URI url(String text) {
+        try {
+            return new URI(text);
+        } catch (URISyntaxException e) {
+            throw new IllegalArgumentException("--upstream's URL is like http://127.0.0.1:8080");
+        }
     }
 
     ConfinedServer.Settings confined(List<Path> hidden) {

@@ -66,7 +66,10 @@ public interface AnswerStream extends AutoCloseable {
     /** Something released. Its {@code toString} shows none of it. The receipt's digest covers all pieces, in order. */
     sealed interface Piece {}
 
-    /** @param tokens those whose text ends in it, if their log probabilities were given. Their IDs mean nothing. */
+    /**
+     * Some of a channel's text.
+     *
+     * @param tokens those whose text ends in it, if their log probabilities were given. Their IDs mean nothing. */
     record Text(Channel channel, String text, List<Token> tokens) implements Piece {
         @Override
         public String toString() {

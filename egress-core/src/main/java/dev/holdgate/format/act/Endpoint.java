@@ -11,6 +11,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record Endpoint(
         String type, String identity, @Nullable String jurisdiction) {
+    /** What an identity starts with when the host has said who gets the bytes. */
+    public static final String RECIPIENT = "recipient:";
+
+    public boolean namesRecipient() {
+        return identity.startsWith(RECIPIENT);
+    }
+
     /** Returns the identity of a target together with the key, if any, that what it receives is sealed for. */
     public static String identity(String target, @Nullable String recipient) {
         return recipient == null ? target : target + " sealed for " + recipient;

@@ -1,5 +1,7 @@
 package dev.holdgate.internal.destination;
 
+import dev.holdgate.format.act.Endpoint;
+
 import dev.holdgate.Code;
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Refusal;
@@ -32,7 +34,7 @@ final class BufferOutlet implements Outlet {
         this.buffer = buffer;
         this.memory = MemorySegment.ofBuffer(buffer.duplicate().clear());
         this.identity =
-                recipient != null ? recipient : "buffer:" + Integer.toHexString(System.identityHashCode(buffer));
+                recipient != null ? Endpoint.RECIPIENT + recipient : "buffer:" + Integer.toHexString(System.identityHashCode(buffer));
         this.streaming = streaming;
     }
 

@@ -3,12 +3,12 @@ package dev.holdgate.internal.stream;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.Generation;
 import dev.holdgate.Refusal;
 import dev.holdgate.Token;
 import dev.holdgate.format.act.ActId;
+import dev.holdgate.format.act.Endpoint;
 import dev.holdgate.internal.destination.Outlet;
 import dev.holdgate.internal.engine.Operation;
 import dev.holdgate.internal.outcome.Arrival;
@@ -44,7 +44,7 @@ public final class Receiver implements Outlet {
 
     private Receiver(
             Flow.Subscriber<?> subscriber, BiConsumer<String, List<Token>> onNext, @Nullable String recipient) {
-        this.identity = requireNonNullElse(recipient, "subscriber");
+        this.identity = recipient == null ? "subscriber" : Endpoint.RECIPIENT + recipient;
         this.subscriber = requireNonNull(subscriber, "receiver");
         this.onNext = onNext;
     }

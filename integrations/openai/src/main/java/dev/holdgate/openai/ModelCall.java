@@ -158,6 +158,10 @@ final class ModelCall extends InputStream {
         }
         received.position(0).limit(Math.max(0, count));
         idleBytes += received.remaining();
+        if (count == BUFFER_BYTES) {
+            // A virtual thread keeps its carrier until it waits, which it never does for a server that is faster than it.
+            Thread.yield();
+        }
         if (count < 0) {
             atEnd = true;
             parser.atEOF();

@@ -211,12 +211,13 @@ public final class ModelServer {
         if (status == 404 || status == 501) {
             return new ApiException(400, "unsupported_route", "The model server does not offer this route for this model.");
         }
-        if (status != 400 && status != 413 && status != 422) {
-            throw new BadAnswerException("it failed with the status " + status / 100 + "xx");
+        if (new String(call.readNBytes(4096), UTF_8).matches("(?s).*(context[ _](size|length)|too large to process).*")) {
+            return new ApiException(400, "context_length_exceeded", "The input is too long for this model.");
         }
-        return new String(call.readNBytes(4096), UTF_8).matches("(?s).*context[ _](size|length).*")
-                ? new ApiException(400, "context_length_exceeded", "The prompt is too long for this model's context.")
-                : new ApiException(400, null, "The model server refused the request.");
+        if (status != 400 && status != 413 && status != 422) {
+            throw new BadAnswerException("it answered with a status of " + status / 100 + "xx");
+        }
+        return new ApiException(400, null, "The model server refused the request.");
     }
 
     private byte[] head(String method, String path, byte @Nullable [] body) {

@@ -26,6 +26,7 @@ import dev.holdgate.http.spi.CanonicalRequest;
 import dev.holdgate.mcp.internal.rpc.Envelope;
 import dev.holdgate.mcp.internal.rpc.Lines;
 import dev.holdgate.mcp.internal.rpc.Mirrors;
+import dev.holdgate.openai.ModelServerAnswers;
 import dev.holdgate.ped.PolicyException;
 import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
@@ -58,7 +59,8 @@ enum Parser {
     TENSOR_FILE,
     POLICY,
     MCP,
-    URL_AND_KEY;
+MODEL_SERVER,
+URL_AND_KEY;
 
     void feed(byte[] input) throws Exception {
         String text = new String(input, UTF_8);
@@ -74,6 +76,7 @@ enum Parser {
                 case TENSOR_FILE -> TensorFile.open(Scratch.holding(input)).close();
                 case POLICY -> Policy.load(Scratch.holding(input));
                 case MCP -> mcp(input);
+case MODEL_SERVER -> ModelServerAnswers.read(input);
                 case URL_AND_KEY -> urlAndKey(text);
             }
         } catch (MalformedCborException

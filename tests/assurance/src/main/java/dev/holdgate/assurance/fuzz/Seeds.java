@@ -146,7 +146,8 @@ final class Seeds {
             case MCP ->
                 texts(
                         "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/call\",\"params\":{\"name\":\"é\",\"_meta\":{\"io.modelcontextprotocol/protocolVersion\":\"2026-07-28\"}}}\r\n{\"jsonrpc\":\"2.0\",\"id\":\"a\",\"result\":{}}");
-            case URL_AND_KEY ->
+            case MODEL_SERVER -> modelServer();
+case URL_AND_KEY ->
                 texts(
                         "https://Bank.example:443/a/../%7Eb//c%2f?q=%c3%a9&r#f",
                         SIGNER.verifier().toString(), "age1" + "q".repeat(58));
@@ -155,6 +156,30 @@ final class Seeds {
 
     private static List<byte[]> texts(String... texts) {
         return Stream.of(texts).map(text -> text.getBytes(UTF_8)).toList();
+    }
+
+    private static List<byte[]> modelServer() {
+        String events = """
+                data: {"choices":[{"index":0,"delta":{"content":"é","reasoning":"r","tool_calls":[{"index":0,"function":{"name":"f","arguments":"{}"}}]},\
+                "logprobs":{"content":[{"token":"é","bytes":[195,169],"logprob":-1,"top_logprobs":[{"token":"a","logprob":-2}]}]}}]}
+
+                : comment\r
+                data: {"choices":[{"finish_reason":"length"}],\r
+                data: "usage":{"prompt_tokens":1,"completion_tokens":2}}
+
+                data: [DONE]
+
+                """;
+        String stream = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n";
+        return texts(
+                "0" + stream + "\r\n" + events,
+                "3" + stream + "Transfer-Encoding: chunked\r\n\r\n" + Integer.toHexString(events.getBytes(UTF_8).length) + "\r\n" + events + "\r\n0\r\n\r\n",
+                """
+                1HTTP/1.0 200 OK\r\n\r
+                {"choices":[{"text":"a","logprobs":{"tokens":["a"],"token_logprobs":[-1],"top_logprobs":[{"b":-2}]},"finish_reason":"stop"}]}""",
+                """
+                2HTTP/1.1 200 OK\r\n\r
+                {"usage":{"prompt_tokens":2},"data":[{"index":1,"embedding":[1,2.5]},{"index":0,"embedding":[0,-1e-3]}]}""");
     }
 
     private static List<byte[]> authority() {
