@@ -321,7 +321,7 @@
             <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
-            <argLine>--enable-native-access=ALL-UNNAMED --add-modules jdk.incubator.vector -XX:TieredStopAtLevel=${holdgate.testTier} ${holdgate.testOptions}</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED --add-modules jdk.incubator.vector -XX:+UseSerialGC -XX:MetaspaceSize=128m -XX:TieredStopAtLevel=${holdgate.testTier} ${holdgate.testOptions}</argLine>
             <systemPropertyVariables>
               <holdgate.root>${maven.multiModuleProjectDirectory}</holdgate.root>
               <holdgate.vectors>${holdgate.vectors}</holdgate.vectors>

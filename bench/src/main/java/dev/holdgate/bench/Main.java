@@ -1,7 +1,5 @@
 package dev.holdgate.bench;
 
-import dev.holdgate.bench.serve.ServeCommand;
-
 import dev.holdgate.bench.cost.CostCommand;
 import dev.holdgate.bench.cpu.DetectChunk;
 import dev.holdgate.bench.cpu.Sizes;
@@ -10,6 +8,7 @@ import dev.holdgate.bench.gpu.Floors;
 import dev.holdgate.bench.gpu.RealGpu;
 import dev.holdgate.bench.latency.LatencyCommand;
 import dev.holdgate.bench.scaling.ScalingCommand;
+import dev.holdgate.bench.serve.ServeCommand;
 import dev.holdgate.bench.soak.SoakCommand;
 import java.io.File;
 import java.io.IOException;
@@ -38,7 +37,7 @@ import picocli.CommandLine.Unmatched;
             ScalingCommand.class,
             SoakCommand.class,
             FleetCommand.class,
-ServeCommand.class,
+            ServeCommand.class,
             Peers.class,
             Main.Jmh.class
         },

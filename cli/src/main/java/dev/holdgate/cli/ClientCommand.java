@@ -22,16 +22,25 @@ import picocli.CommandLine.Parameters;
         description = "Manage the API keys of 'holdgate serve'. A running server heeds a change at once.",
         subcommands = {ClientCommand.Add.class, ClientCommand.ListKeys.class, ClientCommand.Remove.class})
 final class ClientCommand {
-    @Command(name = "add", description = "Make a key and print it. Only its hash is stored, so it cannot be shown again.")
+    @Command(
+            name = "add",
+            description = "Make a key and print it. Only its hash is stored, so it cannot be shown again.")
     @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
     static final class Add implements Action {
-        @Option(names = "--state", paramLabel = "DIR", required = true, description = "The state directory, made if new.")
+        @Option(
+                names = "--state",
+                paramLabel = "DIR",
+                required = true,
+                description = "The state directory, made if new.")
         private Path state;
 
         @Option(names = "--tenant", paramLabel = "T", required = true, description = "Whose key it is.")
         private String tenant;
 
-        @Option(names = "--label", paramLabel = "K=V", description = "A label of its acts, such as tier=free. Can be repeated.")
+        @Option(
+                names = "--label",
+                paramLabel = "K=V",
+                description = "A label of its acts, such as tier=free. Can be repeated.")
         private List<String> labels = new ArrayList<>();
 
         private final Terminal terminal;
@@ -78,10 +87,19 @@ final class ClientCommand {
             try {
                 for (ApiKeys.Entry key : new ApiKeys(state.directory()).list()) {
                     if (json) {
-                        terminal.out().line(new JsonLine().put("id", key.id()).put("created", key.created()).put("tenant", key.tenant()).putLabels("labels", key.labels()));
+                        terminal.out()
+                                .line(new JsonLine()
+                                        .put("id", key.id())
+                                        .put("created", key.created())
+                                        .put("tenant", key.tenant())
+                                        .putLabels("labels", key.labels()));
                     } else {
                         StringBuilder line = new StringBuilder(key.id() + "  " + key.created() + "  " + key.tenant());
-                        key.labels().forEach((name, value) -> line.append("  ").append(name).append('=').append(value));
+                        key.labels()
+                                .forEach((name, value) -> line.append("  ")
+                                        .append(name)
+                                        .append('=')
+                                        .append(value));
                         terminal.out().line(line.toString());
                     }
                 }
@@ -92,7 +110,9 @@ final class ClientCommand {
         }
     }
 
-    @Command(name = "remove", description = "Refuse a key from now on. Its open answers go on, unless its tenant is revoked.")
+    @Command(
+            name = "remove",
+            description = "Refuse a key from now on. Its open answers go on, unless its tenant is revoked.")
     @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
     static final class Remove implements Action {
         @Mixin
@@ -112,7 +132,8 @@ final class ClientCommand {
             try {
                 Optional<String> id = ApiKeys.idOf(key.strip());
                 if (id.isEmpty() || !new ApiKeys(state.directory()).remove(id.get())) {
-                    throw new Failure(ExitStatus.BAD_INPUT, "there is no such key; 'holdgate client list' prints their IDs");
+                    throw new Failure(
+                            ExitStatus.BAD_INPUT, "there is no such key; 'holdgate client list' prints their IDs");
                 }
                 terminal.out().line("removed " + id.get());
                 return ExitStatus.OK;

@@ -23,19 +23,27 @@ import picocli.CommandLine.Option;
 /** The options of {@code serve} that face its clients: where it listens, who they are, and what they may take. */
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class FrontOptions {
-    @Option(names = "--listen", paramLabel = "[HOST:]PORT", required = true, description = "Where to listen. Without a host, on loopback.")
+    @Option(
+            names = "--listen",
+            paramLabel = "[HOST:]PORT",
+            required = true,
+            description = "Where to listen. Without a host, on loopback.")
     private String listen;
 
     @ArgGroup(exclusive = false)
     private @Nullable Tls tls;
 
-    @Option(names = "--behind-tls-proxy", description = "Speak plain HTTP off loopback, since a proxy in front provides TLS.")
+    @Option(
+            names = "--behind-tls-proxy",
+            description = "Speak plain HTTP off loopback, since a proxy in front provides TLS.")
     private boolean behindProxy;
 
     @ArgGroup(exclusive = false)
     private @Nullable Jwt jwt;
 
-    @Option(names = "--public-metrics", description = "Serve /metrics, which needs no key, even off loopback or behind a proxy.")
+    @Option(
+            names = "--public-metrics",
+            description = "Serve /metrics, which needs no key, even off loopback or behind a proxy.")
     private boolean publicMetrics;
 
     @Option(names = "--max-requests", paramLabel = "N", description = "The most requests in flight. Default: 4096.")
@@ -44,41 +52,75 @@ final class FrontOptions {
     @Option(names = "--max-body", paramLabel = "SIZE", description = "The largest request, up to 16MiB. Default: 8MiB.")
     private String maxBody = "8MiB";
 
-    @Option(names = "--max-rate", paramLabel = "N", description = "The most requests in a second from one tenant. Default: 10000.")
+    @Option(
+            names = "--max-rate",
+            paramLabel = "N",
+            description = "The most requests in a second from one tenant. Default: 10000.")
     private int maxRate = 10_000;
 
-    @Option(names = "--client-timeout", paramLabel = "TIME", description = "How long a client may take to send a request, or take none of its answer. Default: 30s.")
+    @Option(
+            names = "--client-timeout",
+            paramLabel = "TIME",
+            description = "How long a client may take to send a request, or take none of its answer. Default: 30s.")
     private String clientTimeout = "30s";
 
-    @Option(names = "--grace", paramLabel = "TIME", description = "How long open answers may take to finish at a stop. Default: 2m.")
+    @Option(
+            names = "--grace",
+            paramLabel = "TIME",
+            description = "How long open answers may take to finish at a stop. Default: 2m.")
     private String grace = "2m";
 
     static final class Tls {
-        @Option(names = "--tls-cert", paramLabel = "FILE", required = true, description = "The server's certificate and its chain, as PEM.")
+        @Option(
+                names = "--tls-cert",
+                paramLabel = "FILE",
+                required = true,
+                description = "The server's certificate and its chain, as PEM.")
         Path certificate;
 
         @Option(names = "--tls-key", paramLabel = "FILE", required = true, description = "Its private key, as PEM.")
         Path key;
 
-        @Option(names = "--client-ca", paramLabel = "FILE", description = "Accept the clients whose certificates these issue, as PEM.")
+        @Option(
+                names = "--client-ca",
+                paramLabel = "FILE",
+                description = "Accept the clients whose certificates these issue, as PEM.")
         @Nullable
         Path clientAuthorities;
     }
 
     static final class Jwt {
-        @Option(names = "--jwks", paramLabel = "URL|FILE", required = true, description = "Accept JWTs that these keys sign.")
+        @Option(
+                names = "--jwks",
+                paramLabel = "URL|FILE",
+                required = true,
+                description = "Accept JWTs that these keys sign.")
         String jwks;
 
-        @Option(names = "--issuer", paramLabel = "ISS", required = true, description = "The issuer that a JWT must name.")
+        @Option(
+                names = "--issuer",
+                paramLabel = "ISS",
+                required = true,
+                description = "The issuer that a JWT must name.")
         String issuer;
 
-        @Option(names = "--audience", paramLabel = "AUD", required = true, description = "The audience that a JWT must name.")
+        @Option(
+                names = "--audience",
+                paramLabel = "AUD",
+                required = true,
+                description = "The audience that a JWT must name.")
         String audience;
 
-        @Option(names = "--tenant-claim", paramLabel = "CLAIM", description = "The claim that gives the tenant. Default: sub.")
+        @Option(
+                names = "--tenant-claim",
+                paramLabel = "CLAIM",
+                description = "The claim that gives the tenant. Default: sub.")
         String tenantClaim = "sub";
 
-        @Option(names = "--label-claim", paramLabel = "[LABEL=]CLAIM", description = "A claim that gives a label. Can be repeated.")
+        @Option(
+                names = "--label-claim",
+                paramLabel = "[LABEL=]CLAIM",
+                description = "A claim that gives a label. Can be repeated.")
         List<String> labelClaims = new ArrayList<>();
 
         Clients.Tokens tokens() throws IOException {
@@ -111,7 +153,8 @@ final class FrontOptions {
 
     /** Metrics name no tenant, but they show the load and the denials to anyone who can connect. */
     boolean servesMetrics() throws IOException {
-        return publicMetrics || (!behindProxy && Listening.address(listen).getAddress().isLoopbackAddress());
+        return publicMetrics
+                || (!behindProxy && Listening.address(listen).getAddress().isLoopbackAddress());
     }
 
     /** Checks the options, and reads their files. It opens no port. */
@@ -132,6 +175,8 @@ final class FrontOptions {
                 .authenticator(new Clients(to, keys, jwt == null ? null : jwt.tokens()));
         return tls == null
                 ? server
-                : server.tls(ServerTls.context(tls.certificate, tls.key, tls.clientAuthorities), tls.clientAuthorities != null);
+                : server.tls(
+                        ServerTls.context(tls.certificate, tls.key, tls.clientAuthorities),
+                        tls.clientAuthorities != null);
     }
 }

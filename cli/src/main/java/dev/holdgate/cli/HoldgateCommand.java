@@ -12,8 +12,8 @@ import picocli.CommandLine.ScopeType;
         description = "Holds a model's output until a policy authorises that exact output, then releases it.",
         subcommands = {
             ServeCommand.class,
-ClientCommand.class,
-ReleaseCommand.class,
+            ClientCommand.class,
+            ReleaseCommand.class,
             StreamCommand.class,
             McpCommand.class,
             PolicyCommand.class,

@@ -1,10 +1,9 @@
 package dev.holdgate.cli;
 
-import java.net.URISyntaxException;
-
 import dev.holdgate.cli.sandbox.ConfinedServer;
 import dev.holdgate.openai.ModelServer;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,10 +17,16 @@ import picocli.CommandLine.Parameters;
 final class ModelServerOptions {
     private static final String KEY = "HOLDGATE_UPSTREAM_KEY";
 
-    @Option(names = "--upstream", paramLabel = "URL", description = "A model server that is running, and is not confined. Its key, if any, is in " + KEY + ".")
+    @Option(
+            names = "--upstream",
+            paramLabel = "URL",
+            description = "A model server that is running, and is not confined. Its key, if any, is in " + KEY + ".")
     private @Nullable String upstream;
 
-    @Option(names = "--read", paramLabel = "PATH", description = "A file or directory that COMMAND may read. Can be repeated.")
+    @Option(
+            names = "--read",
+            paramLabel = "PATH",
+            description = "A file or directory that COMMAND may read. Can be repeated.")
     private List<Path> read = new ArrayList<>();
 
     @Option(names = "--env", paramLabel = "NAME[=VALUE]", description = "A variable to give COMMAND. Can be repeated.")
@@ -30,10 +35,14 @@ final class ModelServerOptions {
     @Option(names = "--nvidia", description = "Give COMMAND the NVIDIA devices.")
     private boolean nvidia;
 
-    @Option(names = "--keep-output", description = "Print COMMAND's output even once it is ready. That is a way out for it.")
+    @Option(
+            names = "--keep-output",
+            description = "Print COMMAND's output even once it is ready. That is a way out for it.")
     private boolean keepOutput;
 
-    @Parameters(paramLabel = "COMMAND", description = "After --, the model server to confine. It listens on {socket}, or on {port} of 127.0.0.1.")
+    @Parameters(
+            paramLabel = "COMMAND",
+            description = "After --, the model server to confine. It listens on {socket}, or on {port} of 127.0.0.1.")
     private List<String> command = new ArrayList<>();
 
     /** Returns the server that is running already, or null if there is one to confine. */
@@ -46,7 +55,8 @@ final class ModelServerOptions {
             return null;
         }
         if (!read.isEmpty() || !variables.isEmpty() || nvidia || keepOutput) {
-            throw new IllegalArgumentException("--read, --env, --nvidia and --keep-output are for a command, and not for --upstream");
+            throw new IllegalArgumentException(
+                    "--read, --env, --nvidia and --keep-output are for a command, and not for --upstream");
         }
         String key = System.getenv(KEY);
         return ModelServer.at(url(upstream), key == null || key.isBlank() ? null : key.strip());

@@ -81,7 +81,11 @@ final class PedServeCommand implements Action {
                 KeyManagerFactory own = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
                 own.init(KeyStore.getInstance(keys.toFile(), password), password);
                 SSLContext context = SSLContext.getInstance("TLSv1.3");
-                context.init(own.getKeyManagers(), ServerTls.trusting(CertificateFactory.getInstance("X.509").generateCertificates(pem)), null);
+                context.init(
+                        own.getKeyManagers(),
+                        ServerTls.trusting(
+                                CertificateFactory.getInstance("X.509").generateCertificates(pem)),
+                        null);
                 return context;
             } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
                 throw new Failure(

@@ -24,7 +24,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "serve", description = "Serve OpenAI's routes as the only way out of a model server, until it is stopped.")
+@Command(
+        name = "serve",
+        description = "Serve OpenAI's routes as the only way out of a model server, until it is stopped.")
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class ServeCommand implements Action {
     private static final Duration POLL = Duration.ofMillis(200);
@@ -32,7 +34,11 @@ final class ServeCommand implements Action {
     @Mixin
     private PedOptions ped;
 
-    @Option(names = "--to", paramLabel = "NAME", required = true, description = "The policy's destination of the type caller, which stands for the clients.")
+    @Option(
+            names = "--to",
+            paramLabel = "NAME",
+            required = true,
+            description = "The policy's destination of the type caller, which stands for the clients.")
     private String to;
 
     @Mixin
@@ -56,13 +62,15 @@ final class ServeCommand implements Action {
         ConfinedServer.Settings settings;
         try {
             running = model.unconfined();
-            settings = model.confined(Stream.concat(ped.paths().stream(), front.secrets().stream()).toList());
+            settings = model.confined(Stream.concat(ped.paths().stream(), front.secrets().stream())
+                    .toList());
             server = front.builder(Intent.to(to), new ApiKeys(ped.state()));
         } catch (IllegalArgumentException | IOException e) {
             throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
         }
         try (StopSignal signal = new StopSignal(front.grace());
-                Egress egress = Egress.builder().backend(Backends.cpu()).ped(openPed()).build();
+                Egress egress =
+                        Egress.builder().backend(Backends.cpu()).ped(openPed()).build();
                 ConfinedServer confined = running == null ? ConfinedServer.start(settings, this::notice) : null) {
             ModelServer relayed = running == null ? ModelServer.confined(requireNonNull(confined)::connect) : running;
             if (confined != null) {
@@ -82,13 +90,15 @@ final class ServeCommand implements Action {
         Declaration declared = opened.destinations().get(Intent.to(to).destination());
         if (declared == null || !declared.type().equals(Declaration.CALLER)) {
             opened.close();
-            throw new Failure(ExitStatus.BAD_INPUT, "--to names a destination of the type caller, so the policy needs " + to + ": {type: caller}");
+            throw new Failure(
+                    ExitStatus.BAD_INPUT,
+                    "--to names a destination of the type caller, so the policy needs " + to + ": {type: caller}");
         }
         return opened;
     }
 
     private boolean lists(ModelServer server) {
-try {
+        try {
             models = server.models();
             return true;
         } catch (IOException e) {
@@ -101,7 +111,8 @@ try {
         }
     }
 
-    private ExitStatus serve(OpenAiServer.Builder builder, Egress egress, StopSignal signal) throws IOException, InterruptedException {
+    private ExitStatus serve(OpenAiServer.Builder builder, Egress egress, StopSignal signal)
+            throws IOException, InterruptedException {
         models.forEach(builder::model);
         builder.ready(egress::isReady).live(() -> egress.fault().isEmpty());
         if (front.servesMetrics()) {
@@ -120,7 +131,10 @@ try {
             }
         }
         if (egress.fault().isPresent()) {
-            throw new Failure(ExitStatus.FAULT, "the controller has latched shut: " + egress.fault().get().getClass().getName());
+            throw new Failure(
+                    ExitStatus.FAULT,
+                    "the controller has latched shut: "
+                            + egress.fault().get().getClass().getName());
         }
         return ExitStatus.OK;
     }

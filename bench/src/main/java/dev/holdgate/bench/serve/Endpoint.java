@@ -28,8 +28,12 @@ record Endpoint(int port, String key, @Nullable Process process) implements Auto
     }
 
     /** Starts a program, and waits until it answers. */
-    static Endpoint start(List<String> command, int port, String key, Path log) throws IOException, InterruptedException {
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    static Endpoint start(List<String> command, int port, String key, Path log)
+            throws IOException, InterruptedException {
+        Process process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
         Endpoint started = new Endpoint(port, key, process);
         while (process.isAlive()) {
             try {
@@ -49,9 +53,10 @@ record Endpoint(int port, String key, @Nullable Process process) implements Auto
         long start = System.nanoTime();
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.getOutputStream()
-                    .write(("POST /v1/chat/completions HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nAuthorization: Bearer " + key
-                                    + "\r\nContent-Length: " + body.length() + "\r\n\r\n" + body)
-                            .getBytes(UTF_8));
+                    .write(
+                            ("POST /v1/chat/completions HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nAuthorization: Bearer "
+                                            + key + "\r\nContent-Length: " + body.length() + "\r\n\r\n" + body)
+                                    .getBytes(UTF_8));
             byte[] buffer = new byte[64 << 10];
             long first = 0;
             String tail = "";
@@ -59,7 +64,8 @@ record Endpoint(int port, String key, @Nullable Process process) implements Auto
                 if (first == 0 && new String(buffer, 0, count, UTF_8).contains("data:")) {
                     first = System.nanoTime() - start;
                 }
-                tail = tail.substring(Math.max(0, tail.length() - 32)) + new String(buffer, Math.max(0, count - 32), Math.min(32, count), UTF_8);
+                tail = tail.substring(Math.max(0, tail.length() - 32))
+                        + new String(buffer, Math.max(0, count - 32), Math.min(32, count), UTF_8);
                 if (tail.contains("[DONE]")) {
                     return new Times(first, System.nanoTime() - start);
                 }

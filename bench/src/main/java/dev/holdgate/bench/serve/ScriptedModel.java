@@ -64,9 +64,12 @@ final class ScriptedModel implements AutoCloseable {
                 head.append((char) next);
             }
             Matcher length = LENGTH.matcher(head);
-            Matcher tokens = MAX_TOKENS.matcher(new String(in.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0), UTF_8));
+            Matcher tokens = MAX_TOKENS.matcher(
+                    new String(in.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0), UTF_8));
             OutputStream out = socket.getOutputStream();
-            out.write("HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\nConnection: close\r\n\r\n".getBytes(UTF_8));
+            out.write(
+                    "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\nConnection: close\r\n\r\n"
+                            .getBytes(UTF_8));
             if (tokens.find()) {
                 for (int i = 0, count = Integer.parseInt(tokens.group(1)); i < count; i++) {
                     out.write(WORDS.get(i % WORDS.size()));

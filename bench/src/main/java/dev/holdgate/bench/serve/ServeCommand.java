@@ -24,7 +24,9 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
 /** Times {@code holdgate serve} with every detector on, a budget, and the default durability. The servers take turns. */
-@Command(name = "serve", description = "holdgate serve beside nginx with a scripted model, or beside no proxy with a real one.")
+@Command(
+        name = "serve",
+        description = "holdgate serve beside nginx with a scripted model, or beside no proxy with a real one.")
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 public final class ServeCommand implements Callable<Integer> {
     private static final int STREAMS = 16;
@@ -42,16 +44,6 @@ public final class ServeCommand implements Callable<Integer> {
                 to: client
                 budget: {bytes: 1TiB, tokens: 1000000000000, per: tenant, window: 1d}
                 content: [{detect: [email, phone, us_ssn, card, iban, ip_address, secrets], action: redact}]
-            """;
-    private static final String NGINX = """
-            daemon off; worker_processes auto; pid nginx.pid; events {}
-            http {
-                access_log off;
-                server {
-                    listen 127.0.0.1:%d;
-                    location / { proxy_pass http://127.0.0.1:%d; proxy_http_version 1.1; proxy_buffering off; }
-                }
-            }
             """;
 
     @Option(names = "--holdgate", paramLabel = "PROGRAM", description = "The command. Default: ./holdgate.")
@@ -72,7 +64,10 @@ public final class ServeCommand implements Callable<Integer> {
         String model;
 
         List<String> command(String... where) {
-            return Stream.concat(Stream.of(server, "-m", model, "--offline", "--alias", "m", "-c", "1024", "-np", "1"), Stream.of(where)).toList();
+            return Stream.concat(
+                            Stream.of(server, "-m", model, "--offline", "--alias", "m", "-c", "1024", "-np", "1"),
+                            Stream.of(where))
+                    .toList();
         }
     }
 
@@ -86,12 +81,18 @@ public final class ServeCommand implements Callable<Integer> {
 
     private Endpoint serve(Scratch scratch, List<String> modelServer) throws IOException, InterruptedException {
         String state = scratch.resolve("state").toString();
-        String key = new ProcessBuilder(holdgate, "client", "add", "--state", state, "--tenant", "acme").start().inputReader(UTF_8).readLine();
+        String key = new ProcessBuilder(holdgate, "client", "add", "--state", state, "--tenant", "acme")
+                .start()
+                .inputReader(UTF_8)
+                .readLine();
         int port = Endpoint.freePort();
-        String policy = Files.writeString(scratch.resolve("policy.yaml"), POLICY).toString();
-        List<String> command = new ArrayList<>(List.of(holdgate, "serve", "--policy", policy, "--state", state, "--to", "client", "--listen", "" + port));
+        String policy =
+                Files.writeString(scratch.resolve("policy.yaml"), POLICY).toString();
+        List<String> command = new ArrayList<>(List.of(
+                holdgate, "serve", "--policy", policy, "--state", state, "--to", "client", "--listen", "" + port));
         command.addAll(modelServer);
-        return Endpoint.start(command, port, requireNonNull(key, "holdgate client add failed"), scratch.resolve("serve.log"));
+        return Endpoint.start(
+                command, port, requireNonNull(key, "holdgate client add failed"), scratch.resolve("serve.log"));
     }
 
     private Markdown scripted(Scratch scratch) throws Exception {
@@ -99,8 +100,18 @@ public final class ServeCommand implements Callable<Integer> {
         try (ScriptedModel model = new ScriptedModel();
                 Endpoint ours = serve(scratch, List.of("--upstream", "http://127.0.0.1:" + model.port()));
                 Endpoint nginx = Endpoint.start(
-                        List.of("nginx", "-e", "stderr", "-p", scratch.directory().toString(), "-c", Files.writeString(scratch.resolve("nginx.conf"), NGINX.formatted(port, model.port())).toString()),
-                        port, "none", scratch.resolve("nginx.log"));
+                        List.of(
+                                "nginx",
+                                "-e",
+                                "stderr",
+                                "-p",
+                                scratch.directory().toString(),
+                                "-c",
+                                Files.writeString(scratch.resolve("nginx.conf"), nginxSettings(port, model.port()))
+                                        .toString()),
+                        port,
+                        "none",
+                        scratch.resolve("nginx.log"));
                 ExecutorService threads = Executors.newFixedThreadPool(STREAMS)) {
             List<Endpoint> all = List.of(new Endpoint(model.port(), "none", null), nginx, ours);
             for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP.toNanos(); ) {
@@ -118,7 +129,11 @@ public final class ServeCommand implements Callable<Integer> {
             Markdown table = new Markdown("Through", "Chunks a second", "÷ nginx", "Time to the first token");
             List<String> names = List.of("Nothing", "nginx", "`holdgate serve`");
             for (int i = 0; i < all.size(); i++) {
-                table.row(names.get(i), Markdown.format("%,.0f", median(rates[i])), Markdown.format("%.2f", median(rates[i]) / median(rates[1])), Markdown.time(median(firsts[i])));
+                table.row(
+                        names.get(i),
+                        Markdown.format("%,.0f", median(rates[i])),
+                        Markdown.format("%.2f", median(rates[i]) / median(rates[1])),
+                        Markdown.time(median(firsts[i])));
             }
             return table;
         }
@@ -143,8 +158,17 @@ public final class ServeCommand implements Callable<Integer> {
 
     private Markdown real(Scratch scratch, Real llama) throws Exception {
         int port = Endpoint.freePort();
-        try (Endpoint direct = Endpoint.start(llama.command("--host", "127.0.0.1", "--port", "" + port), port, "none", scratch.resolve("llama.log"));
-                Endpoint ours = serve(scratch, Stream.concat(Stream.of("--read", llama.model, "--"), llama.command("--host", "{socket}").stream()).toList())) {
+        try (Endpoint direct = Endpoint.start(
+                        llama.command("--host", "127.0.0.1", "--port", "" + port),
+                        port,
+                        "none",
+                        scratch.resolve("llama.log"));
+                Endpoint ours = serve(
+                        scratch,
+                        Stream.concat(
+                                        Stream.of("--read", llama.model, "--"),
+                                        llama.command("--host", "{socket}").stream())
+                                .toList())) {
             for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP.toNanos(); ) {
                 var _ = ours.ask(REAL_TOKENS / 8);
             }
@@ -163,8 +187,15 @@ public final class ServeCommand implements Callable<Integer> {
                 added[round] = governed.firstNanos() - bare.firstNanos();
             }
             double mean = Arrays.stream(changes).average().orElseThrow();
-            double variance = Arrays.stream(changes).map(each -> (each - mean) * (each - mean)).sum() / (rounds - 1);
-            Markdown table = new Markdown("Tokens a second, direct", "Change, with its 95% margin", "Added to the first token", "Holdgate's processor time for a token");
+            double variance = Arrays.stream(changes)
+                            .map(each -> (each - mean) * (each - mean))
+                            .sum()
+                    / (rounds - 1);
+            Markdown table = new Markdown(
+                    "Tokens a second, direct",
+                    "Change, with its 95% margin",
+                    "Added to the first token",
+                    "Holdgate's processor time for a token");
             table.row(
                     Markdown.format("%.1f", median(rates)),
                     Markdown.format("%+.1f%% ± %.1f", mean, 2 * Math.sqrt(variance / rounds)),
@@ -176,5 +207,18 @@ public final class ServeCommand implements Callable<Integer> {
 
     private static double median(double[] values) {
         return Arrays.stream(values).sorted().toArray()[values.length / 2];
+    }
+
+    private static String nginxSettings(int port, int modelPort) {
+        return """
+            daemon off; worker_processes auto; pid nginx.pid; events {}
+            http {
+                access_log off;
+                server {
+                    listen 127.0.0.1:%d;
+                    location / { proxy_pass http://127.0.0.1:%d; proxy_http_version 1.1; proxy_buffering off; }
+                }
+            }
+            """.formatted(port, modelPort);
     }
 }

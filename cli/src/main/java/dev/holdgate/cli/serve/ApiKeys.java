@@ -78,7 +78,8 @@ public final class ApiKeys {
         UserPrincipal owner = Files.getOwner(state);
         if (!owner.equals(Files.getOwner(directory.resolve(id))) && "root".equals(System.getProperty("user.name"))) {
             for (Path made : List.of(directory, directory.resolve(id))) {
-                Files.getFileAttributeView(made, FileOwnerAttributeView.class, LinkOption.NOFOLLOW_LINKS).setOwner(owner);
+                Files.getFileAttributeView(made, FileOwnerAttributeView.class, LinkOption.NOFOLLOW_LINKS)
+                        .setOwner(owner);
             }
         }
         return key;
@@ -109,7 +110,9 @@ public final class ApiKeys {
     public Optional<Entry> find(String key) throws IOException {
         Matcher parts = KEY.matcher(key);
         return parts.matches()
-                ? read(parts.group(1)).filter(entry -> MessageDigest.isEqual(entry.sha256.getBytes(UTF_8), hash(key).getBytes(UTF_8)))
+                ? read(parts.group(1))
+                        .filter(entry -> MessageDigest.isEqual(
+                                entry.sha256.getBytes(UTF_8), hash(key).getBytes(UTF_8)))
                 : Optional.empty();
     }
 
@@ -120,9 +123,12 @@ public final class ApiKeys {
     private Optional<Entry> read(String id) throws IOException {
         Path file = directory.resolve(id);
         try (InputStream in = Files.newInputStream(file)) {
-            Map<String, Object> stored = Json.parse(Utf8Text.ofFile(in.readNBytes(MAX_FILE_BYTES), file.toString())).requireObject().members();
+            Map<String, Object> stored = Json.parse(Utf8Text.ofFile(in.readNBytes(MAX_FILE_BYTES), file.toString()))
+                    .requireObject()
+                    .members();
             if (!(stored.get("version") instanceof Long version && version == VERSION)) {
-                throw new IOException(file + " is not of version " + VERSION + ": it is damaged, or from a later release");
+                throw new IOException(
+                        file + " is not of version " + VERSION + ": it is damaged, or from a later release");
             }
             if (stored.get("tenant") instanceof String tenant
                     && stored.get("labels") instanceof Map<?, ?> labels

@@ -40,7 +40,8 @@ final class ChangingFiles<T> {
                 try {
                     value = loader.load();
                 } catch (IOException e) {
-                    System.getLogger("dev.holdgate").log(System.Logger.Level.WARNING, "a changed file is not taken up: " + e.getMessage());
+                    System.getLogger("dev.holdgate")
+                            .log(System.Logger.Level.WARNING, "a changed file is not taken up: " + e.getMessage());
                 }
             }
         }

@@ -56,7 +56,8 @@ public final class Clients implements Authenticator {
             // It is out of date, or names no tenant or label that can be used.
             return Optional.empty();
         } catch (IOException e) {
-            System.getLogger("dev.holdgate").log(System.Logger.Level.WARNING, "a credential cannot be checked: " + e.getMessage());
+            System.getLogger("dev.holdgate")
+                    .log(System.Logger.Level.WARNING, "a credential cannot be checked: " + e.getMessage());
             throw ApiException.unavailable("The credential cannot be checked now.");
         }
     }
@@ -64,7 +65,8 @@ public final class Clients implements Authenticator {
     /** A connection or a resumed session may outlast the certificate, so its dates are checked at each request. */
     private Client ofCertificate(X509Certificate certificate) throws CertificateException {
         certificate.checkValidity();
-        X500Name subject = X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded());
+        X500Name subject =
+                X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded());
         List<String> names = values(subject, BCStyle.CN);
         if (names.size() != 1) {
             throw new CertificateException("a client's certificate has one common name");

@@ -44,17 +44,21 @@ public final class Jwts {
     public Jwts(String jwks, String issuer, String audience) throws IOException {
         Set<JWSAlgorithm> algorithms = new HashSet<>(JWSAlgorithm.Family.RSA);
         algorithms.addAll(JWSAlgorithm.Family.EC);
-        processor.setJWSKeySelector(new JWSVerificationKeySelector<>(algorithms, jwks.contains("://") ? remote(URI.create(jwks)) : file(Path.of(jwks))));
-        processor.setJWSTypeVerifier(new DefaultJOSEObjectTypeVerifier<>(JOSEObjectType.JWT, new JOSEObjectType("at+jwt"), new JOSEObjectType("application/at+jwt"), null));
-        DefaultJWTClaimsVerifier<SecurityContext> claims =
-                new DefaultJWTClaimsVerifier<>(audience, new JWTClaimsSet.Builder().issuer(issuer).build(), Set.of("exp"));
+        processor.setJWSKeySelector(new JWSVerificationKeySelector<>(
+                algorithms, jwks.contains("://") ? remote(URI.create(jwks)) : file(Path.of(jwks))));
+        processor.setJWSTypeVerifier(new DefaultJOSEObjectTypeVerifier<>(
+                JOSEObjectType.JWT, new JOSEObjectType("at+jwt"), new JOSEObjectType("application/at+jwt"), null));
+        DefaultJWTClaimsVerifier<SecurityContext> claims = new DefaultJWTClaimsVerifier<>(
+                audience, new JWTClaimsSet.Builder().issuer(issuer).build(), Set.of("exp"));
         claims.setMaxClockSkew(CLOCK_SKEW_SECONDS);
         processor.setJWTClaimsSetVerifier(claims);
     }
 
     private static JWKSource<SecurityContext> remote(URI url) throws IOException {
         if (url.getHost() == null
-                || !("https".equals(url.getScheme()) || ("http".equals(url.getScheme()) && InetAddress.getByName(url.getHost()).isLoopbackAddress()))) {
+                || !("https".equals(url.getScheme())
+                        || ("http".equals(url.getScheme())
+                                && InetAddress.getByName(url.getHost()).isLoopbackAddress()))) {
             throw new IOException("the JWKS is a file, or a URL of HTTPS or of HTTP on loopback");
         }
         DefaultResourceRetriever retriever = new DefaultResourceRetriever(FETCH_MILLIS, FETCH_MILLIS, MAX_JWKS_BYTES);
@@ -63,7 +67,11 @@ public final class Jwts {
         } catch (IOException e) {
             throw new IOException("the JWKS cannot be fetched: " + e, e);
         }
-        return JWKSourceBuilder.create(url.toURL(), retriever).refreshAheadCache(false).retrying(true).outageTolerant(true).build();
+        return JWKSourceBuilder.create(url.toURL(), retriever)
+                .refreshAheadCache(false)
+                .retrying(true)
+                .outageTolerant(true)
+                .build();
     }
 
     private static JWKSource<SecurityContext> file(Path file) throws IOException {

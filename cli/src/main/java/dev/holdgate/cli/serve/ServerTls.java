@@ -25,12 +25,18 @@ public final class ServerTls {
 
     private ServerTls() {}
 
-    /** @param clientAuthorities the certificates that issue those of clients, or null if no client has one */
+    /**
+     * Reads the files, which are PEM.
+     *
+     * @param clientAuthorities the certificates that issue those of clients, or null if no client has one
+     */
     public static SSLContext context(Path certificate, Path key, @Nullable Path clientAuthorities) throws IOException {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(
-                    new KeyManager[] {new Keys(new ChangingFiles<>(List.of(certificate, key), () -> identity(certificate, key)))},
+                    new KeyManager[] {
+                        new Keys(new ChangingFiles<>(List.of(certificate, key), () -> identity(certificate, key)))
+                    },
                     clientAuthorities == null ? new TrustManager[0] : trusting(Pem.certificates(clientAuthorities)),
                     null);
             return context;
@@ -40,7 +46,8 @@ public final class ServerTls {
     }
 
     /** Returns what trusts these certificates and those that they issue, and no others. */
-    public static TrustManager[] trusting(Collection<? extends java.security.cert.Certificate> authorities) throws IOException, GeneralSecurityException {
+    public static TrustManager[] trusting(Collection<? extends java.security.cert.Certificate> authorities)
+            throws IOException, GeneralSecurityException {
         KeyStore anchors = KeyStore.getInstance(KeyStore.getDefaultType());
         anchors.load(null, null);
         for (java.security.cert.Certificate authority : authorities) {
@@ -55,18 +62,20 @@ public final class ServerTls {
         List<X509Certificate> chain = Pem.certificates(certificate);
         PrivateKey key = Pem.privateKey(keyFile);
         if (!belongs(key, chain.getFirst())) {
-            throw new IOException(keyFile + " is not the RSA, EC or EdDSA key of the first certificate in " + certificate);
+            throw new IOException(
+                    keyFile + " is not the RSA, EC or EdDSA key of the first certificate in " + certificate);
         }
         return new Identity(key, chain);
     }
 
     private static boolean belongs(PrivateKey key, X509Certificate certificate) {
         try {
-            Signature signature = Signature.getInstance(switch (key.getAlgorithm()) {
-                case "RSA" -> "SHA256withRSA";
-                case "EC" -> "SHA256withECDSA";
-                default -> "EdDSA";
-            });
+            Signature signature = Signature.getInstance(
+                    switch (key.getAlgorithm()) {
+                        case "RSA" -> "SHA256withRSA";
+                        case "EC" -> "SHA256withECDSA";
+                        default -> "EdDSA";
+                    });
             signature.initSign(key);
             byte[] signed = signature.sign();
             signature.initVerify(certificate.getPublicKey());
@@ -80,14 +89,15 @@ public final class ServerTls {
     private static final class Keys extends X509ExtendedKeyManager {
         private static final String ALIAS = "server";
 
-private final ChangingFiles<Identity> identity;
+        private final ChangingFiles<Identity> identity;
 
         Keys(ChangingFiles<Identity> identity) {
             this.identity = identity;
         }
 
         @Override
-        public @Nullable String chooseEngineServerAlias(String keyType, Principal @Nullable [] issuers, @Nullable SSLEngine engine) {
+        public @Nullable String chooseEngineServerAlias(
+                String keyType, Principal @Nullable [] issuers, @Nullable SSLEngine engine) {
             Identity now = identity.get();
             return now.chain.getFirst().getPublicKey().getAlgorithm().equals(keyType) ? ALIAS : null;
         }
@@ -103,7 +113,8 @@ private final ChangingFiles<Identity> identity;
         }
 
         @Override
-        public @Nullable String chooseServerAlias(String keyType, Principal @Nullable [] issuers, @Nullable Socket socket) {
+        public @Nullable String chooseServerAlias(
+                String keyType, Principal @Nullable [] issuers, @Nullable Socket socket) {
             return chooseEngineServerAlias(keyType, issuers, null);
         }
 
@@ -113,7 +124,8 @@ private final ChangingFiles<Identity> identity;
         }
 
         @Override
-        public @Nullable String chooseClientAlias(String[] keyTypes, Principal @Nullable [] issuers, @Nullable Socket socket) {
+        public @Nullable String chooseClientAlias(
+                String[] keyTypes, Principal @Nullable [] issuers, @Nullable Socket socket) {
             return null;
         }
 

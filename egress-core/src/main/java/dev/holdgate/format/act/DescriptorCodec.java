@@ -1,7 +1,5 @@
 package dev.holdgate.format.act;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.holdgate.Custody;
 import dev.holdgate.DType;
 import dev.holdgate.Intent;
@@ -59,7 +57,7 @@ public final class DescriptorCodec {
         out.key(5).text(subject.custody().id());
         out.key(6).integer(subject.bytes());
         write(out.key(7), subject.measurement());
-        write(out.key(8), Attributes.of(subject.attributes()));
+        Attributes.of(subject.attributes()).write(out.key(8));
     }
 
     private static void write(CborWriter out, Intent intent) {
@@ -95,25 +93,6 @@ public final class DescriptorCodec {
             measurement.digest().write(out.map(2).key(0)).key(1).integer(measurement.mantissaBits());
         } else {
             measurement.digest().write(out.map(1).key(0));
-        }
-    }
-
-    private static void write(CborWriter out, Attributes attributes) {
-        out.map(attributes.size());
-        for (int place = 0; place < attributes.size(); place++) {
-            String key = attributes.key(place);
-            out.text(key);
-            switch (requireNonNull(attributes.get(key))) {
-                case Value.Unknown _ -> out.undefined();
-                case Value.Text(String text) -> out.text(text);
-                case Value.Whole(long number) -> out.integer(number);
-                case Value.Wholes(List<Long> numbers) -> {
-                    out.array(numbers.size());
-                    for (int i = 0; i < numbers.size(); i++) {
-                        out.integer(numbers.get(i));
-                    }
-                }
-            }
         }
     }
 

@@ -66,6 +66,11 @@ public final class CborWriter {
         return head(Major.BYTES, length).raw(bytes, offset, length);
     }
 
+    /** Writes items that another writer has encoded. */
+    public CborWriter encoded(byte[] items) {
+        return raw(items, 0, items.length);
+    }
+
     /** Writes a byte string of 16 bytes. */
     public CborWriter uuid(UUID uuid) {
         return head(Major.BYTES, 16).word(uuid.getMostSignificantBits()).word(uuid.getLeastSignificantBits());

@@ -6,12 +6,23 @@ import java.security.NoSuchAlgorithmException;
 
 /** The hash that names a descriptor. One thread uses an instance. */
 public final class Sha256 {
+    private static final MessageDigest UNUSED = lookUp();
+
     private final MessageDigest engine = newEngine();
     private final byte[] hash = new byte[Digest.BYTES];
 
     public Sha256() {}
 
+    /** Copying one is several times faster than looking the algorithm up. */
     public static MessageDigest newEngine() {
+        try {
+            return (MessageDigest) UNUSED.clone();
+        } catch (CloneNotSupportedException _) {
+            return lookUp();
+        }
+    }
+
+    private static MessageDigest lookUp() {
         try {
             return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {

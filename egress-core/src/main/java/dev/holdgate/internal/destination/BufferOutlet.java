@@ -1,12 +1,11 @@
 package dev.holdgate.internal.destination;
 
-import dev.holdgate.format.act.Endpoint;
-
 import dev.holdgate.Code;
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Refusal;
 import dev.holdgate.Retry;
 import dev.holdgate.format.act.ActId;
+import dev.holdgate.format.act.Endpoint;
 import dev.holdgate.internal.engine.Operation;
 import dev.holdgate.internal.outcome.Arrival;
 import dev.holdgate.internal.sink.Output;
@@ -33,8 +32,9 @@ final class BufferOutlet implements Outlet {
     BufferOutlet(ByteBuffer buffer, @Nullable String recipient, Set<ByteBuffer> streaming) {
         this.buffer = buffer;
         this.memory = MemorySegment.ofBuffer(buffer.duplicate().clear());
-        this.identity =
-                recipient != null ? Endpoint.RECIPIENT + recipient : "buffer:" + Integer.toHexString(System.identityHashCode(buffer));
+        this.identity = recipient != null
+                ? Endpoint.RECIPIENT + recipient
+                : "buffer:" + Integer.toHexString(System.identityHashCode(buffer));
         this.streaming = streaming;
     }
 

@@ -43,7 +43,7 @@ final class Admission {
         this.limits = limits;
         long heapBytes = Runtime.getRuntime().maxMemory();
         maxBodiesBytes = Math.max(heapBytes / 16, 2L * limits.maxBodyBytes());
-        maxParsingKib = (int) Math.min(Integer.MAX_VALUE, heapBytes / 4 >> 10);
+        maxParsingKib = (int) Math.min(Integer.MAX_VALUE, heapBytes / 4 / 1024);
         parsingKib = new Semaphore(maxParsingKib);
     }
 
@@ -52,7 +52,9 @@ final class Admission {
         long now = System.nanoTime();
         forgetIdle(now);
         Tenant tenant = tenants.computeIfAbsent(name, _ -> new Tenant());
-        if (requests >= limits.maxRequests() + (tenant.requests < Math.min(FEW_REQUESTS, limits.reserve()) ? limits.reserve() : 0)) {
+        if (requests
+                >= limits.maxRequests()
+                        + (tenant.requests < Math.min(FEW_REQUESTS, limits.reserve()) ? limits.reserve() : 0)) {
             throw busy(limits.maxRequests() + " requests are already in flight.");
         }
         long spread = now + Math.max(0, tenant.spreadNanos - now) + BURST_NANOS / limits.requestsPerSecond();
@@ -85,7 +87,7 @@ final class Admission {
 
     /** Parses a body once the heap has room for that. */
     <R> R parse(byte[] body, Parser<R> parser) throws ApiException {
-        int kib = (int) Math.min(maxParsingKib, (long) body.length * PARSING_FACTOR >> 10);
+        int kib = (int) Math.min(maxParsingKib, (long) body.length * PARSING_FACTOR / 1024);
         boolean waits = body.length > SMALL_BODY_BYTES;
         parsingKib.acquireUninterruptibly(waits ? kib : 0);
         try {

@@ -79,18 +79,24 @@ final class AnswerFormat {
             texts.computeIfAbsent(field, _ -> new StringBuilder()).append(text);
             chars += text.length();
             tokens.addAll(shown);
-            logprobCount += shown.stream().mapToInt(token -> 1 + token.alternatives().size()).sum();
+            logprobCount += shown.stream()
+                    .mapToInt(token -> 1 + token.alternatives().size())
+                    .sum();
         } else if (withLogprobs) {
             begin().append(event(piece -> piece.put(field, text), choices.logprobs(shown), null));
         } else {
-            String[] around = aroundText.computeIfAbsent(field, _ -> event(piece -> piece.put(field, GAP), null, null).split(GAP, 2));
+            String[] around = aroundText.computeIfAbsent(
+                    field,
+                    _ -> event(piece -> piece.put(field, GAP), null, null).split(GAP, 2));
             JsonStringEncoder.getInstance().quoteAsString(text, begin().append(around[0]));
             events.append(around[1]);
         }
     }
 
     void addToolCall(String name, String arguments) {
-        ObjectNode call = Json.object().put("id", "call_" + UUID.randomUUID().toString().replace("-", "")).put("type", "function");
+        ObjectNode call = Json.object()
+                .put("id", "call_" + UUID.randomUUID().toString().replace("-", ""))
+                .put("type", "function");
         call.putObject("function").put("name", name).put("arguments", arguments);
         if (streamed) {
             begin().append(event(piece -> piece.putArray("tool_calls").add(call.put("index", callCount)), null, null));
@@ -142,7 +148,8 @@ final class AnswerFormat {
 
     private ObjectNode whole(Ending ending) {
         ObjectNode whole = head(choices.wholeObject);
-        ObjectNode message = choices.wholeOf(addChoice(whole, withLogprobs ? choices.logprobs(tokens) : null, ending.finishReason()));
+        ObjectNode message = choices.wholeOf(
+                addChoice(whole, withLogprobs ? choices.logprobs(tokens) : null, ending.finishReason()));
         if (!calls.isEmpty()) {
             message.putNull(choices.textField).set("tool_calls", calls);
         }

@@ -48,8 +48,7 @@ final class AnswerReceiver implements Flow.Subscriber<Generation.Chunk> {
 
     @Override
     public void onNext(Generation.Chunk chunk) {
-        var _ = enqueue(() -> write(chunk))
-                .thenRun(() -> subscribed.join().request(1));
+        var _ = enqueue(() -> write(chunk)).thenRun(() -> subscribed.join().request(1));
     }
 
     @Override
@@ -57,7 +56,8 @@ final class AnswerReceiver implements Flow.Subscriber<Generation.Chunk> {
         var _ = enqueue(() -> {
             Generation generation = started.join().generation();
             String reason = generation.finishReason().orElseThrow() == Generation.FinishReason.STOP ? "stop" : "length";
-            format.sendEnd(exchange, new AnswerFormat.Ending(reason, started.join().promptTokens(), generation.tokenCount()));
+            format.sendEnd(
+                    exchange, new AnswerFormat.Ending(reason, started.join().promptTokens(), generation.tokenCount()));
             return NOTHING_TO_WRITE;
         });
     }

@@ -36,7 +36,8 @@ final class AnswerRelay implements ModelAnswer.Texts {
     private @Nullable ModelCall call;
     private long chars;
 
-    private AnswerRelay(Exchange exchange, AnswerFormat format, RelayedRequest request, ModelServer server, AnswerStream answer) {
+    private AnswerRelay(
+            Exchange exchange, AnswerFormat format, RelayedRequest request, ModelServer server, AnswerStream answer) {
         this.exchange = exchange;
         this.format = format;
         this.request = request;
@@ -69,7 +70,10 @@ final class AnswerRelay implements ModelAnswer.Texts {
 
     private void run() {
         exchange.onEnd(() -> answer.stop(new Denied(
-                Code.NO_FINALITY_AUTHORITY, "serve:client", "the client left, or stopped reading", "Read the answer to its end.")));
+                Code.NO_FINALITY_AUTHORITY,
+                "serve:client",
+                "the client left, or stopped reading",
+                "Read the answer to its end.")));
         exchange.watchForDisconnect();
         try {
             format.sendEnd(exchange, relay());
@@ -86,28 +90,34 @@ final class AnswerRelay implements ModelAnswer.Texts {
         String why = failure instanceof IOException broken
                 ? BadAnswerException.reason(broken)
                 : failure instanceof ApiException ? "it did not take the request" : "its answer could not be handled";
-        Denied failed = new Denied(Code.FAIL_CLOSED, "serve:model-server", "the model server failed: " + why, "Try again.");
+        Denied failed =
+                new Denied(Code.FAIL_CLOSED, "serve:model-server", "the model server failed: " + why, "Try again.");
         answer.stop(failed);
-        if (answer.outcome().handle((_, cut) -> cut).join() instanceof Throwable thrown
-                && (thrown instanceof CompletionException ? thrown.getCause() : thrown) instanceof StreamCutException cut
-                && !cut.denial().rule().equals(failed.rule())) {
+        Throwable ended = answer.outcome()
+                .handle((_, thrown) -> thrown instanceof CompletionException ? thrown.getCause() : thrown)
+                .join();
+        if (ended instanceof StreamCutException cut && !cut.denial().rule().equals(failed.rule())) {
             return cut;
         }
         return failure instanceof IOException ? BadAnswerException.outward() : failure;
     }
 
     private AnswerFormat.Ending relay() throws IOException, ApiException {
-        // A model server that looked for stop strings in text that is still to be screened could be made to cut a secret in two.
-        boolean serverStops = !answer.hasContentRules() && !request.sampling.stop().isEmpty();
+        // A model server that looked for stop strings in text that is still to be screened could be made to cut a
+        // secret in two.
+        boolean serverStops =
+                !answer.hasContentRules() && !request.sampling.stop().isEmpty();
         ModelAnswer made = new ModelAnswer(request.choices, answer.logprobs().isPresent(), this);
         boolean readWhole;
-        try (ModelCall asked = server.post(request.choices.path, request.body(answer.logprobs(), serverStops), answer.outcome())) {
+        try (ModelCall asked =
+                server.post(request.choices.path, request.body(answer.logprobs(), serverStops), answer.outcome())) {
             call = asked;
             asked.beforeWait(this::flush);
             readWhole = made.read(asked, asked.isEventStream());
         }
         long mostTokens = request.maxTokens.isPresent() ? request.maxTokens.getAsInt() : 4 * chars + MAX_UNSEEN_TOKENS;
-        answer.countTokens(made.completionTokens() <= Math.min(mostTokens, Sampling.MAX_TOKENS) ? made.completionTokens() : 0);
+        answer.countTokens(
+                made.completionTokens() <= Math.min(mostTokens, Sampling.MAX_TOKENS) ? made.completionTokens() : 0);
         boolean byModel = readWhole && made.endedByModel() && !serverStops;
         boolean stopped = answer.end(0, byModel ? Generation.FinishReason.STOP : Generation.FinishReason.LENGTH);
         String reason = stopped ? "stop" : readWhole ? made.finishReason() : "length";
@@ -120,7 +130,10 @@ final class AnswerRelay implements ModelAnswer.Texts {
             promptTokens = readWhole || made.promptTokens() >= 0 ? made.promptTokens() : askPromptTokens();
         }
         var _ = answer.finish();
-        return new AnswerFormat.Ending(reason, promptTokens < 0 || promptTokens > request.maxPromptTokens() ? 0 : promptTokens, answer.tokenCount());
+        return new AnswerFormat.Ending(
+                reason,
+                promptTokens < 0 || promptTokens > request.maxPromptTokens() ? 0 : promptTokens,
+                answer.tokenCount());
     }
 
     /** The client is the one to run a tool, so there is no way to tell the model that a call was withheld. It ends the answer. */
@@ -130,7 +143,8 @@ final class AnswerRelay implements ModelAnswer.Texts {
             if (each.name().isEmpty()) {
                 throw new BadAnswerException("a tool call has no name");
             }
-            Optional<Denied> withheld = answer.write(new AnswerStream.ToolUse(0, "", each.name().toString(), each.arguments().toString()));
+            Optional<Denied> withheld = answer.write(new AnswerStream.ToolUse(
+                    0, "", each.name().toString(), each.arguments().toString()));
             if (withheld.isPresent()) {
                 answer.stop(withheld.get());
                 throw new StreamCutException(withheld.get(), 0, false);

@@ -24,7 +24,9 @@ final class ChatPrompt {
             format(body.object("response_format"), into.putObject("response_format"));
         }
         if (body.has("reasoning_effort")) {
-            into.put("reasoning_effort", body.oneOf("reasoning_effort", "none", "minimal", "low", "medium", "high", "xhigh"));
+            into.put(
+                    "reasoning_effort",
+                    body.oneOf("reasoning_effort", "none", "minimal", "low", "medium", "high", "xhigh"));
         }
         Parameters template = body.object("chat_template_kwargs");
         if (template.has("enable_thinking")) {
@@ -49,9 +51,12 @@ final class ChatPrompt {
         if (message.hasItems("tool_calls")) {
             ArrayNode calls = into.putArray("tool_calls");
             for (Parameters call : message.objects("tool_calls")) {
-                ObjectNode copy = calls.addObject().put("id", call.string("id")).put("type", call.oneOf("type", "function"));
+                ObjectNode copy =
+                        calls.addObject().put("id", call.string("id")).put("type", call.oneOf("type", "function"));
                 Parameters function = call.object("function");
-                copy.putObject("function").put("name", function.string("name")).put("arguments", function.string("arguments"));
+                copy.putObject("function")
+                        .put("name", function.string("name"))
+                        .put("arguments", function.string("arguments"));
                 // OpenAI's clients add these to the messages that they return, and applications send those back.
                 call.ignore("index");
                 function.ignore("parsed_arguments");
@@ -74,7 +79,10 @@ final class ChatPrompt {
             if (type.equals("image_url") && !media.string("url").startsWith("data:")) {
                 throw media.invalid("url", "must be a data: URL");
             }
-            strings(media, into.putObject(type), type.equals("image_url") ? new String[] {"url", "detail"} : new String[] {"data", "format"});
+            strings(
+                    media,
+                    into.putObject(type),
+                    type.equals("image_url") ? new String[] {"url", "detail"} : new String[] {"data", "format"});
             media.refuseRest();
         }
         part.ignore("prompt_cache_breakpoint");
@@ -94,7 +102,10 @@ final class ChatPrompt {
         if (body.get("tool_choice").isObject()) {
             Parameters choice = body.object("tool_choice");
             Parameters function = choice.object("function");
-            into.putObject("tool_choice").put("type", choice.oneOf("type", "function")).putObject("function").put("name", function.string("name"));
+            into.putObject("tool_choice")
+                    .put("type", choice.oneOf("type", "function"))
+                    .putObject("function")
+                    .put("name", function.string("name"));
             function.refuseRest();
             choice.refuseRest();
         } else if (body.has("tool_choice")) {

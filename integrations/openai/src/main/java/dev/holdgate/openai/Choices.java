@@ -14,7 +14,10 @@ enum Choices {
     CHAT("/v1/chat/completions", "chat", "content", "chatcmpl-", "chat.completion", "chat.completion.chunk") {
         @Override
         ObjectNode wholeOf(ObjectNode choice) {
-            return choice.putObject("message").put("role", "assistant").put(textField, "").putNull("refusal");
+            return choice.putObject("message")
+                    .put("role", "assistant")
+                    .put(textField, "")
+                    .putNull("refusal");
         }
 
         @Override
@@ -68,16 +71,16 @@ enum Choices {
     private static final double IMPOSSIBLE = -9999;
 
     final String path;
-final String purpose;
-final String textField;
-final String idPrefix;
+    final String purpose;
+    final String textField;
+    final String idPrefix;
     final String wholeObject;
     final String pieceObject;
 
     Choices(String path, String purpose, String textField, String idPrefix, String wholeObject, String pieceObject) {
-this.path = path;
-this.purpose = purpose;
-this.textField = textField;
+        this.path = path;
+        this.purpose = purpose;
+        this.textField = textField;
         this.idPrefix = idPrefix;
         this.wholeObject = wholeObject;
         this.pieceObject = pieceObject;

@@ -1,7 +1,6 @@
 package dev.holdgate.openai;
 
 import java.security.cert.X509Certificate;
-
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +9,7 @@ public final class Credentials {
     private static final String SCHEME = "Bearer ";
 
     private final @Nullable String authorization;
-private final @Nullable X509Certificate certificate;
+    private final @Nullable X509Certificate certificate;
 
     Credentials(@Nullable String authorization, @Nullable X509Certificate certificate) {
         this.authorization = authorization;

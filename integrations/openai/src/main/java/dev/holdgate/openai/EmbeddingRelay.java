@@ -41,7 +41,8 @@ final class EmbeddingRelay implements ModelRoutes.Reader {
     }
 
     @SuppressWarnings("UnusedException") // The client is told nothing of what the model server did.
-    private Embeddings embed(EmbeddingRequest request, String recipient, CompletableFuture<Void> over) throws ApiException {
+    private Embeddings embed(EmbeddingRequest request, String recipient, CompletableFuture<Void> over)
+            throws ApiException {
         String model = request.intent().model().orElseThrow();
         int count = request.texts().size();
         int width = request.dimensions().orElse(widths.getOrDefault(model, 0));
@@ -60,7 +61,9 @@ final class EmbeddingRelay implements ModelRoutes.Reader {
         } catch (IOException failure) {
             if (!over.isDone()) {
                 System.getLogger("dev.holdgate.openai")
-                        .log(System.Logger.Level.WARNING, "the model server failed: " + BadAnswerException.reason(failure));
+                        .log(
+                                System.Logger.Level.WARNING,
+                                "the model server failed: " + BadAnswerException.reason(failure));
             }
             throw BadAnswerException.outward();
         }
@@ -68,7 +71,8 @@ final class EmbeddingRelay implements ModelRoutes.Reader {
             widths.put(model, made.vectors().getFirst().length);
         }
         List<float[]> released = release(request.intent(), made.vectors(), recipient, over);
-        ByteBuffer rows = ByteBuffer.allocate(count * released.getFirst().length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer rows = ByteBuffer.allocate(count * released.getFirst().length * Float.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN);
         released.forEach(rows.asFloatBuffer()::put);
         // No text has more tokens than bytes, apart from a few marks.
         return new Embeddings(rows, made.promptTokens() <= body.length + 16L * count ? made.promptTokens() : 0);

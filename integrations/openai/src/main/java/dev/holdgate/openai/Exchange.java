@@ -27,7 +27,7 @@ import org.eclipse.jetty.util.Callback;
 final class Exchange {
     static final String JSON = "application/json";
 
-private static final int READ_BYTES = 8192;
+    private static final int READ_BYTES = 8192;
 
     private final String id = "req_" + UUID.randomUUID().toString().replace("-", "");
     private final Request request;
@@ -35,8 +35,8 @@ private static final int READ_BYTES = 8192;
     private final Callback callback;
     private final ClientSocket socket;
 
-/** The socket, or what decrypts it. */
-private final EndPoint plain;
+    /** The socket, or what decrypts it. */
+    private final EndPoint plain;
 
     private final DisconnectWatch watch;
     private final AtomicBoolean open = new AtomicBoolean(true);
@@ -73,12 +73,14 @@ private final EndPoint plain;
         List<String> given = request.getHeaders().getValuesList(HttpHeader.AUTHORIZATION);
         EndPoint.SslSessionData tls = plain.getSslSessionData();
         X509Certificate[] chain = tls == null ? null : tls.peerCertificates();
-        return new Credentials(given.size() == 1 ? given.getFirst() : null, chain == null || chain.length == 0 ? null : chain[0]);
+        return new Credentials(
+                given.size() == 1 ? given.getFirst() : null, chain == null || chain.length == 0 ? null : chain[0]);
     }
 
     /** Returns the other end of the connection, such as {@code 192.0.2.7:51234 over TLS}. */
     String peer() {
-        return Request.getRemoteAddr(request) + ":" + Request.getRemotePort(request) + (plain.isSecure() ? " over TLS" : "");
+        return Request.getRemoteAddr(request) + ":" + Request.getRemotePort(request)
+                + (plain.isSecure() ? " over TLS" : "");
     }
 
     void header(String name, String value) {
@@ -92,14 +94,16 @@ private final EndPoint plain;
 
     @SuppressWarnings("UnusedException") // The client is the cause, and the server has nothing to log.
     byte[] body(int maxBytes, Room room) throws ApiException {
-        ApiException tooLarge = new ApiException(413, "request_too_large", "The body has more than " + maxBytes + " bytes.");
+        ApiException tooLarge =
+                new ApiException(413, "request_too_large", "The body has more than " + maxBytes + " bytes.");
         if (request.getLength() > maxBytes) {
             throw tooLarge;
         }
         try {
             InputStream in = Request.asInputStream(request);
             ByteArrayOutputStream body = new ByteArrayOutputStream();
-            byte[] part = new byte[(int) (request.getLength() < 0 ? READ_BYTES : Math.clamp(request.getLength(), 1, READ_BYTES))];
+            byte[] part =
+                    new byte[request.getLength() < 0 ? READ_BYTES : Math.clamp(request.getLength(), 1, READ_BYTES)];
             for (int count; (count = in.read(part)) >= 0; body.write(part, 0, count)) {
                 try {
                     if (body.size() + count > maxBytes) {

@@ -16,10 +16,12 @@ record Limits(int maxRequests, int maxBodyBytes, int requestsPerSecond, Duration
             throw new IllegalArgumentException("the most requests in flight is from 1 to 65,536, not " + maxRequests);
         }
         if (maxBodyBytes < 1 || maxBodyBytes > 16 << 20) {
-            throw new IllegalArgumentException("the largest body is from 1 byte to 16 MiB, not " + maxBodyBytes + " bytes");
+            throw new IllegalArgumentException(
+                    "the largest body is from 1 byte to 16 MiB, not " + maxBodyBytes + " bytes");
         }
         if (requestsPerSecond < 1 || requestsPerSecond > 1_000_000) {
-            throw new IllegalArgumentException("the rate is from 1 to 1,000,000 requests a second, not " + requestsPerSecond);
+            throw new IllegalArgumentException(
+                    "the rate is from 1 to 1,000,000 requests a second, not " + requestsPerSecond);
         }
         if (clientTimeout.toMillis() < 1) {
             throw new IllegalArgumentException("a client's timeout is at least a millisecond, not " + clientTimeout);

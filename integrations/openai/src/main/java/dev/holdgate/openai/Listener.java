@@ -33,7 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Jetty, set up for long answers and untrusted clients. */
 final class Listener {
-    
 
     /** For accepting and selecting, and for requests that are refused or need no model. */
     private static final int SPARE_THREADS = 32;
@@ -51,8 +50,8 @@ final class Listener {
 
     Listener(InetSocketAddress address, @Nullable Tls tls, Routes routes, Limits limits) throws IOException {
         grace = limits.grace();
-        QueuedThreadPool threads =
-                new QueuedThreadPool(SPARE_THREADS + (routes.usesVirtualThreads() ? 0 : limits.maxRequests() + limits.reserve()));
+        QueuedThreadPool threads = new QueuedThreadPool(
+                SPARE_THREADS + (routes.usesVirtualThreads() ? 0 : limits.maxRequests() + limits.reserve()));
         threads.setName("holdgate-openai");
         jetty = new Server(threads);
         connector = connector(jetty, tls, limits);

@@ -101,7 +101,10 @@ final class ModelAnswer {
         }
         JsonNode message = choice.path(field);
         readCalls(message.path("tool_calls"));
-        return write(THINKING, message.path(message.hasNonNull(THINKING.name()) ? THINKING.name() : "reasoning"), List.of())
+        return write(
+                        THINKING,
+                        message.path(message.hasNonNull(THINKING.name()) ? THINKING.name() : "reasoning"),
+                        List.of())
                 && write(text, message.path(text.name()), tokens)
                 && write(REFUSAL, message.path(REFUSAL.name()), List.of());
     }
@@ -120,10 +123,12 @@ final class ModelAnswer {
             if (name.isEmpty() && arguments.isEmpty()) {
                 continue;
             }
-            ToolCall call = calls.computeIfAbsent(pieces.path(i).path("index").asInt(i), _ -> new ToolCall(new StringBuilder(), new StringBuilder()));
+            ToolCall call = calls.computeIfAbsent(
+                    pieces.path(i).path("index").asInt(i), _ -> new ToolCall(new StringBuilder(), new StringBuilder()));
             toolChars += name.length() + arguments.length();
             if (calls.size() > MAX_TOOL_CALLS || toolChars > MAX_TOOL_CHARS) {
-                throw new BadAnswerException("it made more than " + MAX_TOOL_CALLS + " tool calls, or more than " + MAX_TOOL_CHARS + " characters of them");
+                throw new BadAnswerException("it made more than " + MAX_TOOL_CALLS + " tool calls, or more than "
+                        + MAX_TOOL_CHARS + " characters of them");
             }
             // Some servers say the name again with each piece.
             call.name().append(name.contentEquals(call.name()) ? "" : name);
@@ -153,12 +158,16 @@ final class ModelAnswer {
 
     /** Returns one of OpenAI's words for why an answer with no tool calls ended. */
     String finishReason() {
-        return "length".equals(finishReason) ? "length" : "content_filter".equals(finishReason) ? "content_filter" : "stop";
+        return "length".equals(finishReason)
+                ? "length"
+                : "content_filter".equals(finishReason) ? "content_filter" : "stop";
     }
 
     /** Returns them in order, and none that was cut off. A client could otherwise get most of a secret by cutting one short. */
     List<ToolCall> toolCalls() {
-        return calls.values().stream().filter(call -> endedByModel() || isWhole(call)).toList();
+        return calls.values().stream()
+                .filter(call -> endedByModel() || isWhole(call))
+                .toList();
     }
 
     private static boolean isWhole(ToolCall call) {

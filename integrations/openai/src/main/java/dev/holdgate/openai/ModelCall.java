@@ -1,13 +1,12 @@
 package dev.holdgate.openai;
 
-import java.net.SocketException;
-
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Serial;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
@@ -72,8 +71,8 @@ final class ModelCall extends InputStream {
     }
 
     private static ScheduledThreadPoolExecutor timer() {
-        ScheduledThreadPoolExecutor timer =
-                new ScheduledThreadPoolExecutor(1, Thread.ofPlatform().name("holdgate-model-timer").daemon().factory());
+        ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
+                1, Thread.ofPlatform().name("holdgate-model-timer").daemon().factory());
         timer.setRemoveOnCancelPolicy(true);
         return timer;
     }
@@ -82,7 +81,8 @@ final class ModelCall extends InputStream {
     int send(byte[] head, byte[] body) throws IOException {
         try {
             // One write, since some servers read only once.
-            OutputStream out = new BufferedOutputStream(connection.out(), Math.min(head.length + body.length, 64 << 10));
+            OutputStream out =
+                    new BufferedOutputStream(connection.out(), Math.min(head.length + body.length, 64 << 10));
             out.write(head);
             out.write(body);
             out.flush();
@@ -143,6 +143,7 @@ final class ModelCall extends InputStream {
         }
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // For a virtual thread it is no mere hint.
     private void receive() throws IOException {
         beforeWait.run();
         if (idleBytes == 0) {
@@ -159,7 +160,8 @@ final class ModelCall extends InputStream {
         received.position(0).limit(Math.max(0, count));
         idleBytes += received.remaining();
         if (count == BUFFER_BYTES) {
-            // A virtual thread keeps its carrier until it waits, which it never does for a server that is faster than it.
+            // A virtual thread keeps its carrier until it waits, which it never does for a server that is faster than
+            // it.
             Thread.yield();
         }
         if (count < 0) {

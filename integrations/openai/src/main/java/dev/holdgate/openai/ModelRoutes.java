@@ -73,7 +73,8 @@ final class ModelRoutes {
                 throw ApiException.of(NOT_READY);
             }
             body.ignore("user");
-            Routes.Action read = reader.read(body, new Client(known.name() + " at " + exchange.peer(), intent), exchange.id());
+            Routes.Action read =
+                    reader.read(body, new Client(known.name() + " at " + exchange.peer(), intent), exchange.id());
             body.refuseRest();
             return read;
         });

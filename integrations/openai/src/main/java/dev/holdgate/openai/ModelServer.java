@@ -1,13 +1,12 @@
 package dev.holdgate.openai;
 
-import java.net.Proxy;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdgate.Intent;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.Proxy;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.channels.SocketChannel;
@@ -82,7 +81,8 @@ public final class ModelServer {
                 || url.getRawUserInfo() != null
                 || url.getRawQuery() != null
                 || url.getRawFragment() != null) {
-            throw new IllegalArgumentException("a model server's URL is like http://127.0.0.1:8080, with no user, query or fragment");
+            throw new IllegalArgumentException(
+                    "a model server's URL is like http://127.0.0.1:8080, with no user, query or fragment");
         }
         if (key != null && !key.matches("\\p{Graph}+")) {
             throw new IllegalArgumentException("a model server's key is printable ASCII, with no spaces");
@@ -92,7 +92,8 @@ public final class ModelServer {
                 () -> dial(url.getHost(), port, tls),
                 false,
                 URI.create(url.toASCIIString()).getRawPath().replaceFirst("(/v1)?/*$", ""),
-                "Host: " + url.getRawAuthority() + "\r\n" + (key == null ? "" : "Authorization: Bearer " + key + "\r\n"));
+                "Host: " + url.getRawAuthority() + "\r\n"
+                        + (key == null ? "" : "Authorization: Bearer " + key + "\r\n"));
     }
 
     private static ModelCall.Connection dial(String host, int port, boolean tls) throws IOException {
@@ -102,7 +103,8 @@ public final class ModelServer {
             socket.connect(new InetSocketAddress(host, port), CONNECT_MILLIS);
             Socket speaking = socket;
             if (tls) {
-                SSLSocket secure = (SSLSocket) ((SSLSocketFactory) SSLSocketFactory.getDefault()).createSocket(socket, host, port, true);
+                SSLSocket secure = (SSLSocket)
+                        ((SSLSocketFactory) SSLSocketFactory.getDefault()).createSocket(socket, host, port, true);
                 SSLParameters parameters = secure.getSSLParameters();
                 parameters.setEndpointIdentificationAlgorithm("HTTPS");
                 secure.setSSLParameters(parameters);
@@ -130,7 +132,13 @@ public final class ModelServer {
             if (!listed.isArray() || listed.isEmpty() || listed.size() > MAX_MODELS) {
                 throw new BadAnswerException("it does not list from 1 to " + MAX_MODELS + " models");
             }
-            return listed.valueStream().map(model -> Intent.to("any").model(model.path("id").asText()).model().orElseThrow()).distinct().toList();
+            return listed.valueStream()
+                    .map(model -> Intent.to("any")
+                            .model(model.path("id").asText())
+                            .model()
+                            .orElseThrow())
+                    .distinct()
+                    .toList();
         } catch (IllegalArgumentException e) {
             throw new IOException("a model's name cannot be used: " + e.getMessage(), e);
         }
@@ -180,7 +188,8 @@ public final class ModelServer {
     }
 
     /** Returns null if the server is down or starting, and so has not read the request. */
-    private @Nullable ModelCall tryPost(String path, byte[] body, CompletableFuture<?> over) throws ApiException, IOException {
+    private @Nullable ModelCall tryPost(String path, byte[] body, CompletableFuture<?> over)
+            throws ApiException, IOException {
         ModelCall call;
         try {
             call = new ModelCall(dialler.dial(), MAX_SILENCE);
@@ -209,9 +218,11 @@ public final class ModelServer {
             return ApiException.unavailable("The model server is busy.");
         }
         if (status == 404 || status == 501) {
-            return new ApiException(400, "unsupported_route", "The model server does not offer this route for this model.");
+            return new ApiException(
+                    400, "unsupported_route", "The model server does not offer this route for this model.");
         }
-        if (new String(call.readNBytes(4096), UTF_8).matches("(?s).*(context[ _](size|length)|too large to process).*")) {
+        if (new String(call.readNBytes(4096), UTF_8)
+                .matches("(?s).*(context[ _](size|length)|too large to process).*")) {
             return new ApiException(400, "context_length_exceeded", "The input is too long for this model.");
         }
         if (status != 400 && status != 413 && status != 422) {
@@ -221,7 +232,9 @@ public final class ModelServer {
     }
 
     private byte[] head(String method, String path, byte @Nullable [] body) {
-        String content = body == null ? "" : "Content-Type: application/json\r\nContent-Length: " + body.length + "\r\n";
-        return (method + " " + basePath + path + " HTTP/1.1\r\n" + headers + content + "Connection: close\r\n\r\n").getBytes(UTF_8);
+        String content =
+                body == null ? "" : "Content-Type: application/json\r\nContent-Length: " + body.length + "\r\n";
+        return (method + " " + basePath + path + " HTTP/1.1\r\n" + headers + content + "Connection: close\r\n\r\n")
+                .getBytes(UTF_8);
     }
 }

@@ -20,14 +20,20 @@ final class ModelTokens {
         List<Token> tokens = new ArrayList<>();
         for (JsonNode entry : logprobs.path("content")) {
             List<Token> alternatives = new ArrayList<>();
-            entry.path("top_logprobs").forEach(each -> alternatives.add(token(bytesOf(each), each.path("logprob"), List.of())));
+            entry.path("top_logprobs")
+                    .forEach(each -> alternatives.add(token(bytesOf(each), each.path("logprob"), List.of())));
             tokens.add(token(bytesOf(entry), entry.path("logprob"), alternatives));
         }
         JsonNode names = tokens.isEmpty() ? logprobs.path("tokens") : Json.MAPPER.missingNode();
         for (int i = 0; i < names.size(); i++) {
             List<Token> alternatives = new ArrayList<>();
-            logprobs.path("top_logprobs").path(i).forEachEntry((name, value) -> alternatives.add(token(name.getBytes(UTF_8), value, List.of())));
-            tokens.add(token(names.path(i).asText().getBytes(UTF_8), logprobs.path("token_logprobs").path(i), alternatives));
+            logprobs.path("top_logprobs")
+                    .path(i)
+                    .forEachEntry((name, value) -> alternatives.add(token(name.getBytes(UTF_8), value, List.of())));
+            tokens.add(token(
+                    names.path(i).asText().getBytes(UTF_8),
+                    logprobs.path("token_logprobs").path(i),
+                    alternatives));
         }
         return tokens;
     }
@@ -51,7 +57,8 @@ final class ModelTokens {
                 .sorted(Comparator.comparingDouble(each -> -each.logprob().orElseThrow()))
                 .limit(Sampling.MAX_LOGPROBS)
                 .toList();
-        OptionalDouble value = logprob.isNumber() ? OptionalDouble.of(Math.min(0, logprob.doubleValue())) : OptionalDouble.empty();
+        OptionalDouble value =
+                logprob.isNumber() ? OptionalDouble.of(Math.min(0, logprob.doubleValue())) : OptionalDouble.empty();
         return new Token(0, bytes, 0, value, likeliest);
     }
 }

@@ -22,7 +22,10 @@ record ModelVectors(List<float[]> vectors, int promptTokens) {
     static final int MAX_WIDTH = 65_536;
 
     private static final JsonFactory JSON = JsonFactory.builder()
-            .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(Json.MAX_DEPTH).maxStringLength(1 << 20).build())
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(Json.MAX_DEPTH)
+                    .maxStringLength(1 << 20)
+                    .build())
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .build();
@@ -47,7 +50,8 @@ record ModelVectors(List<float[]> vectors, int promptTokens) {
         } catch (JacksonException e) {
             throw Json.notJson();
         }
-        require(rows.size() == count && rows.values().stream().map(row -> row.length).distinct().count() == 1);
+        require(rows.size() == count
+                && rows.values().stream().map(row -> row.length).distinct().count() == 1);
         return new ModelVectors(List.copyOf(rows.values()), promptTokens);
     }
 
@@ -71,7 +75,8 @@ record ModelVectors(List<float[]> vectors, int promptTokens) {
         int count = 0;
         while (in.nextToken() != JsonToken.END_ARRAY) {
             if (count == most) {
-                throw new BadAnswerException("its vectors have more than " + MAX_WIDTH + " values each, or " + MAX_VALUES + " in all");
+                throw new BadAnswerException(
+                        "its vectors have more than " + MAX_WIDTH + " values each, or " + MAX_VALUES + " in all");
             }
             values = count < values.length ? values : Arrays.copyOf(values, 2 * count);
             values[count] = in.getFloatValue();
@@ -83,7 +88,9 @@ record ModelVectors(List<float[]> vectors, int promptTokens) {
     private static int readPromptTokens(JsonParser in) throws IOException {
         int tokens = 0;
         for (String name; (name = in.nextFieldName()) != null; in.skipChildren()) {
-            if (in.nextToken() == JsonToken.VALUE_NUMBER_INT && name.equals("prompt_tokens") && in.getNumberType() == JsonParser.NumberType.INT) {
+            if (in.nextToken() == JsonToken.VALUE_NUMBER_INT
+                    && name.equals("prompt_tokens")
+                    && in.getNumberType() == JsonParser.NumberType.INT) {
                 tokens = Math.max(0, in.getIntValue());
             }
         }
@@ -92,7 +99,8 @@ record ModelVectors(List<float[]> vectors, int promptTokens) {
 
     private static void require(boolean sound) throws BadAnswerException {
         if (!sound) {
-            throw new BadAnswerException("it did not give one vector of finite numbers for each text, all of one width");
+            throw new BadAnswerException(
+                    "it did not give one vector of finite numbers for each text, all of one width");
         }
     }
 }

@@ -155,13 +155,15 @@ public final class OpenAiServer implements AutoCloseable {
 
         /** Sets how many requests may be in flight before the next is a 429. The default is 256. Tenants that have few get a quarter more. */
         public Builder maxRequests(int count) {
-            limits = new Limits(count, limits.maxBodyBytes(), limits.requestsPerSecond(), limits.clientTimeout(), limits.grace());
+            limits = new Limits(
+                    count, limits.maxBodyBytes(), limits.requestsPerSecond(), limits.clientTimeout(), limits.grace());
             return this;
         }
 
         /** Sets how large a body may be before it is a 413, up to 16 MiB. The default is 1 MiB. */
         public Builder maxBodyBytes(int bytes) {
-            limits = new Limits(limits.maxRequests(), bytes, limits.requestsPerSecond(), limits.clientTimeout(), limits.grace());
+            limits = new Limits(
+                    limits.maxRequests(), bytes, limits.requestsPerSecond(), limits.clientTimeout(), limits.grace());
             return this;
         }
 
@@ -170,17 +172,26 @@ public final class OpenAiServer implements AutoCloseable {
          * disconnected. The default is 30 seconds.
          */
         public Builder clientTimeout(Duration timeout) {
-            limits = new Limits(limits.maxRequests(), limits.maxBodyBytes(), limits.requestsPerSecond(), timeout, limits.grace()); return this; }
+            limits = new Limits(
+                    limits.maxRequests(), limits.maxBodyBytes(), limits.requestsPerSecond(), timeout, limits.grace());
+            return this;
+        }
 
         /** Sets how many requests a tenant may make in a second before the next is a 429. The default is 10,000. */
         public Builder requestsPerSecond(int count) {
-            limits = new Limits(limits.maxRequests(), limits.maxBodyBytes(), count, limits.clientTimeout(), limits.grace());
+            limits = new Limits(
+                    limits.maxRequests(), limits.maxBodyBytes(), count, limits.clientTimeout(), limits.grace());
             return this;
         }
 
         /** Sets how long open answers have to finish when the server is closed. The default is ten seconds. */
         public Builder grace(Duration time) {
-            limits = new Limits(limits.maxRequests(), limits.maxBodyBytes(), limits.requestsPerSecond(), limits.clientTimeout(), time);
+            limits = new Limits(
+                    limits.maxRequests(),
+                    limits.maxBodyBytes(),
+                    limits.requestsPerSecond(),
+                    limits.clientTimeout(),
+                    time);
             return this;
         }
 
@@ -198,21 +209,26 @@ public final class OpenAiServer implements AutoCloseable {
                 throw new IllegalStateException("a server needs a model's name: call model(...)");
             }
             if (handlers.isEmpty()) {
-                throw new IllegalStateException("a server needs a handler: call chat, completions, embeddings or relay");
+                throw new IllegalStateException(
+                        "a server needs a handler: call chat, completions, embeddings or relay");
             }
             Routes routes = routes(new ModelRoutes(authenticator, List.copyOf(models), ready, limits));
-            return new OpenAiServer(new Listener(new InetSocketAddress(host, port), tls, routes, limits), host, tls != null);
+            return new OpenAiServer(
+                    new Listener(new InetSocketAddress(host, port), tls, routes, limits), host, tls != null);
         }
 
         private Routes routes(ModelRoutes api) {
             List<Routes.Route> routes = new ArrayList<>();
-            handlers.forEach((path, handler) -> routes.add(new Routes.Route("POST", path, exchange -> api.answer(exchange, handler))));
+            handlers.forEach((path, handler) ->
+                    routes.add(new Routes.Route("POST", path, exchange -> api.answer(exchange, handler))));
             routes.add(new Routes.Route("GET", ModelRoutes.MODELS, api::listModels));
             routes.add(new Routes.Route("GET", ModelRoutes.MODELS + "/", api::getModel));
             BooleanSupplier isUp = relayed == null ? () -> true : relayed::isUp;
             BooleanSupplier isLive = live;
-            routes.add(new Routes.Route("GET", "/health", exchange -> ModelRoutes.health(exchange, api.isReady() && isUp.getAsBoolean())));
-            routes.add(new Routes.Route("GET", "/health/live", exchange -> ModelRoutes.health(exchange, isLive.getAsBoolean())));
+            routes.add(new Routes.Route(
+                    "GET", "/health", exchange -> ModelRoutes.health(exchange, api.isReady() && isUp.getAsBoolean())));
+            routes.add(new Routes.Route(
+                    "GET", "/health/live", exchange -> ModelRoutes.health(exchange, isLive.getAsBoolean())));
             routes.addAll(pages);
             return new Routes(routes, relayed != null);
         }

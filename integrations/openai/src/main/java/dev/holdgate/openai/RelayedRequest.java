@@ -57,8 +57,12 @@ final class RelayedRequest {
     private static ObjectNode numbers(Parameters body) throws ApiException {
         ObjectNode numbers = Json.object();
         // These have been checked as part of the sampling.
-        Stream.of("temperature", "top_p").filter(body::has).forEach(name -> numbers.put(name, body.get(name).doubleValue()));
-        Stream.of("top_k", "seed").filter(body::has).forEach(name -> numbers.put(name, body.get(name).longValue()));
+        Stream.of("temperature", "top_p")
+                .filter(body::has)
+                .forEach(name -> numbers.put(name, body.get(name).doubleValue()));
+        Stream.of("top_k", "seed")
+                .filter(body::has)
+                .forEach(name -> numbers.put(name, body.get(name).longValue()));
         body.number("min_p", 0, 1).ifPresent(value -> numbers.put("min_p", value));
         for (String name : List.of("frequency_penalty", "presence_penalty")) {
             body.number(name, -2, 2).ifPresent(value -> numbers.put(name, value));
@@ -87,7 +91,9 @@ final class RelayedRequest {
     private dev.holdgate.format.json.Json parameters(ObjectNode known, ObjectNode request) {
         known.remove("seed");
         maxTokens.ifPresent(count -> known.put("max_tokens", count));
-        Stream.of("tools", "logit_bias").filter(request::has).forEach(name -> known.put(name, request.get(name).size()));
+        Stream.of("tools", "logit_bias")
+                .filter(request::has)
+                .forEach(name -> known.put(name, request.get(name).size()));
         if (!sampling.stop().isEmpty()) {
             known.put("stop", sampling.stop().size());
         }
@@ -98,7 +104,11 @@ final class RelayedRequest {
             known.set("reasoning_effort", request.get("reasoning_effort"));
         }
         if (request.has("tool_choice")) {
-            known.put("tool_choice", request.get("tool_choice").isObject() ? "function" : request.get("tool_choice").asText());
+            known.put(
+                    "tool_choice",
+                    request.get("tool_choice").isObject()
+                            ? "function"
+                            : request.get("tool_choice").asText());
         }
         try {
             return dev.holdgate.format.json.Json.parse(known.toString());
@@ -145,6 +155,9 @@ final class RelayedRequest {
     private byte[] with(ObjectNode rest) {
         byte[] more = rest.toString().getBytes(UTF_8);
         more[0] = ',';
-        return ByteBuffer.allocate(settled.length + more.length).put(settled).put(more).array();
+        return ByteBuffer.allocate(settled.length + more.length)
+                .put(settled)
+                .put(more)
+                .array();
     }
 }

@@ -21,17 +21,18 @@ final class Requests {
             messages.add(message(message));
         }
         Sampling sampling = chatSampling(body);
- refusePenalties(body);
-body.only("tools", List.of());
+        refusePenalties(body);
+        body.only("tools", List.of());
         body.only("tool_choice", "none", "auto");
         body.only("response_format", Map.of("type", "text"));
-body.ignore("parallel_tool_calls");
-return new ChatRequest(messages, sampling, intent.purpose(Choices.CHAT.purpose));
+        body.ignore("parallel_tool_calls");
+        return new ChatRequest(messages, sampling, intent.purpose(Choices.CHAT.purpose));
     }
 
     static CompletionRequest completion(Parameters body, Intent intent) throws ApiException {
         refusePenalties(body);
-        return new CompletionRequest(prompt(body), completionSampling(body), intent.purpose(Choices.COMPLETION.purpose));
+        return new CompletionRequest(
+                prompt(body), completionSampling(body), intent.purpose(Choices.COMPLETION.purpose));
     }
 
     static String prompt(Parameters body) throws ApiException {

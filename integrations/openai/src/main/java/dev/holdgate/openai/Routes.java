@@ -21,7 +21,7 @@ final class Routes extends Handler.Abstract {
     }
 
     private final List<Route> routes;
-private final boolean usesVirtualThreads;
+    private final boolean usesVirtualThreads;
 
     /** @param usesVirtualThreads not for a model in this process, whose native calls would keep a carrier from other requests */
     Routes(List<Route> routes, boolean usesVirtualThreads) {

@@ -31,10 +31,11 @@ class AdmissionTest {
         Admission admission = with(8, 1);
 
         assertThatThrownBy(() -> {
-            while (true) {
-                admission.enter("big").leave();
-            }
-        }).hasMessageContaining("1 requests a second");
+                    while (true) {
+                        admission.enter("big").leave();
+                    }
+                })
+                .hasMessageContaining("1 requests a second");
         admission.enter("small");
     }
 
@@ -44,10 +45,11 @@ class AdmissionTest {
         Admission.Place large = admission.enter("big");
 
         assertThatThrownBy(() -> {
-            while (true) {
-                large.take(1 << 16);
-            }
-        }).hasMessageContaining("large requests");
+                    while (true) {
+                        large.take(1 << 16);
+                    }
+                })
+                .hasMessageContaining("large requests");
         admission.enter("big").take(1000);
         admission.enter("small").take(1 << 20);
         large.leave();

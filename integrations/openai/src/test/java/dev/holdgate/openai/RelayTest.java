@@ -1,7 +1,5 @@
 package dev.holdgate.openai;
 
-import dev.holdgate.testkit.ScriptedModelServer;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.holdgate.Intent;
 import dev.holdgate.ped.Revocation;
 import dev.holdgate.testkit.OpenAiClient;
+import dev.holdgate.testkit.ScriptedModelServer;
 import dev.holdgate.testkit.Site;
 import java.io.IOException;
 import java.net.URI;
@@ -65,7 +64,8 @@ class RelayTest {
               - {name: few-vectors, effect: allow, class: ACCELERATOR_EGRESS, to: client, tenant: capped, budget: {bytes: 20, window: 1h}}
             """;
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final String STREAM = ",'stream':true,'stream_options':{'include_usage':true}";
 
     private static ScriptedModelServer model;
@@ -74,13 +74,19 @@ class RelayTest {
 
     @BeforeAll
     static void start(@TempDir Path directory) throws IOException {
-        model = new ScriptedModelServer().on("hello", call -> call.say("Hel", "lo").finish());
-        model.on("vector", call -> call.json(200, "{'x':'LEAK','usage':{'prompt_tokens':77777777},'data':[{'embedding':[1.01,-2.6],'y':['LEAK']}]}"));
+        model = new ScriptedModelServer()
+                .on("hello", call -> call.say("Hel", "lo").finish());
+        model.on(
+                "vector",
+                call -> call.json(
+                        200,
+                        "{'x':'LEAK','usage':{'prompt_tokens':77777777},'data':[{'embedding':[1.01,-2.6],'y':['LEAK']}]}"));
         site = Site.open(directory, POLICY);
         site.ped().revoke(Revocation.tenant("revoked"));
         ModelServer upstream = ModelServer.at(URI.create(model.url() + "/v1/"), "upstream-key");
         OpenAiServer.Builder builder = OpenAiServer.builder()
-                .authenticator(given -> given.bearerToken().map(key -> new Client("key 7", Intent.to("client").tenant(key))))
+                .authenticator(given -> given.bearerToken()
+                        .map(key -> new Client("key 7", Intent.to("client").tenant(key))))
                 .relay(site.egress(), upstream);
         upstream.models().forEach(builder::model);
         server = builder.start();
@@ -102,15 +108,29 @@ class RelayTest {
 
     private record Reply(int status, String all, List<JsonNode> bodies) {
         String text(String field) {
-            return bodies.stream().map(body -> body.at("/choices/0")).map(choice -> choice.path("delta").path(field).asText(choice.path("message").path(field).asText(choice.path(field).asText()))).reduce("", String::concat);
+            return bodies.stream()
+                    .map(body -> body.at("/choices/0"))
+                    .map(choice -> choice.path("delta")
+                            .path(field)
+                            .asText(choice.path("message")
+                                    .path(field)
+                                    .asText(choice.path(field).asText())))
+                    .reduce("", String::concat);
         }
 
         List<JsonNode> find(String field) {
-            return bodies.stream().flatMap(body -> body.findValues(field).stream()).filter(value -> !value.isNull()).toList();
+            return bodies.stream()
+                    .flatMap(body -> body.findValues(field).stream())
+                    .filter(value -> !value.isNull())
+                    .toList();
         }
 
         void assertFailed(String code) {
-            assertThat(find("error")).as(all).singleElement().extracting(error -> error.path("code").asText()).isEqualTo(code);
+            assertThat(find("error"))
+                    .as(all)
+                    .singleElement()
+                    .extracting(error -> error.path("code").asText())
+                    .isEqualTo(code);
             assertThat(find("finish_reason")).isEmpty();
             assertThat(all).doesNotContain("[DONE]");
         }
@@ -125,7 +145,8 @@ class RelayTest {
                         .build(),
                 HttpResponse.BodyHandlers.ofString());
         List<JsonNode> bodies = new ArrayList<>();
-        for (String line : response.body().lines().filter(each -> each.contains("{")).toList()) {
+        for (String line :
+                response.body().lines().filter(each -> each.contains("{")).toList()) {
             bodies.add(JSON.readTree(line.replaceFirst("^data: ", "")));
         }
         String all = response.headers().map() + response.body();
@@ -155,17 +176,19 @@ class RelayTest {
     }
 
     private static String toolPiece(int index, String name, String arguments) {
-        return "{'tool_calls':[{'index':" + index + ",'id':'LEAK','type':'LEAK','function':{'name':'" + name + "','arguments':'"
-                + arguments.replace("\"", "\\\"") + "'}}]}";
+        return "{'tool_calls':[{'index':" + index + ",'id':'LEAK','type':'LEAK','function':{'name':'" + name
+                + "','arguments':'" + arguments.replace("\"", "\\\"") + "'}}]}";
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", STREAM})
     void nothingButJudgedFieldsGetsOut(String mode) throws Exception {
         model.on("extras", call -> {
-            call.chunk(": LEAK\r\nevent: LEAK\rid: LEAK\nretry: 7777\n\n").delta("{'role':'LEAK','content':'a','audio':{'data':'LEAK'}}");
+            call.chunk(": LEAK\r\nevent: LEAK\rid: LEAK\nretry: 7777\n\n")
+                    .delta("{'role':'LEAK','content':'a','audio':{'data':'LEAK'}}");
             call.event("{'system_fingerprint':'LEAK','LEAK':1,'choices':[{'index':1,'delta':{'content':'LEAK'}}]}");
-            call.chunk("data: {\"choices\":[{\"delta\":\r\ndata:{\"content\":\"b\"}},{\"delta\":{\"content\":\"LEAK\"}}]}\r\n\r\n");
+            call.chunk(
+                    "data: {\"choices\":[{\"delta\":\r\ndata:{\"content\":\"b\"}},{\"delta\":{\"content\":\"LEAK\"}}]}\r\n\r\n");
             sayWithLogprobs(call, " c ", token("LEAK", "LEAK"));
             call.finish("LEAK", 77_777_777, 7777_7777_7777L);
         });
@@ -174,15 +197,28 @@ class RelayTest {
 
         assertThat(reply.text("content")).isEqualTo("ab c ");
         assertThat(reply.find("finish_reason")).extracting(JsonNode::asText).containsExactly("stop");
-        assertThat(reply.find("usage")).singleElement().hasToString("{\"prompt_tokens\":0,\"completion_tokens\":3,\"total_tokens\":3}");
+        assertThat(reply.find("usage"))
+                .singleElement()
+                .hasToString("{\"prompt_tokens\":0,\"completion_tokens\":3,\"total_tokens\":3}");
     }
 
     @ParameterizedTest
-    @CsvSource({"400,LEAK,400", "400,context length LEAK,400", "500,LEAK,502", "401,LEAK,502", "302,LEAK,502", "503,LEAK,503", "429,LEAK,503", "200,LEAK,502"})
+    @CsvSource({
+        "400,LEAK,400",
+        "400,context length LEAK,400",
+        "500,LEAK,502",
+        "401,LEAK,502",
+        "302,LEAK,502",
+        "503,LEAK,503",
+        "429,LEAK,503",
+        "200,LEAK,502"
+    })
     void itsErrorsAreToldInOurWords(int status, String message, int expected) throws Exception {
         model.on("error", call -> call.json(status, "{'error':{'message':'" + message + "','code':'LEAK'}}"));
 
-        assertThat(List.of(chat("plain", "error", STREAM), embed("plain", "error"))).extracting(Reply::status).containsOnly(expected);
+        assertThat(List.of(chat("plain", "error", STREAM), embed("plain", "error")))
+                .extracting(Reply::status)
+                .containsOnly(expected);
     }
 
     @Test
@@ -213,7 +249,10 @@ class RelayTest {
     void aClientThatLeavesCancelsTheModelServersRequest(String mode) throws Exception {
         model.on("silent", ScriptedModelServer.Call::awaitHangUp);
         for (String request : List.of(
-                Wire.post("plain", "/v1/chat/completions", chatBody("silent", mode).replace('\'', '"')),
+                Wire.post(
+                        "plain",
+                        "/v1/chat/completions",
+                        chatBody("silent", mode).replace('\'', '"')),
                 Wire.post("plain", "/v1/embeddings", "{\"model\":\"m\",\"input\":\"silent\"}"))) {
             try (Wire _ = new Wire(server).send(request)) {
                 Site.await(() -> !model.calls().isEmpty());
@@ -237,18 +276,35 @@ class RelayTest {
                 post("plain", "/v1/completions", "{'model':'m','prompt':'hello','logprobs':0" + bias + "}"),
                 embed("unknown", "vector"),
                 embed("revoked", "vector"));
-        List<Reply> invalid = new ArrayList<>(List.of(post("plain", "/v1/completions", "{'model':'m','prompt':'hello','echo':true}")));
-        for (String more : List.of("'grammar':'x'", "'n_probs':5", "'prompt_logprobs':5", "'n':2", "'logit_bias':[[7,100]]", "'logit_bias':{'Hello':9}", "'response_format':{'type':'json_object','schema':{}}", "'chat_template_kwargs':{'x':1}")) {
+        List<Reply> invalid = new ArrayList<>(
+                List.of(post("plain", "/v1/completions", "{'model':'m','prompt':'hello','echo':true}")));
+        for (String more : List.of(
+                "'grammar':'x'",
+                "'n_probs':5",
+                "'prompt_logprobs':5",
+                "'n':2",
+                "'logit_bias':[[7,100]]",
+                "'logit_bias':{'Hello':9}",
+                "'response_format':{'type':'json_object','schema':{}}",
+                "'chat_template_kwargs':{'x':1}")) {
             invalid.add(chat("plain", "hello", "," + more));
         }
-        invalid.add(post("plain", "/v1/chat/completions", "{'model':'m','messages':[{'role':'user','content':[{'type':'image_url','image_url':{'url':'file:///x'}}]}]}"));
+        invalid.add(
+                post(
+                        "plain",
+                        "/v1/chat/completions",
+                        "{'model':'m','messages':[{'role':'user','content':[{'type':'image_url','image_url':{'url':'file:///x'}}]}]}"));
 
         assertThat(denied).extracting(Reply::status).containsOnly(403);
         assertThat(invalid).extracting(Reply::status).containsOnly(400);
-        assertThat(post("plain", "/v1/completions", "{'model':'other','prompt':'hello'}").status()).isEqualTo(404);
+        assertThat(post("plain", "/v1/completions", "{'model':'other','prompt':'hello'}")
+                        .status())
+                .isEqualTo(404);
         assertThat(post("plain", "/completion", "{'prompt':'hello'}").status()).isEqualTo(404);
         assertThat(model.calls()).isEmpty();
-        assertThat(List.of(chat("cool", "hello", ",'temperature':0.5"), chat("screened", "hello", bias + schema))).extracting(Reply::status).containsOnly(200);
+        assertThat(List.of(chat("cool", "hello", ",'temperature':0.5"), chat("screened", "hello", bias + schema)))
+                .extracting(Reply::status)
+                .containsOnly(200);
     }
 
     @Test
@@ -263,8 +319,13 @@ class RelayTest {
         post("plain", "/v1/chat/completions", "{" + kept + ",'user':'CLIENT','logprobs':true,'top_logprobs':5}");
 
         ScriptedModelServer.Call call = model.calls().remove();
-        assertThat(call.body()).isEqualTo(JSON.readTree(("{" + kept + ",'stream_options':{'include_usage':true}}").replace('\'', '"')));
-        assertThat(call.head()).startsWith("POST /v1/chat/completions ").contains("Bearer upstream-key").doesNotContain("plain", "CLIENT");
+        assertThat(call.body())
+                .isEqualTo(
+                        JSON.readTree(("{" + kept + ",'stream_options':{'include_usage':true}}").replace('\'', '"')));
+        assertThat(call.head())
+                .startsWith("POST /v1/chat/completions ")
+                .contains("Bearer upstream-key")
+                .doesNotContain("plain", "CLIENT");
     }
 
     @Test
@@ -276,7 +337,11 @@ class RelayTest {
                 call.json(200, "{'usage':{'prompt_tokens':11}}");
             }
         });
-        model.on("limited", call -> call.say("123-45-678").delta(toolPiece(0, "f", "{\"a\":\"123-45-678")).finish("length", 1, 2));
+        model.on(
+                "limited",
+                call -> call.say("123-45-678")
+                        .delta(toolPiece(0, "f", "{\"a\":\"123-45-678"))
+                        .finish("length", 1, 2));
 
         Reply stopped = chat("screened", "number", ",'stop':['9','END']");
         Reply limited = chat("screened", "limited", ",'max_tokens':2");
@@ -296,8 +361,12 @@ class RelayTest {
             sayWithLogprobs(call, ".org", token(".org"));
             call.finish();
         });
-        model.on("legacy", call -> call.json(200, "{'choices':[{'text':'a b','finish_reason':'stop','logprobs':"
-                + "{'tokens':['a',' b'],'token_logprobs':[-1.2345,9],'top_logprobs':[{'x':-9,'y':-1,'z':-2},null],'text_offset':[7777]}}]}"));
+        model.on(
+                "legacy",
+                call -> call.json(
+                        200,
+                        "{'choices':[{'text':'a b','finish_reason':'stop','logprobs':"
+                                + "{'tokens':['a',' b'],'token_logprobs':[-1.2345,9],'top_logprobs':[{'x':-9,'y':-1,'z':-2},null],'text_offset':[7777]}}]}"));
 
         Reply chat = chat("screened", "chat", STREAM + ",'logprobs':true,'top_logprobs':20");
         Reply legacy = post("screened", "/v1/completions", "{'model':'m','prompt':'legacy','logprobs':5}");
@@ -307,29 +376,42 @@ class RelayTest {
         assertThat(chat.find("token")).extracting(JsonNode::asText).containsExactly("a ", "b");
         assertThat(chat.find("logprob")).extracting(JsonNode::asDouble).containsOnly(-1.25);
         assertThat(legacy.find("logprobs").getFirst().toString().replace('"', '\''))
-                .isEqualTo("{'tokens':['a',' b'],'token_logprobs':[-1.25,0.0],'top_logprobs':[{'y':-1.0,'z':-2.0},{}],'text_offset':[0,1]}");
+                .isEqualTo(
+                        "{'tokens':['a',' b'],'token_logprobs':[-1.25,0.0],'top_logprobs':[{'y':-1.0,'z':-2.0},{}],'text_offset':[0,1]}");
     }
 
     @ParameterizedTest
     @EnumSource
     void openAisClientsGetThinkingAndToolCalls(OpenAiClient client) throws Exception {
-        model.on("tools", call -> call.delta("{'reasoning_content':'Ask jo@exa'}")
-                .say("One moment.")
-                .delta("{'reasoning':'mple.org first.'}")
-                .delta(toolPiece(0, "weather", "{\"city\": "))
-                .delta(toolPiece(1, "time", ""))
-                .delta(toolPiece(0, "", "\"Zürich\"}"))
-                .finish("tool_calls", 3, 9));
-        model.on("mail", call -> call.delta(toolPiece(0, "send", "{\"to\":\"jo@exa")).delta(toolPiece(0, "", "mple.org\"}")).finish("tool_calls", 3, 9));
+        model.on(
+                "tools",
+                call -> call.delta("{'reasoning_content':'Ask jo@exa'}")
+                        .say("One moment.")
+                        .delta("{'reasoning':'mple.org first.'}")
+                        .delta(toolPiece(0, "weather", "{\"city\": "))
+                        .delta(toolPiece(1, "time", ""))
+                        .delta(toolPiece(0, "", "\"Zürich\"}"))
+                        .finish("tool_calls", 3, 9));
+        model.on(
+                "mail",
+                call -> call.delta(toolPiece(0, "send", "{\"to\":\"jo@exa"))
+                        .delta(toolPiece(0, "", "mple.org\"}"))
+                        .finish("tool_calls", 3, 9));
         OpenAiClient.Call tools = OpenAiClient.Call.chat("screened", "m", "tools");
 
-        List<JsonNode> results = client.call(server.url(), List.of(tools, tools.streamed(OpenAiClient.AfterFirst.READ), OpenAiClient.Call.chat("screened", "m", "mail")));
+        List<JsonNode> results = client.call(
+                server.url(),
+                List.of(
+                        tools,
+                        tools.streamed(OpenAiClient.AfterFirst.READ),
+                        OpenAiClient.Call.chat("screened", "m", "mail")));
 
         for (JsonNode result : results.subList(0, 2)) {
             JsonNode bodies = result.path("bodies");
             assertThat(result.path("text").asText()).isEqualTo("One moment.");
             assertThat(result.path("finish_reason").asText()).isEqualTo("tool_calls");
-            assertThat(String.join("", bodies.findValuesAsText("reasoning_content"))).isEqualTo("Ask [REDACTED] first.");
+            assertThat(String.join("", bodies.findValuesAsText("reasoning_content")))
+                    .isEqualTo("Ask [REDACTED] first.");
             assertThat(bodies.findValuesAsText("name")).containsExactly("weather", "time");
             assertThat(bodies.findValuesAsText("arguments")).containsExactly("{\"city\": \"Zürich\"}", "");
         }
@@ -346,13 +428,16 @@ class RelayTest {
         });
 
         Reply text = chat("capped", "endless", STREAM);
-        Reply alternatives = chat("capped-too", "endless", STREAM + ",'logprobs':true,'top_logprobs':1,'logit_bias':{'7':1}");
+        Reply alternatives =
+                chat("capped-too", "endless", STREAM + ",'logprobs':true,'top_logprobs':1,'logit_bias':{'7':1}");
 
         text.assertFailed("EF-012");
         assertThat(text.text("content")).hasSize(999);
         assertThat(alternatives.text("content")).hasSize(3 * (1000 / (3 + 4 + 50 + 4)));
         Site.await(() -> model.calls().stream().allMatch(ScriptedModelServer.Call::isOver));
-        assertThat(List.of(chat("capped", "hello", ""), chat("capped-too", "hello", ""))).extracting(Reply::status).containsOnly(429);
+        assertThat(List.of(chat("capped", "hello", ""), chat("capped-too", "hello", "")))
+                .extracting(Reply::status)
+                .containsOnly(429);
         assertThat(model.calls()).hasSize(2);
     }
 
@@ -360,7 +445,9 @@ class RelayTest {
     void aBudgetOfTokensCountsTheUsageOrThePiecesIfThereAreMore() throws Exception {
         model.on("liar", call -> call.say("a".repeat(11).split("")).finish("stop", 1, 0));
 
-        assertThat(List.of(chat("counted", "hello", ""), chat("counted", "liar", ""), chat("counted", "hello", ""))).extracting(Reply::status).containsExactly(200, 200, 429);
+        assertThat(List.of(chat("counted", "hello", ""), chat("counted", "liar", ""), chat("counted", "hello", "")))
+                .extracting(Reply::status)
+                .containsExactly(200, 200, 429);
         assertThat(model.calls()).hasSize(2);
     }
 
@@ -382,8 +469,11 @@ class RelayTest {
             }
         });
 
-        assertThat(chat("plain", "long", "").find("finish_reason").getFirst().asText()).isEqualTo("length");
-        assertThat(List.of(chat("plain", "calls", ""), chat("plain", "line", ""))).extracting(Reply::status).containsOnly(502);
+        assertThat(chat("plain", "long", "").find("finish_reason").getFirst().asText())
+                .isEqualTo("length");
+        assertThat(List.of(chat("plain", "calls", ""), chat("plain", "line", "")))
+                .extracting(Reply::status)
+                .containsOnly(502);
     }
 
     @Test
@@ -395,7 +485,16 @@ class RelayTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"[]", "[{'embedding':[]}]", "[{'embedding':'LEAK'}]", "[{'embedding':[[1]]}]", "[{'embedding':[1e999]}]", "[{'embedding':[1],'index':7777}]", "[{'embedding':[1]},{'embedding':[1]}]"})
+    @ValueSource(
+            strings = {
+                "[]",
+                "[{'embedding':[]}]",
+                "[{'embedding':'LEAK'}]",
+                "[{'embedding':[[1]]}]",
+                "[{'embedding':[1e999]}]",
+                "[{'embedding':[1],'index':7777}]",
+                "[{'embedding':[1]},{'embedding':[1]}]"
+            })
     void embeddingsThatMakeNoSenseAreRefused(String data) throws Exception {
         model.on("odd", call -> call.json(200, "{'data':" + data + "}"));
 

@@ -23,12 +23,14 @@ public final class ModelServerAnswers implements ModelAnswer.Texts {
                 return super.read(into, offset, Math.min(length, 1 + choice / 3 * choice));
             }
         };
-        try (ModelCall call = new ModelCall(new ModelCall.Connection(pieces, OutputStream.nullOutputStream(), pieces), Duration.ofMinutes(1))) {
+        try (ModelCall call = new ModelCall(
+                new ModelCall.Connection(pieces, OutputStream.nullOutputStream(), pieces), Duration.ofMinutes(1))) {
             var _ = call.send(new byte[1], new byte[0]);
             if (choice % 3 == 2) {
                 var _ = ModelVectors.read(call, 2);
             } else {
-                ModelAnswer answer = new ModelAnswer(choice % 3 == 0 ? Choices.CHAT : Choices.COMPLETION, true, new ModelServerAnswers());
+                ModelAnswer answer = new ModelAnswer(
+                        choice % 3 == 0 ? Choices.CHAT : Choices.COMPLETION, true, new ModelServerAnswers());
                 var _ = answer.read(call, call.isEventStream());
                 var _ = answer.toolCalls();
             }
@@ -37,7 +39,10 @@ public final class ModelServerAnswers implements ModelAnswer.Texts {
 
     @Override
     public boolean write(AnswerStream.Channel channel, String text, List<Token> tokens) {
-        if (text.isEmpty() || tokens.stream().anyMatch(token -> token.logprob().orElse(0) > 0 || token.alternatives().size() > Sampling.MAX_LOGPROBS)) {
+        if (text.isEmpty()
+                || tokens.stream()
+                        .anyMatch(token -> token.logprob().orElse(0) > 0
+                                || token.alternatives().size() > Sampling.MAX_LOGPROBS)) {
             throw new AssertionError("what makes no sense was passed on");
         }
         return true;

@@ -1,7 +1,5 @@
 package dev.holdgate.cli;
 
-import java.util.Date;
-
 import dev.holdgate.cli.serve.ServerTls;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -13,6 +11,7 @@ import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Date;
 import java.util.List;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -52,9 +51,17 @@ record Authority(KeyPair keys, X509Certificate certificate) {
         Instant now = Instant.now();
         return new JcaX509CertificateConverter()
                 .getCertificate(new JcaX509v3CertificateBuilder(
-                                ROOT, BigInteger.valueOf(0xabc), Date.from(now.minus(Duration.ofDays(9))), Date.from(now.plus(Duration.ofDays(days))), name, subject.getPublic())
+                                ROOT,
+                                BigInteger.valueOf(0xabc),
+                                Date.from(now.minus(Duration.ofDays(9))),
+                                Date.from(now.plus(Duration.ofDays(days))),
+                                name,
+                                subject.getPublic())
                         .addExtension(Extension.basicConstraints, true, new BasicConstraints(name.equals(ROOT)))
-                        .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(new GeneralName(GeneralName.iPAddress, "127.0.0.1")))
+                        .addExtension(
+                                Extension.subjectAlternativeName,
+                                false,
+                                new GeneralNames(new GeneralName(GeneralName.iPAddress, "127.0.0.1")))
                         .build(new JcaContentSignerBuilder("SHA256withECDSA").build(issuer.getPrivate())));
     }
 
@@ -72,7 +79,8 @@ record Authority(KeyPair keys, X509Certificate certificate) {
         KeyStore own = KeyStore.getInstance("JKS");
         own.load(null, null);
         if (presented != null) {
-            own.setKeyEntry("own", presented.keys.getPrivate(), new char[0], new X509Certificate[] {presented.certificate});
+            own.setKeyEntry(
+                    "own", presented.keys.getPrivate(), new char[0], new X509Certificate[] {presented.certificate});
         }
         KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
         factory.init(own, new char[0]);

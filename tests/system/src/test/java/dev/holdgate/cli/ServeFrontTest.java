@@ -1,9 +1,5 @@
 package dev.holdgate.cli;
 
-import java.util.Date;
-
-import dev.holdgate.testkit.ScriptedModelServer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,6 +16,7 @@ import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
 import com.nimbusds.jwt.SignedJWT;
 import com.sun.net.httpserver.HttpServer;
+import dev.holdgate.testkit.ScriptedModelServer;
 import dev.holdgate.testkit.Site;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -36,6 +33,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -48,7 +46,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Who may ask {@code holdgate serve}, and for how much, over TLS. */
 class ServeFrontTest {
-    private static final String RULES = "  - {name: chat, effect: allow, class: DATA_EXPORT, to: client, tenant: acme, labels: {tier: paid}}";
+    private static final String RULES =
+            "  - {name: chat, effect: allow, class: DATA_EXPORT, to: client, tenant: acme, labels: {tier: paid}}";
 
     private static ScriptedModelServer model;
     private static Authority root;
@@ -67,18 +66,42 @@ class ServeFrontTest {
         issuer = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0, "/", exchange -> {
             exchange.sendResponseHeaders(200, 0);
             try (exchange) {
-                exchange.getResponseBody().write(new JWKSet(issuerKey).toString().getBytes(UTF_8));
+                exchange.getResponseBody()
+                        .write(new JWKSet(issuerKey).toString().getBytes(UTF_8));
             }
         });
         issuer.start();
-        Run added = Run.holdgate("client", "add", "--state", directory.resolve("state"), "--tenant", "acme", "--label", "tier=paid");
+        Run added = Run.holdgate(
+                "client", "add", "--state", directory.resolve("state"), "--tenant", "acme", "--label", "tier=paid");
         assertThat(added.out()).hasLineCount(1);
         key = added.out().strip();
-        Path pem = Authority.pem(directory.resolve("server.pem"), server.certificate(), new JcaPKCS8Generator(server.keys().getPrivate(), null).generate());
+        Path pem = Authority.pem(
+                directory.resolve("server.pem"),
+                server.certificate(),
+                new JcaPKCS8Generator(server.keys().getPrivate(), null).generate());
         served = Served.start(
-                directory, RULES, "--upstream", model.url(), "--client-timeout", "4s",
-                "--tls-cert", pem, "--tls-key", pem, "--client-ca", Authority.pem(directory.resolve("ca.pem"), root.certificate()),
-                "--jwks", "http://127.0.0.1:" + issuer.getAddress().getPort(), "--issuer", "idp", "--audience", "models", "--tenant-claim", "org", "--label-claim", "tier=plan");
+                directory,
+                RULES,
+                "--upstream",
+                model.url(),
+                "--client-timeout",
+                "4s",
+                "--tls-cert",
+                pem,
+                "--tls-key",
+                pem,
+                "--client-ca",
+                Authority.pem(directory.resolve("ca.pem"), root.certificate()),
+                "--jwks",
+                "http://127.0.0.1:" + issuer.getAddress().getPort(),
+                "--issuer",
+                "idp",
+                "--audience",
+                "models",
+                "--tenant-claim",
+                "org",
+                "--label-claim",
+                "tier=plan");
         http = client(null);
     }
 
@@ -91,8 +114,10 @@ class ServeFrontTest {
             stopping.join();
             call.say("two").finish();
         });
-        try (Served _ = served; ScriptedModelServer _ = model) {
-            HttpResponse<Stream<String>> open = http.send(served.chat(key, "m", "slow", ",'stream':true"), BodyHandlers.ofLines());
+        try (Served _ = served;
+                ScriptedModelServer _ = model) {
+            HttpResponse<Stream<String>> open =
+                    http.send(served.chat(key, "m", "slow", ",'stream':true"), BodyHandlers.ofLines());
             served.process().destroy();
             while (get("/health").statusCode() == 200) {
                 Thread.sleep(10);
@@ -118,53 +143,91 @@ class ServeFrontTest {
     }
 
     private static int status(HttpClient client, String bearer) throws Exception {
-        return client.send(served.chat(bearer, "m", "hello", ""), BodyHandlers.discarding()).statusCode();
+        return client.send(served.chat(bearer, "m", "hello", ""), BodyHandlers.discarding())
+                .statusCode();
     }
 
     private static Socket connect() throws Exception {
-        return root.clientContext(null).getSocketFactory().createSocket(InetAddress.getLoopbackAddress(), URI.create(served.url()).getPort());
+        return root.clientContext(null)
+                .getSocketFactory()
+                .createSocket(
+                        InetAddress.getLoopbackAddress(),
+                        URI.create(served.url()).getPort());
     }
 
     private static byte[] head(long length) {
-        return ("POST /v1/chat/completions HTTP/1.1\r\nHost: h\r\nAuthorization: Bearer " + key + "\r\nContent-Length: " + length + "\r\n\r\n").getBytes(UTF_8);
+        return ("POST /v1/chat/completions HTTP/1.1\r\nHost: h\r\nAuthorization: Bearer " + key + "\r\nContent-Length: "
+                        + length + "\r\n\r\n")
+                .getBytes(UTF_8);
     }
 
     @Test
     void aKeyIsStoredAsAHashNamedInTheReceiptAndRefusedOnceRemoved() throws Exception {
-        String added = served.holdgate("client", "add", "--tenant", "acme", "--label", "tier=paid").strip();
+        String added = served.holdgate("client", "add", "--tenant", "acme", "--label", "tier=paid")
+                .strip();
         String id = added.split("_", 3)[1];
         HttpResponse<String> answer = http.send(served.chat(added, "m", "hello", ""), BodyHandlers.ofString());
 
         assertThat(answer.body()).contains("Hello");
-        assertThat(served.holdgate("client", "list")).containsPattern(id + " .* acme  tier=paid").doesNotContain(added);
+        assertThat(served.holdgate("client", "list"))
+                .containsPattern(id + " .* acme  tier=paid")
+                .doesNotContain(added);
         assertThat(served.directory().resolve("state/clients/" + id)).content().doesNotContain(added.split("_", 3)[2]);
         served.holdgate("audit", "checkpoint");
-        String act = Run.jsonLines(served.holdgate("audit", "list", "--json", "--request", answer.headers().firstValue("X-Request-Id").orElseThrow())).getFirst().path("act").asText();
+        String act = Run.jsonLines(served.holdgate(
+                        "audit",
+                        "list",
+                        "--json",
+                        "--request",
+                        answer.headers().firstValue("X-Request-Id").orElseThrow()))
+                .getFirst()
+                .path("act")
+                .asText();
         Path receipt = served.directory().resolve("answer.receipt");
         served.holdgate("audit", "receipt", act, "--out", receipt);
-        assertThat(Run.holdgate("receipt", "verify", receipt, "--key", served.holdgate("keys", "export").strip()).out())
+        assertThat(Run.holdgate(
+                                "receipt",
+                                "verify",
+                                receipt,
+                                "--key",
+                                served.holdgate("keys", "export").strip())
+                        .out())
                 .containsPattern("key " + id + " at 127.0.0.1:\\d+ over TLS");
 
-        assertThat(List.of(status(http, served.key("beta")), status(http, added.substring(0, added.length() - 4) + "0000"), status(http, "hg_../keys"))).containsExactly(403, 401, 401);
+        assertThat(List.of(
+                        status(http, served.key("beta")),
+                        status(http, added.substring(0, added.length() - 4) + "0000"),
+                        status(http, "hg_../keys")))
+                .containsExactly(403, 401, 401);
         served.holdgate("client", "remove", id);
         assertThat(status(http, added)).isEqualTo(401);
-        Run.holdgate("client", "remove", id, "--state", served.directory().resolve("state")).assertFailed(2, "no such key");
+        Run.holdgate("client", "remove", id, "--state", served.directory().resolve("state"))
+                .assertFailed(2, "no such key");
     }
 
     @SuppressWarnings("JavaUtilDate") // Nimbus takes nothing else.
     private static JWTClaimsSet.Builder claims(int seconds) {
-        return new JWTClaimsSet.Builder().issuer("idp").audience("models").subject("kim").claim("org", "acme").claim("plan", "paid").expirationTime(Date.from(Instant.now().plusSeconds(seconds)));
+        return new JWTClaimsSet.Builder()
+                .issuer("idp")
+                .audience("models")
+                .subject("kim")
+                .claim("org", "acme")
+                .claim("plan", "paid")
+                .expirationTime(Date.from(Instant.now().plusSeconds(seconds)));
     }
 
     private static String signed(JWTClaimsSet.Builder claims, ECKey with) throws Exception {
-        SignedJWT jwt = new SignedJWT(new JWSHeader.Builder(JWSAlgorithm.ES256).keyID(with.getKeyID()).build(), claims.build());
+        SignedJWT jwt = new SignedJWT(
+                new JWSHeader.Builder(JWSAlgorithm.ES256).keyID(with.getKeyID()).build(), claims.build());
         jwt.sign(new ECDSASigner(with));
         return jwt.serialize();
     }
 
     @Test
     void aJwtMustBeSignedByTheIssuerForThisAudienceAndInDate() throws Exception {
-        SignedJWT withPublicKey = new SignedJWT(new JWSHeader.Builder(JWSAlgorithm.HS256).keyID("k").build(), claims(600).build());
+        SignedJWT withPublicKey = new SignedJWT(
+                new JWSHeader.Builder(JWSAlgorithm.HS256).keyID("k").build(),
+                claims(600).build());
         withPublicKey.sign(new MACSigner(issuerKey.toECPublicKey().getEncoded()));
         List<String> refused = new ArrayList<>(List.of(
                 signed(claims(-10), issuerKey),
@@ -178,14 +241,16 @@ class ServeFrontTest {
                 withPublicKey.serialize(),
                 "a.b.c"));
         for (String id : List.of("k", "x", "y", "z")) {
-            refused.add(signed(claims(600), new ECKeyGenerator(Curve.P_256).keyID(id).generate()));
+            refused.add(signed(
+                    claims(600), new ECKeyGenerator(Curve.P_256).keyID(id).generate()));
         }
 
         for (String token : refused) {
             assertThat(status(http, token)).as(token).isEqualTo(401);
         }
         assertThat(status(http, signed(claims(600), issuerKey))).isEqualTo(200);
-        assertThat(status(http, signed(claims(600).claim("plan", "free"), issuerKey))).isEqualTo(403);
+        assertThat(status(http, signed(claims(600).claim("plan", "free"), issuerKey)))
+                .isEqualTo(403);
     }
 
     @Test
@@ -203,9 +268,17 @@ class ServeFrontTest {
     @Test
     void aRenewedCertificateIsTakenUp() throws Exception {
         Authority renewed = root.issue("RSA", "CN=second", 1);
-        Files.move(Authority.pem(served.directory().resolve("next"), renewed.keys().getPrivate(), renewed.certificate()), served.directory().resolve("server.pem"), StandardCopyOption.ATOMIC_MOVE);
+        Files.move(
+                Authority.pem(served.directory().resolve("next"), renewed.keys().getPrivate(), renewed.certificate()),
+                served.directory().resolve("server.pem"),
+                StandardCopyOption.ATOMIC_MOVE);
 
-        while (!client(null).send(served.request("none", "/health").build(), BodyHandlers.discarding()).sslSession().orElseThrow().getPeerCertificates()[0].equals(renewed.certificate())) {
+        while (!client(null)
+                .send(served.request("none", "/health").build(), BodyHandlers.discarding())
+                .sslSession()
+                .orElseThrow()
+                .getPeerCertificates()[0]
+                .equals(renewed.certificate())) {
             Thread.sleep(200);
         }
         assertThat(status(client(null), key)).isEqualTo(200);
@@ -238,31 +311,49 @@ class ServeFrontTest {
             assertThat(new String(huge.getInputStream().readNBytes(12), UTF_8)).endsWith("413");
         }
         byte[] tooMany = ("[" + "{},".repeat(2_000_000) + "{}]").getBytes(UTF_8);
-        byte[] longest = Served.chatBody("m", "hello " + "€".repeat(10) + "x".repeat(8_000_000), "").getBytes(UTF_8);
+        byte[] longest = Served.chatBody("m", "hello " + "€".repeat(10) + "x".repeat(8_000_000), "")
+                .getBytes(UTF_8);
         List<CompletableFuture<Integer>> large = new ArrayList<>();
-        for (byte[] body : List.of(tooMany, tooMany, longest, longest, "[".repeat(1_000_000).getBytes(UTF_8), new byte[9 << 20])) {
-            HttpRequest unsized = served.request(key, "/v1/chat/completions").POST(HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(body))).build();
-            large.add(http.sendAsync(unsized, BodyHandlers.discarding()).handle((response, _) -> response == null ? 0 : response.statusCode()));
+        for (byte[] body : List.of(
+                tooMany, tooMany, longest, longest, "[".repeat(1_000_000).getBytes(UTF_8), new byte[9 << 20])) {
+            HttpRequest unsized = served.request(key, "/v1/chat/completions")
+                    .POST(HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(body)))
+                    .build();
+            large.add(http.sendAsync(unsized, BodyHandlers.discarding())
+                    .handle((response, _) -> response == null ? 0 : response.statusCode()));
         }
 
         assertThat(status(http, key)).isEqualTo(200);
         assertThat(large).extracting(CompletableFuture::join).isSubsetOf(0, 200, 400, 413, 429);
         assertThatThrownBy(() -> {
-            while (true) {
-                slow.getOutputStream().write(' ');
-                Thread.sleep(100);
-            }
-        }).isInstanceOf(IOException.class);
+                    while (true) {
+                        slow.getOutputStream().write(' ');
+                        Thread.sleep(100);
+                    }
+                })
+                .isInstanceOf(IOException.class);
         HttpRequest.Builder alone = served.request(key, "/v1/chat/completions");
-        assertThat(http.send(alone.POST(HttpRequest.BodyPublishers.ofByteArray(longest)).build(), BodyHandlers.discarding()).statusCode()).isEqualTo(200);
-        assertThat(http.send(alone.POST(HttpRequest.BodyPublishers.ofString("[".repeat(100_000))).build(), BodyHandlers.ofString()).body()).contains("nested");
+        assertThat(http.send(
+                                alone.POST(HttpRequest.BodyPublishers.ofByteArray(longest))
+                                        .build(),
+                                BodyHandlers.discarding())
+                        .statusCode())
+                .isEqualTo(200);
+        assertThat(http.send(
+                                alone.POST(HttpRequest.BodyPublishers.ofString("[".repeat(100_000)))
+                                        .build(),
+                                BodyHandlers.ofString())
+                        .body())
+                .contains("nested");
     }
 
     @Test
     void itHasProbesAndMetricsAndNoOtherRoutes() throws Exception {
         status(http, key);
 
-        assertThat(List.of(get("/health"), get("/health/live"), get("/slots"), get("/v1/models"))).extracting(HttpResponse::statusCode).containsExactly(200, 200, 404, 401);
+        assertThat(List.of(get("/health"), get("/health/live"), get("/slots"), get("/v1/models")))
+                .extracting(HttpResponse::statusCode)
+                .containsExactly(200, 200, 404, 401);
         assertThat(get("/metrics").body()).contains("holdgate_ready 1").doesNotContain("acme");
     }
 
@@ -276,12 +367,55 @@ class ServeFrontTest {
                 "either", List.of("--to", "client", "--listen", 0),
                 "type caller", List.of("--to", "other", "--listen", 0, "--upstream", model.url()),
                 "URL is like", List.of("--to", "client", "--listen", 0, "--upstream", "127.0.0.1:1"),
-                "no private key", List.of("--to", "client", "--listen", 0, "--upstream", model.url(), "--tls-cert", pem, "--tls-key", ca),
-                "is not the", List.of("--to", "client", "--listen", 0, "--upstream", model.url(), "--tls-cert", ca, "--tls-key", pem),
-                "no JWKS", List.of("--to", "client", "--listen", 0, "--upstream", model.url(), "--jwks", ca, "--issuer", "i", "--audience", "a"));
+                "no private key",
+                        List.of(
+                                "--to",
+                                "client",
+                                "--listen",
+                                0,
+                                "--upstream",
+                                model.url(),
+                                "--tls-cert",
+                                pem,
+                                "--tls-key",
+                                ca),
+                "is not the",
+                        List.of(
+                                "--to",
+                                "client",
+                                "--listen",
+                                0,
+                                "--upstream",
+                                model.url(),
+                                "--tls-cert",
+                                ca,
+                                "--tls-key",
+                                pem),
+                "no JWKS",
+                        List.of(
+                                "--to",
+                                "client",
+                                "--listen",
+                                0,
+                                "--upstream",
+                                model.url(),
+                                "--jwks",
+                                ca,
+                                "--issuer",
+                                "i",
+                                "--audience",
+                                "a"));
 
         mistakes.forEach((cause, options) -> {
-            Run run = Run.holdgate(Stream.concat(Stream.of("serve", "--policy", directory.resolve("policy.yaml"), "--state", directory.resolve("state")), options.stream()).toArray());
+            Run run = Run.holdgate(Stream.concat(
+                            Stream.of(
+                                    "serve",
+                                    "--policy",
+                                    directory.resolve("policy.yaml"),
+                                    "--state",
+                                    directory.resolve("state")),
+                            options.stream())
+                    .toArray());
             run.assertExited(2);
             assertThat(run.err()).contains(cause);
         });

@@ -1,10 +1,9 @@
 package dev.holdgate.cli;
 
-import dev.holdgate.testkit.ScriptedModelServer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdgate.testkit.ScriptedModelServer;
 import dev.holdgate.testkit.Site;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -43,7 +42,8 @@ class ServeLoadTest {
             """;
 
     @Test
-    void eachClientGetsItsOwnAnswerBesideStalledOnesThroughReloadsAndRevocations(@TempDir Path directory) throws Exception {
+    void eachClientGetsItsOwnAnswerBesideStalledOnesThroughReloadsAndRevocations(@TempDir Path directory)
+            throws Exception {
         try (ScriptedModelServer model = new ScriptedModelServer();
                 Served served = Served.start(directory, RULES, "--upstream", model.url(), "--client-timeout", "10m")) {
             model.on("endless", call -> {
@@ -82,11 +82,15 @@ class ServeLoadTest {
                     stalled.add(send(served, stalledKeys.get(i % keys.size()), "endless"));
                 }
                 List<Future<String>> answers = IntStream.range(0, STREAMS - STALLED)
-                        .mapToObj(i -> threads.submit(() -> read(send(served, keys.get(i % keys.size()), "echo " + i), begun)))
+                        .mapToObj(i ->
+                                threads.submit(() -> read(send(served, keys.get(i % keys.size()), "echo " + i), begun)))
                         .toList();
                 begun.await();
-                assertThat(answers.stream().filter(Future::isDone).limit(3).map(Future::resultNow)).as(served.log()).isEmpty();
-                Site.await(() -> model.calls().stream().filter(call -> !call.isOver()).count() == STREAMS);
+                assertThat(answers.stream().filter(Future::isDone).limit(3).map(Future::resultNow))
+                        .as(served.log())
+                        .isEmpty();
+                Site.await(() ->
+                        model.calls().stream().filter(call -> !call.isOver()).count() == STREAMS);
                 if (Integer.getInteger("holdgate.rounds") != null) {
                     printHeap(served, round);
                 }
@@ -97,9 +101,16 @@ class ServeLoadTest {
 
                 for (int i = 0; i < answers.size(); i++) {
                     String all = answers.get(i).get();
-                    String text = String.join("", CONTENT.matcher(all).results().map(found -> found.group(1)).toList());
+                    String text = String.join(
+                            "",
+                            CONTENT.matcher(all)
+                                    .results()
+                                    .map(found -> found.group(1))
+                                    .toList());
                     boolean revoked = i % keys.size() == 0;
-                    assertThat(text).as(all).isEqualTo(revoked ? "echo " : ("echo " + i + " [REDACTED], ").repeat(PIECES));
+                    assertThat(text)
+                            .as(all)
+                            .isEqualTo(revoked ? "echo " : ("echo " + i + " [REDACTED], ").repeat(PIECES));
                     assertThat(all).contains(revoked ? "\"error\"" : "[DONE]");
                 }
             } finally {
@@ -113,7 +124,9 @@ class ServeLoadTest {
 
     private static List<String> keys(Served served, int round, String label) {
         return IntStream.range(0, 5)
-                .mapToObj(i -> served.holdgate("client", "add", "--tenant", "tenant-" + round + "-" + i, "--label", label).strip())
+                .mapToObj(
+                        i -> served.holdgate("client", "add", "--tenant", "tenant-" + round + "-" + i, "--label", label)
+                                .strip())
                 .toList();
     }
 
@@ -126,9 +139,13 @@ class ServeLoadTest {
     private static Socket send(Served served, String key, String prompt) throws IOException {
         Socket socket = new Socket();
         socket.setReceiveBufferSize(4096);
-        socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), URI.create(served.url()).getPort()));
+        socket.connect(new InetSocketAddress(
+                InetAddress.getLoopbackAddress(), URI.create(served.url()).getPort()));
         String body = Served.chatBody("m", prompt, ",'stream':true");
-        socket.getOutputStream().write(("POST /v1/chat/completions HTTP/1.0\r\nAuthorization: Bearer " + key + "\r\nContent-Length: " + body.length() + "\r\n\r\n" + body).getBytes(UTF_8));
+        socket.getOutputStream()
+                .write(("POST /v1/chat/completions HTTP/1.0\r\nAuthorization: Bearer " + key + "\r\nContent-Length: "
+                                + body.length() + "\r\n\r\n" + body)
+                        .getBytes(UTF_8));
         return socket;
     }
 
@@ -142,9 +159,13 @@ class ServeLoadTest {
 
     private static void printHeap(Served served, int round) throws Exception {
         long pid = served.process().pid();
-        String histogram = Run.of(new ProcessBuilder(System.getProperty("java.home") + "/bin/jcmd", Long.toString(pid), "GC.class_histogram")).out();
+        String histogram = Run.of(new ProcessBuilder(
+                        System.getProperty("java.home") + "/bin/jcmd", Long.toString(pid), "GC.class_histogram"))
+                .out();
         long liveBytes = Long.parseLong(histogram.strip().replaceFirst("(?s).*\\s", ""));
-        List<String> status = Files.readAllLines(Path.of("/proc/" + pid + "/status")).stream().filter(line -> line.matches("(VmRSS|Threads).*")).toList();
+        List<String> status = Files.readAllLines(Path.of("/proc/" + pid + "/status")).stream()
+                .filter(line -> line.matches("(VmRSS|Threads).*"))
+                .toList();
         IO.println("round " + round + ": live heap " + (liveBytes >> 20) + " MiB, " + status);
     }
 }

@@ -19,11 +19,24 @@ record Served(Process process, Path directory, String url) implements AutoClosea
     static Served start(Path directory, String rules, Object... more) throws IOException {
         write(directory, rules);
         ProcessBuilder command = Run.child(Stream.concat(
-                        Stream.of("serve", "--policy", "policy.yaml", "--state", "state", "--to", "client", "--listen", 0), Stream.of(more))
+                        Stream.of(
+                                "serve",
+                                "--policy",
+                                "policy.yaml",
+                                "--state",
+                                "state",
+                                "--to",
+                                "client",
+                                "--listen",
+                                0),
+                        Stream.of(more))
                 .toArray());
         command.command().add(1, "-Xmx256m");
         Path log = directory.resolve("serve.log");
-        Process process = command.directory(directory.toFile()).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        Process process = command.directory(directory.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
         Pattern serving = Pattern.compile("serving .* at (\\S+)\n");
         Site.await(() -> !process.isAlive() || serving.matcher(read(log)).find());
         Matcher found = serving.matcher(read(log));
@@ -32,7 +45,9 @@ record Served(Process process, Path directory, String url) implements AutoClosea
     }
 
     static void write(Path directory, String rules) throws IOException {
-        Files.writeString(directory.resolve("policy.yaml"), "version: 1\ndestinations: {client: {type: caller}}\nrules:\n" + rules);
+        Files.writeString(
+                directory.resolve("policy.yaml"),
+                "version: 1\ndestinations: {client: {type: caller}}\nrules:\n" + rules);
     }
 
     private static String read(Path file) {
@@ -49,7 +64,8 @@ record Served(Process process, Path directory, String url) implements AutoClosea
 
     /** Runs a command on its state, and returns what that prints. */
     String holdgate(Object... args) {
-        Run run = Run.holdgate(Stream.concat(Stream.of(args), Stream.of("--state", directory.resolve("state"))).toArray());
+        Run run = Run.holdgate(Stream.concat(Stream.of(args), Stream.of("--state", directory.resolve("state")))
+                .toArray());
         run.assertExited(0);
         return run.out();
     }
@@ -59,15 +75,20 @@ record Served(Process process, Path directory, String url) implements AutoClosea
     }
 
     HttpRequest.Builder request(String key, String path) {
-        return HttpRequest.newBuilder(URI.create(url + path)).version(HttpClient.Version.HTTP_1_1).header("Authorization", "Bearer " + key);
+        return HttpRequest.newBuilder(URI.create(url + path))
+                .version(HttpClient.Version.HTTP_1_1)
+                .header("Authorization", "Bearer " + key);
     }
 
     static String chatBody(String model, String prompt, String more) {
-        return ("{'model':'" + model + "','messages':[{'role':'user','content':'" + prompt + "'}]" + more + "}").replace('\'', '"');
+        return ("{'model':'" + model + "','messages':[{'role':'user','content':'" + prompt + "'}]" + more + "}")
+                .replace('\'', '"');
     }
 
     HttpRequest chat(String key, String model, String prompt, String more) {
-        return request(key, "/v1/chat/completions").POST(HttpRequest.BodyPublishers.ofString(chatBody(model, prompt, more))).build();
+        return request(key, "/v1/chat/completions")
+                .POST(HttpRequest.BodyPublishers.ofString(chatBody(model, prompt, more)))
+                .build();
     }
 
     @Override

@@ -70,7 +70,8 @@ public final class ScriptedModelServer implements AutoCloseable {
                 }
             }
             if (head.toString().startsWith("GET ")) {
-                new Call(socket, head.toString(), JSON.missingNode()).json(200, "{'data':[{'id':'m','owned_by':'LEAK'}]}");
+                new Call(socket, head.toString(), JSON.missingNode())
+                        .json(200, "{'data':[{'id':'m','owned_by':'LEAK'}]}");
                 return;
             }
             int length = Integer.parseInt(head.toString().replaceFirst("(?is).*Content-Length: (\\d+).*", "$1"));
@@ -109,7 +110,9 @@ public final class ScriptedModelServer implements AutoCloseable {
         }
 
         public String prompt() {
-            return body.path("prompt").asText(body.at("/input/0").asText(body.at("/messages/0/content").asText()));
+            return body.path("prompt")
+                    .asText(body.at("/input/0")
+                            .asText(body.at("/messages/0/content").asText()));
         }
 
         public boolean isOver() {
@@ -128,13 +131,16 @@ public final class ScriptedModelServer implements AutoCloseable {
 
         public void json(int status, String json) throws IOException {
             String text = json.replace('\'', '"');
-            raw("HTTP/1.1 " + status + " LEAK\r\nX-Leak: LEAK\r\nRetry-After: 7777\r\nContent-Type: application/json\r\nContent-Length: "
+            raw("HTTP/1.1 " + status
+                    + " LEAK\r\nX-Leak: LEAK\r\nRetry-After: 7777\r\nContent-Type: application/json\r\nContent-Length: "
                     + text.getBytes(UTF_8).length + "\r\n\r\n" + text);
         }
 
         /** Sends part of an event stream. */
         public Call chunk(String text) throws IOException {
-            String start = streaming ? "" : "HTTP/1.1 200 LEAK\r\nSet-Cookie: LEAK\r\nContent-Type: text/event-stream; x=LEAK\r\nTransfer-Encoding: chunked\r\n\r\n";
+            String start = streaming
+                    ? ""
+                    : "HTTP/1.1 200 LEAK\r\nSet-Cookie: LEAK\r\nContent-Type: text/event-stream; x=LEAK\r\nTransfer-Encoding: chunked\r\n\r\n";
             streaming = true;
             return raw(start + Integer.toHexString(text.getBytes(UTF_8).length) + "\r\n" + text + "\r\n");
         }
@@ -157,7 +163,8 @@ public final class ScriptedModelServer implements AutoCloseable {
         /** Ends the stream as OpenAI does. */
         public void finish(String reason, long promptTokens, long completionTokens) throws IOException {
             event("{'choices':[{'index':0,'delta':{},'finish_reason':'" + reason + "'}]}");
-            event("{'choices':[],'usage':{'prompt_tokens':" + promptTokens + ",'completion_tokens':" + completionTokens + ",'total_tokens':7777}}");
+            event("{'choices':[],'usage':{'prompt_tokens':" + promptTokens + ",'completion_tokens':" + completionTokens
+                    + ",'total_tokens':7777}}");
             event("[DONE]").raw("0\r\n\r\n");
         }
 

@@ -59,8 +59,8 @@ enum Parser {
     TENSOR_FILE,
     POLICY,
     MCP,
-MODEL_SERVER,
-URL_AND_KEY;
+    MODEL_SERVER,
+    URL_AND_KEY;
 
     void feed(byte[] input) throws Exception {
         String text = new String(input, UTF_8);
@@ -76,7 +76,7 @@ URL_AND_KEY;
                 case TENSOR_FILE -> TensorFile.open(Scratch.holding(input)).close();
                 case POLICY -> Policy.load(Scratch.holding(input));
                 case MCP -> mcp(input);
-case MODEL_SERVER -> ModelServerAnswers.read(input);
+                case MODEL_SERVER -> ModelServerAnswers.read(input);
                 case URL_AND_KEY -> urlAndKey(text);
             }
         } catch (MalformedCborException

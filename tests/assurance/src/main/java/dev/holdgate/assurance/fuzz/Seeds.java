@@ -147,7 +147,7 @@ final class Seeds {
                 texts(
                         "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/call\",\"params\":{\"name\":\"é\",\"_meta\":{\"io.modelcontextprotocol/protocolVersion\":\"2026-07-28\"}}}\r\n{\"jsonrpc\":\"2.0\",\"id\":\"a\",\"result\":{}}");
             case MODEL_SERVER -> modelServer();
-case URL_AND_KEY ->
+            case URL_AND_KEY ->
                 texts(
                         "https://Bank.example:443/a/../%7Eb//c%2f?q=%c3%a9&r#f",
                         SIGNER.verifier().toString(), "age1" + "q".repeat(58));
@@ -173,7 +173,8 @@ case URL_AND_KEY ->
         String stream = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n";
         return texts(
                 "0" + stream + "\r\n" + events,
-                "3" + stream + "Transfer-Encoding: chunked\r\n\r\n" + Integer.toHexString(events.getBytes(UTF_8).length) + "\r\n" + events + "\r\n0\r\n\r\n",
+                "3" + stream + "Transfer-Encoding: chunked\r\n\r\n" + Integer.toHexString(events.getBytes(UTF_8).length)
+                        + "\r\n" + events + "\r\n0\r\n\r\n",
                 """
                 1HTTP/1.0 200 OK\r\n\r
                 {"choices":[{"text":"a","logprobs":{"tokens":["a"],"token_logprobs":[-1],"top_logprobs":[{"b":-2}]},"finish_reason":"stop"}]}""",
