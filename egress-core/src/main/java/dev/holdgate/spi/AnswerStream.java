@@ -27,7 +27,7 @@ public interface AnswerStream extends AutoCloseable {
      *
      * @param sampling only its {@code logprobs} and its {@code stop} are used. Stop strings are looked for after redaction.
      * @param parameters what a policy reads as {@code args}: an object of at most 1,024 characters. It is logged, so it must
-     *     hold none of the prompt. Log probabilities are denied by default if it has {@code logit_bias}, or a {@code
+     *     hold none of the prompt. Log probabilities are denied by default if it has {@code logit_bias}, a penalty that rewards repeats, or a {@code
      *     response_format} of {@code "json_schema"}.
      * @param recipient who gets the answer, for the log and the receipt, if that is known
      */

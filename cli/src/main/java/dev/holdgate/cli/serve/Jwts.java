@@ -35,6 +35,7 @@ public final class Jwts {
     private static final int MAX_JWKS_BYTES = 1 << 20;
 
     private final DefaultJWTProcessor<SecurityContext> processor = new DefaultJWTProcessor<>();
+    private volatile boolean unreachable;
 
     /**
      * Reads the keys once, so that a mistake shows at the start.
@@ -95,11 +96,16 @@ public final class Jwts {
     Optional<Map<String, Object>> verify(String token) throws IOException {
         try {
             JWTClaimsSet claims = processor.process(SignedJWT.parse(token), null);
+            unreachable = false;
             return claims.getExpirationTime() == null ? Optional.empty() : Optional.of(claims.getClaims());
         } catch (RateLimitReachedException _) {
-            // The token names a key that was not there a moment ago.
+            // It was asked for a moment ago, and either lacked the token's key or could not be had.
+            if (unreachable) {
+                throw new IOException("the JWKS cannot be fetched");
+            }
             return Optional.empty();
         } catch (KeySourceException e) {
+            unreachable = true;
             throw new IOException("the JWKS cannot be fetched", e);
         } catch (ParseException | BadJOSEException | JOSEException | RuntimeException _) {
             return Optional.empty();

@@ -102,7 +102,7 @@ public final class AnswerScreen implements TextScreen {
         return !rules.rules().isEmpty();
     }
 
-    /** Returns the last run of tokens that spells a piece. Others may stand around it, as for thinking or for the end. */
+    /** Returns the run of tokens that spells a piece, if there is just one. Others may stand around it, as for thinking or a tool call. */
     private static List<Token> spelling(String piece, List<Token> tokens) {
         if (tokens.isEmpty() || !UTF_8.newEncoder().canEncode(piece)) {
             return List.of();
@@ -114,10 +114,10 @@ public final class AnswerScreen implements TextScreen {
                     all.append(new String(tokens.get(i).bytes(), ISO_8859_1)).length();
         }
         String wanted = new String(piece.getBytes(UTF_8), ISO_8859_1);
-        int start = all.lastIndexOf(wanted);
+        int start = all.indexOf(wanted);
         int from = Arrays.binarySearch(starts, start);
         int to = Arrays.binarySearch(starts, start + wanted.length());
-        return from < 0 || to < from ? List.of() : tokens.subList(from, to);
+        return from < 0 || to < from || all.indexOf(wanted, start + 1) >= 0 ? List.of() : tokens.subList(from, to);
     }
 
     /** Numbers the token 0 and its alternatives from 1, since the model's own IDs could carry anything. */

@@ -49,6 +49,7 @@ class TokenAllowanceTest extends SinkRig {
     private final List<String> received = new ArrayList<>();
     private long tokensLeft = 1000;
     private long bytesCounted;
+    private long maxBytes = 1000;
     private Permit permit;
     private TextTransfer text;
     private TokenAllowance allowance;
@@ -107,6 +108,26 @@ class TokenAllowanceTest extends SinkRig {
         assertThat(bytesCounted).isEqualTo(2 * (1 + 4 + 2 + 4));
         assertThat(received).containsExactly("a with 1", "a with 1", "ended");
         assertThat(text.takeTokens(screen)).isNull();
+    }
+
+    @Test
+    void itsFirstTokenAndItsFirstByteArePaidForOnceAndBeforeTheyAreMade() {
+        assertThat(text.write(allowance::payToStart)).isTrue();
+        assertThat(List.of(bytesCounted, tokensLeft)).containsExactly(1L, 1000L - 16);
+
+        write(A);
+        write(A);
+        assertThat(bytesCounted).isEqualTo(2 * (1 + 4 + 2 + 4));
+    }
+
+    @Test
+    void aChunkThatDoesNotFitUsesUpWhatIsLeftAndDoesNotLeave() {
+        maxBytes = 11 + 7;
+
+        assertThat(write(A)).isTrue();
+        assertThat(write(A)).isFalse();
+        assertThat(bytesCounted).isEqualTo(maxBytes);
+        assertThat(received).containsExactly("a with 1", "ended");
     }
 
     @Test
@@ -185,7 +206,10 @@ class TokenAllowanceTest extends SinkRig {
 
     private final class Budget implements StreamMeter {
         @Override
-        public void take(long bytes, long tokens) {
+        public void take(long bytes, long tokens) throws Refusal {
+            if (bytesCounted + bytes > maxBytes) {
+                throw new Refusal(Code.SCOPE_MISMATCH, "test:bytes", "they are spent", "Wait.");
+            }
             bytesCounted += bytes;
             tokensLeft -= tokens;
         }

@@ -2,6 +2,7 @@ package dev.holdgate.chat;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdgate.Code;
 import dev.holdgate.Intent;
 import dev.holdgate.Retry;
 import dev.holdgate.ped.Revocation;
@@ -65,6 +66,18 @@ class EmbeddingsTest {
             }
             site.ped().checkpoint();
             assertThat(site.audit()).hasSize(5).containsOnly("ACCELERATOR_EGRESS DENIED");
+        }
+    }
+
+    @Test
+    void aBudgetMustHaveRoomForThemAsTheyWillBeReduced() {
+        try (Site site =
+                under("dtype: F32, precision: {first_n: 2, otherwise: reduce}, budget: {bytes: 12, window: 1h}")) {
+            Embeddings.check(site.egress(), ACME, 1, 100);
+
+            assertThat(Site.denial(() -> Embeddings.check(site.egress(), ACME, 2, 100))
+                            .code())
+                    .isEqualTo(Code.SCOPE_MISMATCH);
         }
     }
 

@@ -8,7 +8,7 @@ import java.util.SequencedMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** Shares a server's places and its memory for bodies between tenants, and limits the rate of each. Any thread may call. */
+/** Shares a server's places and its memory for bodies and answers between tenants, and limits the rate of each. Any thread may call. */
 final class Admission {
     /** A tenant with fewer requests than this may have another from the reserve. */
     private static final int FEW_REQUESTS = 16;
@@ -100,7 +100,7 @@ final class Admission {
     /** One request's share. */
     final class Place implements Exchange.Room {
         private final Tenant tenant;
-        private long bodyBytes;
+        private long keptBytes;
         private long countedBytes;
         private boolean left;
 
@@ -108,18 +108,19 @@ final class Admission {
             this.tenant = tenant;
         }
 
-        /** One tenant may have half of the memory for bodies. */
+        /** One tenant may have half of the memory. A request counts as no more than the largest body, so a lone one always fits. */
         @Override
-        public void take(int bytes) throws ApiException {
+        public void take(long bytes) throws ApiException {
             synchronized (Admission.this) {
-                bodyBytes += bytes;
-                if (bodyBytes <= SMALL_BODY_BYTES || left) {
+                keptBytes += bytes;
+                long more = Math.min(keptBytes, limits.maxBodyBytes()) - SMALL_BODY_BYTES - countedBytes;
+                if (more <= 0 || left) {
                     return;
                 }
-                if (bodiesBytes + bytes > maxBodiesBytes || tenant.bodiesBytes + bytes > maxBodiesBytes / 2) {
+                if (bodiesBytes + more > maxBodiesBytes || tenant.bodiesBytes + more > maxBodiesBytes / 2) {
                     throw busy("Too many large requests are in flight.");
                 }
-                count(bytes);
+                count(more);
             }
         }
 

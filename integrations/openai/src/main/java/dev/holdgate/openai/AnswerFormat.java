@@ -110,6 +110,11 @@ final class AnswerFormat {
         return chars >= MAX_WHOLE_CHARS || logprobCount >= MAX_WHOLE_LOGPROBS;
     }
 
+    /** Returns about how much memory an answer that is not streamed takes at its end. */
+    long keptBytes() {
+        return 4L * chars + 500L * logprobCount;
+    }
+
     int waitingChars() {
         return events.length();
     }
@@ -133,14 +138,14 @@ final class AnswerFormat {
             last.putArray("choices");
             events.append(event(last.set("usage", usage(ending))));
         }
-        exchange.sendLastEvents(takeEvents() + "data: [DONE]\n\n");
+        exchange.sendLastPart(Exchange.EVENTS, takeEvents() + "data: [DONE]\n\n");
     }
 
     /** A stream that is cut has no finish reason and no {@code [DONE]}, and OpenAI's clients raise its last event. */
     void sendFailure(Exchange exchange, Throwable failure) {
         ApiException error = ApiException.of(failure, exchange.id());
         if (begun) {
-            exchange.sendLastEvents(takeEvents() + event(error.body()));
+            exchange.sendLastPart(Exchange.EVENTS, takeEvents() + event(error.body()));
         } else {
             exchange.send(error);
         }

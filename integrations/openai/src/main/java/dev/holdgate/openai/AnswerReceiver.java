@@ -84,7 +84,7 @@ final class AnswerReceiver implements Flow.Subscriber<Generation.Chunk> {
         if (format.isFull()) {
             started.join().generation().finish();
         }
-        return format.isStreamed() ? exchange.sendEvents(format.takeEvents()) : NOTHING_TO_WRITE;
+        return format.isStreamed() ? exchange.sendPart(Exchange.EVENTS, format.takeEvents()) : NOTHING_TO_WRITE;
     }
 
     private CompletableFuture<Void> fail(Throwable failure) {

@@ -35,6 +35,8 @@ final class AnswerRelay implements ModelAnswer.Texts {
     private final AnswerStream answer;
     private @Nullable ModelCall call;
     private long chars;
+    private long toolChars;
+    private long reservedBytes;
 
     private AnswerRelay(
             Exchange exchange, AnswerFormat format, RelayedRequest request, ModelServer server, AnswerStream answer) {
@@ -89,7 +91,9 @@ final class AnswerRelay implements ModelAnswer.Texts {
     private Throwable cutShort(Throwable failure) {
         String why = failure instanceof IOException broken
                 ? BadAnswerException.reason(broken)
-                : failure instanceof ApiException ? "it did not take the request" : "its answer could not be handled";
+                : failure instanceof ApiException
+                        ? "it did not take the request, or there was no room for its answer"
+                        : "its answer could not be handled";
         Denied failed =
                 new Denied(Code.FAIL_CLOSED, "serve:model-server", "the model server failed: " + why, "Try again.");
         answer.stop(failed);
@@ -107,17 +111,15 @@ final class AnswerRelay implements ModelAnswer.Texts {
         // secret in two.
         boolean serverStops =
                 !answer.hasContentRules() && !request.sampling.stop().isEmpty();
-        ModelAnswer made = new ModelAnswer(request.choices, answer.logprobs().isPresent(), this);
+        ModelAnswer made = new ModelAnswer(
+                request.choices, answer.logprobs().isPresent(), request.maxTokens.orElse(Integer.MAX_VALUE), this);
         boolean readWhole;
-        try (ModelCall asked =
-                server.post(request.choices.path, request.body(answer.logprobs(), serverStops), answer.outcome())) {
+        try (ModelCall asked = server.post(
+                request.choices.path, request.body(answer.logprobs(), serverStops, server), answer.outcome())) {
             call = asked;
             asked.beforeWait(this::flush);
             readWhole = made.read(asked, asked.isEventStream());
         }
-        long mostTokens = request.maxTokens.isPresent() ? request.maxTokens.getAsInt() : 4 * chars + MAX_UNSEEN_TOKENS;
-        answer.countTokens(
-                made.completionTokens() <= Math.min(mostTokens, Sampling.MAX_TOKENS) ? made.completionTokens() : 0);
         boolean byModel = readWhole && made.endedByModel() && !serverStops;
         boolean stopped = answer.end(0, byModel ? Generation.FinishReason.STOP : Generation.FinishReason.LENGTH);
         String reason = stopped ? "stop" : readWhole ? made.finishReason() : "length";
@@ -164,10 +166,11 @@ final class AnswerRelay implements ModelAnswer.Texts {
     }
 
     @Override
-    public boolean write(AnswerStream.Channel channel, String text, List<Token> tokens) throws StreamCutException {
-        requireNonNull(call).progressed();
-        chars += text.length();
+    public boolean write(AnswerStream.Channel channel, String text, List<Token> tokens)
+            throws IOException, ApiException {
+        grew(text.length());
         boolean wanted = answer.write(channel, text, tokens);
+        reserve();
         if (format.waitingChars() > MAX_WAITING_CHARS) {
             flush();
         }
@@ -175,15 +178,40 @@ final class AnswerRelay implements ModelAnswer.Texts {
     }
 
     @Override
-    public void toolCallGrew() throws StreamCutException {
-        requireNonNull(call).progressed();
+    public void toolCallGrew(int added) throws IOException, ApiException {
+        grew(added);
+        toolChars += added;
+        reserve();
         answer.countTokens(answer.tokenCount() + 1);
+    }
+
+    private void grew(int added) {
+        requireNonNull(call).progressed();
+        chars += added;
+    }
+
+    /** Counts what is kept in memory, so that many large answers at once cannot fill the heap. */
+    private void reserve() throws ApiException {
+        long keptBytes = format.keptBytes() + 2 * toolChars;
+        if (keptBytes > reservedBytes) {
+            exchange.reserve(keptBytes - reservedBytes);
+            reservedBytes = keptBytes;
+        }
+    }
+
+    /** A count that makes no sense is ignored. */
+    @Override
+    public void counted(long tokens) throws IOException {
+        long most = request.maxTokens.isPresent() ? request.maxTokens.getAsInt() : 4 * chars + MAX_UNSEEN_TOKENS;
+        if (tokens <= Math.min(most, Sampling.MAX_TOKENS)) {
+            answer.countTokens(tokens);
+        }
     }
 
     /** Waits for the client, so that one which stops reading holds up its own answer at the model server, and no other. */
     private void flush() {
         if (format.waitingChars() > 0 && exchange.isOpen()) {
-            exchange.sendEvents(format.takeEvents()).join();
+            exchange.sendPart(Exchange.EVENTS, format.takeEvents()).join();
         }
     }
 }

@@ -79,6 +79,9 @@ final class ChatPrompt {
             if (type.equals("image_url") && !media.string("url").startsWith("data:")) {
                 throw media.invalid("url", "must be a data: URL");
             }
+            if (type.equals("input_audio") && !media.string("data").matches("[A-Za-z0-9+/=\\s]*+")) {
+                throw media.invalid("data", "must be base64");
+            }
             strings(
                     media,
                     into.putObject(type),

@@ -10,6 +10,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -17,11 +19,16 @@ import java.util.concurrent.ConcurrentHashMap;
 final class EmbeddingRelay implements ModelRoutes.Reader {
     static final String PATH = "/v1/embeddings";
 
+    private static final int LIKELY_WIDTH = 1024;
+
     private final Egress egress;
     private final ModelServer server;
 
     /** How wide each model's vectors were last time, so that a budget without room for them need not wait for them. */
     private final Map<String, Integer> widths = new ConcurrentHashMap<>();
+
+    /** The models that have ignored {@code dimensions}, as llama.cpp does. */
+    private final Set<String> ofOneWidth = ConcurrentHashMap.newKeySet();
 
     EmbeddingRelay(Egress egress, ModelServer server) {
         this.egress = egress;
@@ -36,8 +43,29 @@ final class EmbeddingRelay implements ModelRoutes.Reader {
             CompletableFuture<Void> over = new CompletableFuture<>();
             exchange.onEnd(() -> over.complete(null));
             exchange.watchForDisconnect();
-            exchange.send(format.answer(request, embed(request, client.name(), over)));
+            check(request, exchange);
+            // The policy may shorten vectors that have the width which was asked for.
+            EmbeddingRequest anyWidth = new EmbeddingRequest(request.texts(), OptionalInt.empty(), request.intent());
+            format.send(exchange, anyWidth, embed(request, client.name(), over));
         };
+    }
+
+    private void check(EmbeddingRequest request, Exchange exchange) throws ApiException {
+        String model = request.intent().model().orElseThrow();
+        int count = request.texts().size();
+        int width = request.dimensions().orElse(widths.getOrDefault(model, 0));
+        if (width == 0 || width > ModelVectors.MAX_WIDTH) {
+            dev.holdgate.chat.Embeddings.check(egress, request.intent());
+        } else {
+            dev.holdgate.chat.Embeddings.check(egress, request.intent(), count, width);
+        }
+        if (ofOneWidth.contains(model)) {
+            EmbeddingFormat.requireWidth(request, widths.getOrDefault(model, width));
+        }
+        if ((long) count * width > ModelVectors.MAX_VALUES) {
+            throw ApiException.invalid("input", "must come to at most " + ModelVectors.MAX_VALUES + " numbers in all");
+        }
+        exchange.reserve(2L * Float.BYTES * count * (width == 0 ? LIKELY_WIDTH : width));
     }
 
     @SuppressWarnings("UnusedException") // The client is told nothing of what the model server did.
@@ -45,12 +73,6 @@ final class EmbeddingRelay implements ModelRoutes.Reader {
             throws ApiException {
         String model = request.intent().model().orElseThrow();
         int count = request.texts().size();
-        int width = request.dimensions().orElse(widths.getOrDefault(model, 0));
-        if (width == 0) {
-            dev.holdgate.chat.Embeddings.check(egress, request.intent());
-        } else {
-            dev.holdgate.chat.Embeddings.check(egress, request.intent(), count, width);
-        }
         ObjectNode asked = Json.object().put("model", model).put("encoding_format", "float");
         request.texts().forEach(asked.putArray("input")::add);
         request.dimensions().ifPresent(wanted -> asked.put("dimensions", wanted));
@@ -67,9 +89,12 @@ final class EmbeddingRelay implements ModelRoutes.Reader {
             }
             throw BadAnswerException.outward();
         }
-        if (request.dimensions().isEmpty()) {
-            widths.put(model, made.vectors().getFirst().length);
+        int width = made.vectors().getFirst().length;
+        if (request.dimensions().orElse(0) != width) {
+            widths.put(model, width);
+            request.dimensions().ifPresent(_ -> ofOneWidth.add(model));
         }
+        EmbeddingFormat.requireWidth(request, width);
         List<float[]> released = release(request.intent(), made.vectors(), recipient, over);
         ByteBuffer rows = ByteBuffer.allocate(count * released.getFirst().length * Float.BYTES)
                 .order(ByteOrder.LITTLE_ENDIAN);

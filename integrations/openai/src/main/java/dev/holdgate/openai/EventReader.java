@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads the data of server-sent events as JSON. Comments and all other fields are dropped. */
 final class EventReader {
     private static final byte[] DATA = "data:".getBytes(UTF_8);
+    /** Older builds of llama.cpp send this in place of data. */
+    private static final byte[] ERROR = "error:".getBytes(UTF_8);
+
     private static final byte[] DONE = "[DONE]".getBytes(UTF_8);
     private static final int MAX_EVENT_BYTES = 4 << 20;
 
@@ -47,7 +50,10 @@ final class EventReader {
                 done = Arrays.equals(buffer, from, dataEnd - 1, DONE, 0, DONE.length);
                 return done ? null : Json.ofModelServer(buffer, from, dataEnd - from);
             }
-            if (length >= DATA.length && Arrays.equals(buffer, at, at + DATA.length, DATA, 0, DATA.length)) {
+            if (startsWith(ERROR, length)) {
+                throw new BadAnswerException("it reported an error");
+            }
+            if (startsWith(DATA, length)) {
                 int start = at + DATA.length + (buffer[at + DATA.length] == ' ' ? 1 : 0);
                 System.arraycopy(buffer, start, buffer, dataEnd, lineEnd - start);
                 dataEnd += lineEnd - start;
@@ -55,6 +61,10 @@ final class EventReader {
             }
         }
         return null;
+    }
+
+    private boolean startsWith(byte[] field, int lineBytes) {
+        return lineBytes >= field.length && Arrays.equals(buffer, at, at + field.length, field, 0, field.length);
     }
 
     /** Returns where the line that starts at {@code at} ends, or -1 if the stream ends first. */

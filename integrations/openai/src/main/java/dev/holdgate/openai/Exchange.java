@@ -26,6 +26,7 @@ import org.eclipse.jetty.util.Callback;
 /** One request and its response. Any thread may call, and once the last bytes are on their way nothing more is sent. */
 final class Exchange {
     static final String JSON = "application/json";
+    static final String EVENTS = "text/event-stream; charset=utf-8";
 
     private static final int READ_BYTES = 8192;
 
@@ -42,6 +43,7 @@ final class Exchange {
     private final AtomicBoolean open = new AtomicBoolean(true);
     private final AtomicBoolean ending = new AtomicBoolean();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
+    private volatile Room room = _ -> {};
 
     Exchange(Request request, Response response, Callback callback) {
         this.request = request;
@@ -87,13 +89,14 @@ final class Exchange {
         response.getHeaders().put(name, value);
     }
 
-    /** Takes the size of each part of a body before it is kept. */
+    /** Takes the size of each part of a body or an answer before it is kept. */
     interface Room {
-        void take(int bytes) throws ApiException;
+        void take(long bytes) throws ApiException;
     }
 
     @SuppressWarnings("UnusedException") // The client is the cause, and the server has nothing to log.
-    byte[] body(int maxBytes, Room room) throws ApiException {
+    byte[] body(int maxBytes, Room given) throws ApiException {
+        room = given;
         ApiException tooLarge =
                 new ApiException(413, "request_too_large", "The body has more than " + maxBytes + " bytes.");
         if (request.getLength() > maxBytes) {
@@ -121,6 +124,11 @@ final class Exchange {
         } catch (IOException | RuntimeException e) {
             throw new ApiException(400, null, "The body did not arrive whole and in time.");
         }
+    }
+
+    /** Counts memory that its answer needs, in the room that its body was given. */
+    void reserve(long bytes) throws ApiException {
+        room.take(bytes);
     }
 
     /** Runs an action when the response has been sent or the client is gone, or now if that has happened. */
@@ -152,19 +160,19 @@ final class Exchange {
         sendLast(body, () -> head(status, type));
     }
 
-    /** Completes when the socket has taken the events, or the exchange has ended for want of that. */
-    CompletableFuture<Void> sendEvents(String events) {
+    /** Completes when the socket has taken a part of the response, or the exchange has ended for want of that. */
+    CompletableFuture<Void> sendPart(String type, String part) {
         CompletableFuture<Void> taken = new CompletableFuture<>();
-        streamHead();
-        response.write(false, ByteBuffer.wrap(events.getBytes(UTF_8)), Callback.from(() -> taken.complete(null), _ -> {
+        streamHead(type);
+        response.write(false, ByteBuffer.wrap(part.getBytes(UTF_8)), Callback.from(() -> taken.complete(null), _ -> {
             abort();
             taken.complete(null);
         }));
         return taken;
     }
 
-    void sendLastEvents(String events) {
-        sendLast(events, this::streamHead);
+    void sendLastPart(String type, String part) {
+        sendLast(part, () -> streamHead(type));
     }
 
     private void sendLast(String body, Runnable head) {
@@ -194,9 +202,9 @@ final class Exchange {
         header("Content-Type", type);
     }
 
-    private void streamHead() {
+    private void streamHead(String type) {
         if (!response.isCommitted()) {
-            head(200, "text/event-stream; charset=utf-8");
+            head(200, type);
             header("X-Accel-Buffering", "no");
             // Otherwise, with "Connection: close", a broken connection would look like the stream's end.
             if (request.getConnectionMetaData().getHttpVersion() == HttpVersion.HTTP_1_1) {

@@ -1,9 +1,7 @@
 package dev.holdgate.openai;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.holdgate.StreamCutException;
+import dev.holdgate.Refusal;
 import dev.holdgate.Token;
 import dev.holdgate.format.pattern.Place;
 import dev.holdgate.spi.AnswerStream.Channel;
@@ -25,10 +23,13 @@ final class ModelAnswer {
     /** Takes the texts of an answer. A channel's name is the field that the client gets it in. */
     interface Texts {
         /** Returns false if it wants no more. */
-        boolean write(Channel channel, String text, List<Token> tokens) throws StreamCutException;
+        boolean write(Channel channel, String text, List<Token> tokens) throws IOException, ApiException;
 
         /** Is told of each piece of a tool call, which waits until it is whole. */
-        void toolCallGrew() throws StreamCutException;
+        void toolCallGrew(int chars) throws IOException, ApiException;
+
+        /** Is told how many tokens the server says that it has made so far. */
+        void counted(long tokens) throws IOException;
     }
 
     /** A call as the model has written it so far. */
@@ -42,6 +43,7 @@ final class ModelAnswer {
     private final Choices choices;
     private final Channel text;
     private final boolean withLogprobs;
+    private final int maxTokens;
     private final Texts texts;
     private final SortedMap<Integer, ToolCall> calls = new TreeMap<>();
     private int toolChars;
@@ -49,7 +51,8 @@ final class ModelAnswer {
     private long promptTokens = -1;
     private long completionTokens = -1;
 
-    ModelAnswer(Choices choices, boolean withLogprobs, Texts texts) {
+    ModelAnswer(Choices choices, boolean withLogprobs, int maxTokens, Texts texts) {
+        this.maxTokens = maxTokens;
         this.choices = choices;
         this.text = new Channel(0, Place.TEXT, choices.textField);
         this.withLogprobs = withLogprobs;
@@ -57,7 +60,7 @@ final class ModelAnswer {
     }
 
     /** Reads a body to its clean end, and returns false if the texts wanted no more before that. */
-    boolean read(InputStream body, boolean isEventStream) throws IOException {
+    boolean read(InputStream body, boolean isEventStream) throws IOException, ApiException {
         boolean done = false;
         if (isEventStream) {
             EventReader events = new EventReader(body);
@@ -80,13 +83,21 @@ final class ModelAnswer {
         return true;
     }
 
-    private boolean read(JsonNode part, String field) throws IOException {
+    private boolean read(JsonNode part, String field) throws IOException, ApiException {
         if (part.hasNonNull("error") || part.path("object").asText().equals("error")) {
             throw new BadAnswerException("it reported an error");
         }
         promptTokens = count(part.path("usage").path("prompt_tokens"), promptTokens);
-        completionTokens = count(part.path("usage").path("completion_tokens"), completionTokens);
-        JsonNode choice = part.path("choices").path(0);
+        boolean wanted = readChoice(part.path("choices").path(0), field);
+        long made = count(part.path("usage").path("completion_tokens"), -1);
+        if (made >= 0) {
+            completionTokens = made;
+            texts.counted(made);
+        }
+        return wanted;
+    }
+
+    private boolean readChoice(JsonNode choice, String field) throws IOException, ApiException {
         if (choice.path("index").asInt() != 0) {
             return true;
         }
@@ -109,12 +120,12 @@ final class ModelAnswer {
                 && write(REFUSAL, message.path(REFUSAL.name()), List.of());
     }
 
-    private boolean write(Channel channel, JsonNode piece, List<Token> tokens) throws IOException {
+    private boolean write(Channel channel, JsonNode piece, List<Token> tokens) throws IOException, ApiException {
         String given = textOf(piece);
         return given.isEmpty() || texts.write(channel, given, tokens);
     }
 
-    private void readCalls(JsonNode pieces) throws IOException {
+    private void readCalls(JsonNode pieces) throws IOException, ApiException {
         for (int i = 0; i < pieces.size(); i++) {
             JsonNode function = pieces.path(i).path("function");
             String name = textOf(function.path("name"));
@@ -133,7 +144,7 @@ final class ModelAnswer {
             // Some servers say the name again with each piece.
             call.name().append(name.contentEquals(call.name()) ? "" : name);
             call.arguments().append(arguments);
-            texts.toolCallGrew();
+            texts.toolCallGrew(name.length() + arguments.length());
         }
     }
 
@@ -151,29 +162,44 @@ final class ModelAnswer {
         return value.isInt() && value.intValue() >= 0 ? value.intValue() : otherwise;
     }
 
-    /** Returns whether the model itself chose where the answer ends. */
+    /**
+     * Returns whether the model itself chose where the answer ends. Some servers say {@code tool_calls} even when a limit has cut
+     * a call short.
+     */
     boolean endedByModel() {
-        return "stop".equals(finishReason) || "tool_calls".equals(finishReason);
+        return ("stop".equals(finishReason) || "tool_calls".equals(finishReason)) && !isAtLimit() && !hasCutCall();
     }
 
-    /** Returns one of OpenAI's words for why an answer with no tool calls ended. */
+    private boolean isAtLimit() {
+        return completionTokens >= maxTokens;
+    }
+
+    private boolean hasCutCall() {
+        return toolCalls().size() < calls.size();
+    }
+
+    /** Returns one of OpenAI's words for why it ended, with {@code stop} for {@code tool_calls}. */
     String finishReason() {
-        return "length".equals(finishReason)
-                ? "length"
-                : "content_filter".equals(finishReason) ? "content_filter" : "stop";
+        if ("length".equals(finishReason) || hasCutCall()) {
+            return "length";
+        }
+        return "content_filter".equals(finishReason) ? "content_filter" : "stop";
     }
 
     /** Returns them in order, and none that was cut off. A client could otherwise get most of a secret by cutting one short. */
     List<ToolCall> toolCalls() {
-        return calls.values().stream()
-                .filter(call -> endedByModel() || isWhole(call))
-                .toList();
+        return calls.values().stream().filter(this::isWhole).toList();
     }
 
-    private static boolean isWhole(ToolCall call) {
+    private boolean isWhole(ToolCall call) {
+        String arguments = call.arguments().toString();
+        if (arguments.isBlank()) {
+            return !"length".equals(finishReason) && !isAtLimit();
+        }
         try {
-            return Json.parse(call.arguments().toString().getBytes(UTF_8)).isObject();
-        } catch (ApiException _) {
+            dev.holdgate.format.json.Json.requireValid(arguments);
+            return arguments.stripLeading().startsWith("{");
+        } catch (Refusal _) {
             return false;
         }
     }
@@ -181,10 +207,5 @@ final class ModelAnswer {
     /** Returns what the server says, or -1. */
     long promptTokens() {
         return promptTokens;
-    }
-
-    /** Returns what the server says, or -1. */
-    long completionTokens() {
-        return completionTokens;
     }
 }

@@ -58,7 +58,7 @@ final class ModelRoutes {
         return (body, client, _) -> {
             EmbeddingRequest request = Requests.embedding(body, client.intent());
             EmbeddingFormat format = new EmbeddingFormat(body);
-            return exchange -> exchange.send(format.answer(request, handler.embed(request)));
+            return exchange -> format.send(exchange, request, handler.embed(request));
         };
     }
 

@@ -12,9 +12,12 @@ import java.net.URI;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
@@ -51,6 +54,8 @@ public final class ModelServer {
     private final boolean confined;
     private final String basePath;
     private final String headers;
+
+    private volatile boolean vllm;
 
     // Guarded by this.
     private long probedNanos = System.nanoTime();
@@ -132,6 +137,7 @@ public final class ModelServer {
             if (!listed.isArray() || listed.isEmpty() || listed.size() > MAX_MODELS) {
                 throw new BadAnswerException("it does not list from 1 to " + MAX_MODELS + " models");
             }
+            vllm = listed.path(0).path("owned_by").asText().equals("vllm");
             return listed.valueStream()
                     .map(model -> Intent.to("any")
                             .model(model.path("id").asText())
@@ -142,6 +148,11 @@ public final class ModelServer {
         } catch (IllegalArgumentException e) {
             throw new IOException("a model's name cannot be used: " + e.getMessage(), e);
         }
+    }
+
+    /** Returns whether it can give its usage in every event. vLLM can, and needs to, since it merges tokens for a slow reader. */
+    boolean countsAsItGoes() {
+        return vllm;
     }
 
     /** Returns whether it took a connection, within the last second. */
@@ -177,8 +188,15 @@ public final class ModelServer {
      */
     ModelCall post(String path, byte[] body, CompletableFuture<?> over) throws ApiException, IOException {
         long deadlineNanos = System.nanoTime() + (confined ? RESTART_TIME.toNanos() : 0);
+        AtomicReference<@Nullable ModelCall> latest = new AtomicReference<>();
+        var _ = over.whenComplete((_, _) -> Optional.ofNullable(latest.get()).ifPresent(ModelCall::close));
         do {
-            ModelCall call = tryPost(path, body, over);
+            ModelCall call = tryPost(path, body, opened -> {
+                latest.set(opened);
+                if (over.isDone()) {
+                    opened.close();
+                }
+            });
             if (call != null) {
                 return call;
             }
@@ -188,7 +206,7 @@ public final class ModelServer {
     }
 
     /** Returns null if the server is down or starting, and so has not read the request. */
-    private @Nullable ModelCall tryPost(String path, byte[] body, CompletableFuture<?> over)
+    private @Nullable ModelCall tryPost(String path, byte[] body, Consumer<ModelCall> onOpen)
             throws ApiException, IOException {
         ModelCall call;
         try {
@@ -196,7 +214,7 @@ public final class ModelServer {
         } catch (IOException _) {
             return null;
         }
-        var _ = over.whenComplete((_, _) -> call.close());
+        onOpen.accept(call);
         try {
             int status = call.send(head("POST", path, body), body);
             if (status == 200) {

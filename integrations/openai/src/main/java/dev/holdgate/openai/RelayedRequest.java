@@ -17,6 +17,9 @@ import java.util.stream.Stream;
 final class RelayedRequest {
     private static final int MAX_BIASED_TOKENS = 1024;
 
+    /** So many fit in the JSON of one answer. */
+    private static final int MAX_UNSTREAMED_LOGPROBS = 20_000;
+
     final Choices choices;
     final Sampling sampling;
 
@@ -128,7 +131,7 @@ final class RelayedRequest {
      * @param logprobs how many alternatives may leave, if any log probabilities may
      * @param withStop whether the model server is to look for the stop strings
      */
-    byte[] body(OptionalInt logprobs, boolean withStop) {
+    byte[] body(OptionalInt logprobs, boolean withStop, ModelServer server) {
         ObjectNode rest = Json.object();
         maxTokens.ifPresent(count -> rest.put("max_tokens", count));
         if (withStop && !sampling.stop().isEmpty()) {
@@ -141,9 +144,14 @@ final class RelayedRequest {
         }
         // A stream can be judged as it comes and cut short at once, and need not be kept in memory.
         if (mustBeWhole && logprobs.isPresent()) {
-            return with(rest.put("stream", false));
+            int fitting = MAX_UNSTREAMED_LOGPROBS / (1 + Math.max(1, logprobs.getAsInt()));
+            return with(rest.put("stream", false).put("max_tokens", Math.min(fitting, maxTokens.orElse(fitting))));
         }
-        rest.put("stream", true).putObject("stream_options").put("include_usage", true);
+        ObjectNode options =
+                rest.put("stream", true).putObject("stream_options").put("include_usage", true);
+        if (server.countsAsItGoes()) {
+            options.put("continuous_usage_stats", true);
+        }
         return with(rest);
     }
 

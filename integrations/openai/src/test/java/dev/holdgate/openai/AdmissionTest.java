@@ -41,18 +41,19 @@ class AdmissionTest {
 
     @Test
     void oneTenantsLargeBodiesKeepOutNeitherSmallOnesNorAnothers() throws ApiException {
-        Admission admission = with(8, 1_000_000);
-        Admission.Place large = admission.enter("big");
+        Admission admission = with(65_536, 1_000_000);
+        List<Admission.Place> large = new ArrayList<>();
 
         assertThatThrownBy(() -> {
                     while (true) {
-                        large.take(1 << 16);
+                        large.add(admission.enter("big"));
+                        large.getLast().take(Integer.MAX_VALUE);
                     }
                 })
                 .hasMessageContaining("large requests");
         admission.enter("big").take(1000);
         admission.enter("small").take(1 << 20);
-        large.leave();
+        large.getFirst().leave();
         admission.enter("big").take(1 << 20);
     }
 }

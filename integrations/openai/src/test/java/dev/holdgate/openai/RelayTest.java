@@ -17,6 +17,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -228,6 +229,7 @@ class RelayTest {
                 call -> call.raw("0\r\n\r\n"),
                 call -> call.event("{'choices':[{'finish_reason':'stop'}]}"),
                 call -> call.event("{'error':{'message':'LEAK'}}").finish(),
+                call -> call.chunk("error: LEAK\n\n").event("[DONE]"),
                 call -> call.event("{LEAK").finish(),
                 call -> call.event("[".repeat(100_000)).finish(),
                 call -> call.delta("{'content':['LEAK']}").finish(),
@@ -273,6 +275,7 @@ class RelayTest {
                 chat("cool", "hello", ""),
                 chat("screened", "hello", bias + ",'logprobs':true"),
                 chat("screened", "hello", schema + ",'logprobs':true"),
+                chat("screened", "hello", ",'repetition_penalty':0.01,'logprobs':true"),
                 post("plain", "/v1/completions", "{'model':'m','prompt':'hello','logprobs':0" + bias + "}"),
                 embed("unknown", "vector"),
                 embed("revoked", "vector"));
@@ -295,6 +298,12 @@ class RelayTest {
                         "/v1/chat/completions",
                         "{'model':'m','messages':[{'role':'user','content':[{'type':'image_url','image_url':{'url':'file:///x'}}]}]}"));
 
+        invalid.add(
+                post(
+                        "plain",
+                        "/v1/chat/completions",
+                        "{'model':'m','messages':[{'role':'user','content':[{'type':'input_audio','input_audio':{'data':'file:///x'}}]}]}"));
+
         assertThat(denied).extracting(Reply::status).containsOnly(403);
         assertThat(invalid).extracting(Reply::status).containsOnly(400);
         assertThat(post("plain", "/v1/completions", "{'model':'other','prompt':'hello'}")
@@ -314,7 +323,7 @@ class RelayTest {
                 {'role':'assistant','content':null,'reasoning_content':'hm','tool_calls':[{'id':'c','type':'function','function':{'name':'f','arguments':'{}'}}]},
                 {'role':'tool','content':[{'type':'text','text':'42'}],'tool_call_id':'c'}],
                 'tools':[{'type':'function','function':{'name':'f','description':'d','parameters':{'type':'object'},'strict':true}}],
-                'tool_choice':'required','seed':9007199254740993,'min_p':0.1,'presence_penalty':-1.5,'max_tokens':7,'stop':['x'],'stream':true""";
+                'tool_choice':'required','seed':9007199254740993,'min_p':0.1,'presence_penalty':1.5,'max_tokens':7,'stop':['x'],'stream':true""";
 
         post("plain", "/v1/chat/completions", "{" + kept + ",'user':'CLIENT','logprobs':true,'top_logprobs':5}");
 
@@ -341,16 +350,19 @@ class RelayTest {
                 "limited",
                 call -> call.say("123-45-678")
                         .delta(toolPiece(0, "f", "{\"a\":\"123-45-678"))
-                        .finish("length", 1, 2));
+                        .finish(call.prompt().contains("vllm") ? "tool_calls" : "length", 1, 2));
 
         Reply stopped = chat("screened", "number", ",'stop':['9','END']");
-        Reply limited = chat("screened", "limited", ",'max_tokens':2");
 
         assertThat(model.calls()).noneMatch(call -> call.body().has("stop"));
         assertThat(stopped.text("content")).isEqualTo("[REDACTED] and ");
         assertThat(stopped.find("finish_reason").getFirst().asText()).isEqualTo("stop");
         assertThat(stopped.find("prompt_tokens").getFirst().asInt()).isEqualTo(11);
-        assertThat(limited.all()).contains("[REDACTED]", "\"length\"").doesNotContain("123-45");
+        for (String prompt : List.of("limited", "limited as by vllm")) {
+            assertThat(chat("screened", prompt, ",'max_tokens':2").all())
+                    .contains("[REDACTED]", "\"length\"")
+                    .doesNotContain("123-45");
+        }
     }
 
     @Test
@@ -482,6 +494,31 @@ class RelayTest {
         assertThat(embed("capped", "vector").status()).isEqualTo(200);
         assertThat(embed("capped", "vector").status()).isEqualTo(429);
         assertThat(model.calls()).hasSize(2);
+        for (int i = 0; i < 2; i++) {
+            assertThat(post("capped", "/v1/embeddings", "{'model':'m','input':'vector','dimensions':1}")
+                            .all())
+                    .contains("can only be 2");
+        }
+        assertThat(model.calls()).hasSize(3);
+    }
+
+    @Test
+    void manyEmbeddingsArriveWholeAndInOrder() throws Exception {
+        List<String> rows = IntStream.range(0, 2048)
+                .mapToObj(i -> "{'index':" + (2047 - i) + ",'embedding':[" + (i % 8 + ",").repeat(99) + "1]}")
+                .toList();
+        model.on("many", call -> call.json(200, "{'data':" + rows + "}"));
+
+        List<JsonNode> vectors = post(
+                        "plain", "/v1/embeddings", "{'model':'m','input':[" + "'many',".repeat(2047) + "'many']}")
+                .find("embedding");
+
+        assertThat(vectors).hasSize(2048).allMatch(vector -> vector.size() == 100);
+        assertThat(vectors.subList(2045, 2048))
+                .extracting(vector -> vector.get(0).asInt())
+                .containsExactly(2, 1, 0);
+        // The next request's check goes by the latest width.
+        embed("plain", "vector");
     }
 
     @ParameterizedTest

@@ -30,10 +30,12 @@ public final class ModelServerAnswers implements ModelAnswer.Texts {
                 var _ = ModelVectors.read(call, 2);
             } else {
                 ModelAnswer answer = new ModelAnswer(
-                        choice % 3 == 0 ? Choices.CHAT : Choices.COMPLETION, true, new ModelServerAnswers());
+                        choice % 3 == 0 ? Choices.CHAT : Choices.COMPLETION, true, 2, new ModelServerAnswers());
                 var _ = answer.read(call, call.isEventStream());
-                var _ = answer.toolCalls();
+                var _ = answer.finishReason();
             }
+        } catch (ApiException e) {
+            throw new AssertionError("nothing here runs out of room", e);
         }
     }
 
@@ -49,5 +51,8 @@ public final class ModelServerAnswers implements ModelAnswer.Texts {
     }
 
     @Override
-    public void toolCallGrew() {}
+    public void toolCallGrew(int chars) {}
+
+    @Override
+    public void counted(long tokens) {}
 }

@@ -17,13 +17,17 @@ public record Logprobs(LogprobLimit limit, boolean reduces, boolean allowsBias) 
     /** What a rule without the key has. */
     public static final Logprobs NONE = new Logprobs(LogprobLimit.NONE, true, false);
 
+    /** Below these, a penalty favours the tokens that the client has put in its prompt. */
+    private static final Map<String, Integer> NEUTRAL_PENALTIES =
+            Map.of("frequency_penalty", 0, "presence_penalty", 0, "repeat_penalty", 1, "repetition_penalty", 1);
+
     /** Says why an act is denied, or returns null. */
     Requirement.@Nullable Unmet exceededBy(Descriptor act) {
         Object asked = Field.LOGPROBS.of(act);
         if (asked != null && !allowsBias && forcesTokens(act.subject().args().members())) {
             return new Requirement.Unmet(
                     Code.PRECISION_MISMATCH,
-                    "the act asks for log probabilities together with 'logit_bias' or a JSON schema, which is how models are extracted",
+                    "the act asks for log probabilities together with 'logit_bias', a JSON schema or a penalty that rewards repeats, which is how models are extracted",
                     "Ask for only one of them, or put 'logit_bias: allow' in the rule's 'logprobs'.");
         }
         if (reduces || asked == null || (asked instanceof Long top && top <= limit.top())) {
@@ -38,6 +42,10 @@ public record Logprobs(LogprobLimit limit, boolean reduces, boolean allowsBias) 
 
     /** A client that can make the model choose any token can read out every token's log probability. */
     private static boolean forcesTokens(Map<String, Object> parameters) {
-        return parameters.containsKey("logit_bias") || "json_schema".equals(parameters.get("response_format"));
+        return parameters.containsKey("logit_bias")
+                || "json_schema".equals(parameters.get("response_format"))
+                || NEUTRAL_PENALTIES.entrySet().stream()
+                        .anyMatch(each -> parameters.get(each.getKey()) instanceof Number given
+                                && given.doubleValue() < each.getValue());
     }
 }

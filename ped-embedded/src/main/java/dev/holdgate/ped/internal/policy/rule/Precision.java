@@ -98,12 +98,4 @@ public record Precision(Reduction limits, boolean reduces, int maxMantissaBits) 
     private static long last(List<?> shape) {
         return shape.isEmpty() ? 1 : (Long) shape.getLast();
     }
-
-    /** Returns whether it may make an output smaller, and not just round it. */
-    boolean shrinks() {
-        return reduces()
-                && (limits().cast().isPresent()
-                        || limits().topK().isPresent()
-                        || limits().firstN().isPresent());
-    }
 }

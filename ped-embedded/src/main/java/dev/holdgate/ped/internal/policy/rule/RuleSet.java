@@ -3,12 +3,14 @@ package dev.holdgate.ped.internal.policy.rule;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
+import dev.holdgate.DType;
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Reduction;
 import dev.holdgate.Refusal;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.act.Value;
 import dev.holdgate.format.json.Json;
+import dev.holdgate.format.tensor.Plan;
 import dev.holdgate.spi.Call;
 import dev.holdgate.spi.state.Budget;
 import dev.holdgate.spi.term.Requirement;
@@ -116,7 +118,7 @@ public final class RuleSet {
         }
         Charges charges = new Charges(tensor);
         boolean possible = false;
-        boolean mayShrink = false;
+        Reduction steps = null;
         for (int i : allowIndex.candidates(tensor).stream().toArray()) {
             Rule rule = allows.get(i);
             RuleFailure failure = rule.failure(tensor);
@@ -128,13 +130,34 @@ public final class RuleSet {
                 possible |= releasing.get(i);
             }
             Precision precision = rule.terms().precision();
-            mayShrink |= precision != null && precision.shrinks();
+            if (precision != null && precision.reduces() && (failure == null || failure.denies())) {
+                steps = steps == null ? precision.limits() : steps.and(precision.limits());
+            }
         }
         if (!possible) {
             throw new Refusal(nearestMiss(tensor, null));
         }
-        return new Forecast(
-                charges.budgets(), mayShrink ? 1 : Math.max(1, tensor.subject().bytes()));
+        return new Forecast(charges.budgets(), Math.max(1, leastBytes(tensor, steps)));
+    }
+
+    private static long leastBytes(Descriptor tensor, @Nullable Reduction steps) {
+        long bytes = tensor.subject().bytes();
+        if (steps != null
+                && Field.SHAPE.of(tensor) instanceof List<?> shape
+                && Field.DTYPE.of(tensor) instanceof String dtype) {
+            try {
+                return Math.min(
+                        bytes,
+                        Plan.of(
+                                        DType.valueOf(dtype),
+                                        shape.stream().map(Long.class::cast).toList(),
+                                        steps)
+                                .sizeBytes());
+            } catch (Refusal _) {
+                return 0;
+            }
+        }
+        return bytes;
     }
 
     /** A deny that applies is reported before one that cannot be decided. */
