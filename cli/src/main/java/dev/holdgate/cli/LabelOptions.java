@@ -36,6 +36,9 @@ final class LabelOptions {
         if (equals < 0) {
             throw new IllegalArgumentException("--label takes KEY=VALUE, such as tier=free, not " + Words.quote(label));
         }
+        if (label.matches("(?s)[^=]*=.*,\\s*[\\w./-]+=.*")) {
+            throw new IllegalArgumentException("give each label a --label of its own, and not " + Words.quote(label));
+        }
         String key = label.substring(0, equals);
         if (intent.labels().containsKey(key)) {
             throw new IllegalArgumentException("the label '" + key + "' is given twice");

@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
 
 /** The options of {@code serve} that say which model server it stands in front of. */
 final class ModelServerOptions {
-    private static final String KEY = "HOLDGATE_UPSTREAM_KEY";
+    static final String KEY = "HOLDGATE_UPSTREAM_KEY";
 
     @Option(
             names = "--upstream",
@@ -72,6 +72,9 @@ final class ModelServerOptions {
     }
 
     ConfinedServer.Settings confined(List<Path> hidden) {
+        if (command.size() == 1 && command.getFirst().contains(" ")) {
+            throw new IllegalArgumentException("give the model server's command as separate words, with no quotes around it all");
+        }
         Map<String, String> environment = new HashMap<>();
         for (String variable : variables) {
             String[] parts = variable.split("=", 2);

@@ -7,6 +7,7 @@ import dev.holdgate.Intent;
 import dev.holdgate.cli.sandbox.ConfinedServer;
 import dev.holdgate.cli.serve.ApiKeys;
 import dev.holdgate.cli.terminal.Terminal;
+import dev.holdgate.data.Canonical;
 import dev.holdgate.micrometer.HoldgateMetrics;
 import dev.holdgate.openai.ModelServer;
 import dev.holdgate.openai.OpenAiServer;
@@ -19,6 +20,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -69,8 +71,8 @@ final class ServeCommand implements Action {
             throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
         }
         try (StopSignal signal = new StopSignal(front.grace());
-                Egress egress =
-                        Egress.builder().backend(Backends.cpu()).ped(openPed()).build();
+                PolicyDomain domain = openPed();
+Egress egress = Egress.builder().backend(Backends.cpu()).ped(domain).build();
                 ConfinedServer confined = running == null ? ConfinedServer.start(settings, this::notice) : null) {
             ModelServer relayed = running == null ? ModelServer.confined(requireNonNull(confined)::connect) : running;
             if (confined != null) {
@@ -79,7 +81,7 @@ final class ServeCommand implements Action {
             while (models.isEmpty() && !signal.isRaised() && !lists(relayed)) {
                 Thread.sleep(POLL);
             }
-            return signal.isRaised() ? ExitStatus.OK : serve(server.relay(egress, relayed), egress, signal);
+            return signal.isRaised() ? ExitStatus.OK : serve(server.relay(egress, relayed), egress, domain, signal);
         } catch (IOException | InterruptedException e) {
             throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);
         }
@@ -87,14 +89,21 @@ final class ServeCommand implements Action {
 
     private PolicyDomain openPed() {
         PolicyDomain opened = ped.open();
-        Declaration declared = opened.destinations().get(Intent.to(to).destination());
-        if (declared == null || !declared.type().equals(Declaration.CALLER)) {
+        if (!declaresClients(opened)) {
             opened.close();
-            throw new Failure(
-                    ExitStatus.BAD_INPUT,
-                    "--to names a destination of the type caller, so the policy needs " + to + ": {type: caller}");
+            throw new Failure(ExitStatus.BAD_INPUT, undeclared(opened));
         }
         return opened;
+    }
+
+    private boolean declaresClients(PolicyDomain domain) {
+        Declaration declared = domain.destinations().get(Canonical.name(to));
+        return declared != null && declared.type().equals(Declaration.CALLER);
+    }
+
+    private String undeclared(PolicyDomain domain) {
+        return "--to must name a destination of the type caller, and the policy has no " + to + ": {type: caller}. It declares "
+                + new TreeSet<>(domain.destinations().keySet());
     }
 
     private boolean lists(ModelServer server) {
@@ -104,17 +113,17 @@ final class ServeCommand implements Action {
         } catch (IOException e) {
             String problem = Failure.reason(e);
             if (!problem.equals(lastProblem)) {
-                notice("waiting for the model server: " + problem);
+                notice("waiting for the model server: " + problem + (problem.endsWith("key") ? " in " + ModelServerOptions.KEY : ""));
                 lastProblem = problem;
             }
             return false;
         }
     }
 
-    private ExitStatus serve(OpenAiServer.Builder builder, Egress egress, StopSignal signal)
+    private ExitStatus serve(OpenAiServer.Builder builder, Egress egress, PolicyDomain domain, StopSignal signal)
             throws IOException, InterruptedException {
         models.forEach(builder::model);
-        builder.ready(egress::isReady).live(() -> egress.fault().isEmpty());
+        builder.ready(() -> egress.isReady() && declaresClients(domain)).live(() -> egress.fault().isEmpty());
         if (front.servesMetrics()) {
             PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
             new HoldgateMetrics(egress).bindTo(meters);
@@ -126,9 +135,14 @@ final class ServeCommand implements Action {
         }
         try (OpenAiServer server = builder.start()) {
             notice("serving " + String.join(", ", models) + " at " + server.url());
-            while (!signal.isRaised() && egress.fault().isEmpty()) {
-                Thread.sleep(POLL);
+            for (boolean declared = true; !signal.isRaised() && egress.fault().isEmpty(); Thread.sleep(POLL)) {
+                boolean was = declared;
+                declared = declaresClients(domain);
+                if (was && !declared) {
+                    notice("not ready since the reload: " + undeclared(domain));
+                }
             }
+            notice("stopping; open answers have " + front.grace().toSeconds() + " s to finish");
         }
         if (egress.fault().isPresent()) {
             throw new Failure(

@@ -49,12 +49,13 @@ public final class Clients implements Authenticator {
             }
             String token = credentials.bearerToken().orElse("");
             if (tokens != null && token.contains(".")) {
-                return tokens.jwts.verify(token).map(claims -> ofClaims(claims, tokens));
+                return Optional.of(ofClaims(tokens.jwts.verify(token), tokens));
             }
             return keys.find(token).map(key -> client("key " + key.id(), key.tenant(), key.labels()));
-        } catch (IllegalArgumentException | CertificateException _) {
-            // It is out of date, or names no tenant or label that can be used.
-            return Optional.empty();
+        } catch (IllegalArgumentException e) {
+            throw ApiException.unauthorized(String.valueOf(e.getMessage()));
+        } catch (CertificateException e) {
+            throw ApiException.unauthorized("The certificate has expired.");
         } catch (IOException e) {
             System.getLogger("dev.holdgate")
                     .log(System.Logger.Level.WARNING, "a credential cannot be checked: " + e.getMessage());
@@ -69,16 +70,17 @@ public final class Clients implements Authenticator {
                 X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded());
         List<String> names = values(subject, BCStyle.CN);
         if (names.size() != 1) {
-            throw new CertificateException("a client's certificate has one common name");
+            throw new IllegalArgumentException("The certificate's subject must have one CN, which is the tenant.");
         }
         Map<String, String> labels = new HashMap<>();
         for (String unit : values(subject, BCStyle.OU)) {
             String[] label = unit.split("=", 2);
             if (label.length == 2 && labels.put(label[0], label[1]) != null) {
-                throw new CertificateException("a client's certificate gives each label once");
+                throw new IllegalArgumentException("The certificate's subject gives a label twice.");
             }
         }
-        return client("certificate " + certificate.getSerialNumber().toString(16), names.getFirst(), labels);
+        String serial = certificate.getSerialNumber().toString(16);
+return client("certificate " + (serial.length() % 2 == 0 ? "" : "0") + serial, names.getFirst(), labels);
     }
 
     private static List<String> values(X500Name subject, ASN1ObjectIdentifier type) {
@@ -93,19 +95,20 @@ public final class Clients implements Authenticator {
         Map<String, String> labels = new HashMap<>();
         tokens.labelClaims.forEach((label, claim) -> {
             if (claims.get(claim) != null) {
-                labels.put(label, text(claims.get(claim)));
+                labels.put(label, text(claims, claim));
             }
         });
         String subject = claims.get("sub") instanceof String given ? given : "";
         String name = subject.matches("\\p{Graph}{1," + MAX_SUBJECT_CHARS + "}") ? "JWT of " + subject : "JWT";
-        return client(name, text(claims.get(tokens.tenantClaim)), labels);
+        return client(name, text(claims, tokens.tenantClaim), labels);
     }
 
-    private static String text(@Nullable Object claim) {
+    private static String text(Map<String, Object> claims, String name) {
+        Object claim = claims.get(name);
         if (claim instanceof String || claim instanceof Long || claim instanceof Boolean) {
             return claim.toString();
         }
-        throw new IllegalArgumentException("the claim is missing, or is a list or an object");
+        throw new IllegalArgumentException("The JWT's '" + name + "' must be there, and be no list or object.");
     }
 
     private Client client(String name, String tenant, Map<String, String> labels) {

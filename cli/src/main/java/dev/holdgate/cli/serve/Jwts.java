@@ -15,6 +15,7 @@ import com.nimbusds.jose.proc.SecurityContext;
 import com.nimbusds.jose.util.DefaultResourceRetriever;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
+import com.nimbusds.jwt.proc.BadJWTException;
 import com.nimbusds.jwt.proc.DefaultJWTClaimsVerifier;
 import com.nimbusds.jwt.proc.DefaultJWTProcessor;
 import java.io.IOException;
@@ -25,7 +26,6 @@ import java.text.ParseException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** Checks JSON Web Tokens against one issuer's keys. Any thread may call. */
@@ -33,9 +33,12 @@ public final class Jwts {
     private static final int CLOCK_SKEW_SECONDS = 5;
     private static final int FETCH_MILLIS = 5000;
     private static final int MAX_JWKS_BYTES = 1 << 20;
+private static final String NOT_SIGNED = "The token is no JWT that one of the issuer's keys has signed.";
 
     private final DefaultJWTProcessor<SecurityContext> processor = new DefaultJWTProcessor<>();
-    private volatile boolean unreachable;
+    private final String issuer;
+private final String audience;
+private volatile boolean unreachable;
 
     /**
      * Reads the keys once, so that a mistake shows at the start.
@@ -43,14 +46,15 @@ public final class Jwts {
      * @param jwks a file, or a URL of HTTPS or of HTTP on loopback
      */
     public Jwts(String jwks, String issuer, String audience) throws IOException {
-        Set<JWSAlgorithm> algorithms = new HashSet<>(JWSAlgorithm.Family.RSA);
+        this.issuer = issuer;
+this.audience = audience;
+Set<JWSAlgorithm> algorithms = new HashSet<>(JWSAlgorithm.Family.RSA);
         algorithms.addAll(JWSAlgorithm.Family.EC);
         processor.setJWSKeySelector(new JWSVerificationKeySelector<>(
                 algorithms, jwks.contains("://") ? remote(URI.create(jwks)) : file(Path.of(jwks))));
         processor.setJWSTypeVerifier(new DefaultJOSEObjectTypeVerifier<>(
                 JOSEObjectType.JWT, new JOSEObjectType("at+jwt"), new JOSEObjectType("application/at+jwt"), null));
-        DefaultJWTClaimsVerifier<SecurityContext> claims = new DefaultJWTClaimsVerifier<>(
-                audience, new JWTClaimsSet.Builder().issuer(issuer).build(), Set.of("exp"));
+        DefaultJWTClaimsVerifier<SecurityContext> claims = new DefaultJWTClaimsVerifier<>(null, Set.of());
         claims.setMaxClockSkew(CLOCK_SKEW_SECONDS);
         processor.setJWTClaimsSetVerifier(claims);
     }
@@ -91,24 +95,35 @@ public final class Jwts {
     /**
      * Returns the claims of a token that is signed by the issuer, for the audience, and in date.
      *
+     * @throws IllegalArgumentException with words for the client, if it is not
      * @throws IOException if the issuer's keys cannot be had
      */
-    Optional<Map<String, Object>> verify(String token) throws IOException {
+    Map<String, Object> verify(String token) throws IOException {
+        JWTClaimsSet claims;
         try {
-            JWTClaimsSet claims = processor.process(SignedJWT.parse(token), null);
+            claims = processor.process(SignedJWT.parse(token), null);
             unreachable = false;
-            return claims.getExpirationTime() == null ? Optional.empty() : Optional.of(claims.getClaims());
-        } catch (RateLimitReachedException _) {
-            // It was asked for a moment ago, and either lacked the token's key or could not be had.
-            if (unreachable) {
-                throw new IOException("the JWKS cannot be fetched");
-            }
-            return Optional.empty();
         } catch (KeySourceException e) {
-            unreachable = true;
-            throw new IOException("the JWKS cannot be fetched", e);
-        } catch (ParseException | BadJOSEException | JOSEException | RuntimeException _) {
-            return Optional.empty();
+            // Keys are not asked for again at once, whether the last answer lacked this token's key or never came.
+            if (unreachable || !(e instanceof RateLimitReachedException)) {
+                unreachable = true;
+                throw new IOException("the JWKS cannot be fetched", e);
+            }
+            throw new IllegalArgumentException(NOT_SIGNED, e);
+        } catch (BadJWTException e) {
+            throw new IllegalArgumentException("The JWT has expired, or is not valid yet.", e);
+        } catch (ParseException | BadJOSEException | JOSEException | RuntimeException e) {
+            throw new IllegalArgumentException(NOT_SIGNED, e);
         }
+        if (claims.getExpirationTime() == null) {
+            throw new IllegalArgumentException("The JWT has no 'exp'.");
+        }
+        if (!issuer.equals(claims.getIssuer())) {
+            throw new IllegalArgumentException("The JWT's 'iss' is not exactly this server's issuer.");
+        }
+        if (!claims.getAudience().contains(audience)) {
+            throw new IllegalArgumentException("The JWT's 'aud' does not name this server's audience.");
+        }
+        return claims.getClaims();
     }
 }

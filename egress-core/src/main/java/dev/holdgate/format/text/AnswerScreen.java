@@ -11,6 +11,7 @@ import dev.holdgate.Refusal;
 import dev.holdgate.Sampling;
 import dev.holdgate.Token;
 import dev.holdgate.data.LogprobLimit;
+import dev.holdgate.format.json.Json;
 import dev.holdgate.format.pattern.ContentRule;
 import dev.holdgate.format.pattern.ContentRules;
 import dev.holdgate.format.pattern.Match;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -148,25 +150,34 @@ public final class AnswerScreen implements TextScreen {
     }
 
     /**
-     * Reads a tool call, whose parts are taken as one text. Arguments are never edited, so a call that needs a redaction is
+     * Reads a tool call, whose parts are taken as one text. The last is its arguments. Arguments are never edited, so a call that needs a redaction is
      * dropped, and this returns why.
      *
      * @throws Refusal if a rule that denies matches
      */
     public @Nullable Denied readCall(List<String> parts) throws Refusal {
-        Denied withheld = null;
-        for (String part : parts) {
-            Screening found = rules.in(Place.TOOL_ARGUMENTS).screenAny(part);
-            if (found.denial() != null) {
-                count(found.counts());
-                withheld = found.denial();
-                if (found.matches().isEmpty() || found.matches().stream().anyMatch(this::denies)) {
-                    throw new Refusal(withheld);
-                }
+        ContentRules here = rules.in(Place.TOOL_ARGUMENTS);
+        List<Screening> matched = parts.stream().map(here::screenAny).filter(found -> found.denial() != null).toList();
+        if (matched.isEmpty() && !here.rules().isEmpty()) {
+            matched = Stream.of(here.screen(canonical(parts.getLast()))).filter(found -> found.denial() != null).toList();
+        }
+        matched.forEach(found -> count(found.counts()));
+        call = matched.isEmpty() ? parts : List.of();
+        for (Screening found : matched) {
+            if (found.matches().isEmpty() || found.matches().stream().anyMatch(this::denies)) {
+                throw new Refusal(requireNonNull(found.denial()));
             }
         }
-        call = withheld == null ? parts : List.of();
-        return withheld;
+        return matched.isEmpty() ? null : matched.getFirst().denial();
+    }
+
+    /** Returns arguments in the one spelling that a pattern for several of them can be written against. */
+    private static String canonical(String arguments) {
+        try {
+            return Json.parse(arguments).text();
+        } catch (Refusal _) {
+            return arguments;
+        }
     }
 
     private boolean denies(Match match) {

@@ -33,7 +33,8 @@ final class AnswerReceiver implements Flow.Subscriber<Generation.Chunk> {
         });
         Answer answer = handler.answer(request, this);
         exchange.onEnd(answer.generation()::close);
-        exchange.watchForDisconnect();
+        exchange.onShutdown(answer.generation()::close);
+exchange.watchForDisconnect();
         started.complete(answer);
     }
 

@@ -76,6 +76,9 @@ final class AnswerRelay implements ModelAnswer.Texts {
                 "serve:client",
                 "the client left, or stopped reading",
                 "Read the answer to its end.")));
+        exchange.onShutdown(() -> answer.stop(new Denied(
+                        Code.NO_FINALITY_AUTHORITY, "serve:stopping", "the server stopped before the answer's end", "Ask again.")
+                .withMessage("The server is stopping.")));
         exchange.watchForDisconnect();
         try {
             format.sendEnd(exchange, relay());
@@ -89,14 +92,8 @@ final class AnswerRelay implements ModelAnswer.Texts {
 
     /** Ends the act, and returns what the client is to be told. If the act had ended first, that is what broke the connection. */
     private Throwable cutShort(Throwable failure) {
-        String why = failure instanceof IOException broken
-                ? BadAnswerException.reason(broken)
-                : failure instanceof ApiException
-                        ? "it did not take the request, or there was no room for its answer"
-                        : "its answer could not be handled";
-        Denied failed =
-                new Denied(Code.FAIL_CLOSED, "serve:model-server", "the model server failed: " + why, "Try again.");
-        answer.stop(failed);
+        Denied failed = denialFor(failure);
+answer.stop(failed);
         Throwable ended = answer.outcome()
                 .handle((_, thrown) -> thrown instanceof CompletionException ? thrown.getCause() : thrown)
                 .join();
@@ -104,6 +101,15 @@ final class AnswerRelay implements ModelAnswer.Texts {
             return cut;
         }
         return failure instanceof IOException ? BadAnswerException.outward() : failure;
+    }
+
+    private static Denied denialFor(Throwable failure) {
+        if (failure instanceof ApiException told) {
+            Code code = told.status() == 400 ? Code.MALFORMED_ACT : Code.FAIL_CLOSED;
+            return new Denied(code, "serve:request", "the client was told: " + told.getMessage(), "See that message.");
+        }
+        String why = failure instanceof IOException broken ? BadAnswerException.reason(broken) : "its answer could not be handled";
+        return new Denied(Code.FAIL_CLOSED, "serve:model-server", "the model server failed: " + why, "Try again.");
     }
 
     private AnswerFormat.Ending relay() throws IOException, ApiException {

@@ -48,6 +48,11 @@ public final class ApiException extends Exception {
                         + promptTokens + ". Shorten it to leave room for the answer.");
     }
 
+    /** Returns a 401 that says what is wrong with a credential. */
+    public static ApiException unauthorized(String message) {
+        return new ApiException(401, "invalid_api_key", message);
+    }
+
     /** Returns a 503, which OpenAI's clients try again by themselves. */
     public static ApiException unavailable(String message) {
         return new ApiException(503, null, message, null, Retry.LATER);

@@ -13,7 +13,7 @@ public interface Authenticator {
     /**
      * Returns the client, or nothing for a 401. Many threads call it at once, and it may block.
      *
-     * @throws ApiException if it cannot tell for now
+     * @throws ApiException to say why the credential is refused, or that it cannot be checked for now
      */
     Optional<Client> authenticate(Credentials credentials) throws ApiException;
 

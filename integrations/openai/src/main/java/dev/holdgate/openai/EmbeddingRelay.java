@@ -42,6 +42,7 @@ final class EmbeddingRelay implements ModelRoutes.Reader {
         return exchange -> {
             CompletableFuture<Void> over = new CompletableFuture<>();
             exchange.onEnd(() -> over.complete(null));
+            exchange.onShutdown(() -> exchange.send(ApiException.unavailable("The server is stopping.")));
             exchange.watchForDisconnect();
             check(request, exchange);
             // The policy may shorten vectors that have the width which was asked for.

@@ -43,7 +43,8 @@ final class Exchange {
     private final AtomicBoolean open = new AtomicBoolean(true);
     private final AtomicBoolean ending = new AtomicBoolean();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
-    private volatile Room room = _ -> {};
+    private final CompletableFuture<Void> outOfTime = new CompletableFuture<>();
+private volatile Room room = _ -> {};
 
     Exchange(Request request, Response response, Callback callback) {
         this.request = request;
@@ -134,6 +135,15 @@ final class Exchange {
     /** Runs an action when the response has been sent or the client is gone, or now if that has happened. */
     void onEnd(Runnable action) {
         var _ = ended.thenRun(action);
+    }
+
+    /** Sets how to cut its answer short if the server stops first, so that the client is told. */
+    void onShutdown(Runnable action) {
+        var _ = outOfTime.thenRun(action);
+    }
+
+    void shutDown() {
+        outOfTime.complete(null);
     }
 
     /** Call it only after the whole body has been read. */

@@ -1,12 +1,14 @@
 package dev.holdgate.openai;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import org.eclipse.jetty.http.HttpHeader;
@@ -40,16 +42,21 @@ final class Listener {
     /** The kernel would otherwise take megabytes of an answer before a client that has stopped reading is noticed. */
     private static final int SEND_BUFFER_BYTES = 64 << 10;
 
-    private final Server jetty;
+    /** How long clients have to take the error that ends their answers. */
+private static final Duration TIME_TO_TELL = Duration.ofSeconds(2);
+
+private final Server jetty;
     private final ServerConnector connector;
     private final GracefulHandler inFlight;
-    private final Duration grace;
+    private final Routes routes;
+private final Duration grace;
 
     /** @param asksForCertificates whether a client may present one, which must then be trusted */
     record Tls(SSLContext context, boolean asksForCertificates) {}
 
     Listener(InetSocketAddress address, @Nullable Tls tls, Routes routes, Limits limits) throws IOException {
-        grace = limits.grace();
+        this.routes = routes;
+grace = limits.grace();
         QueuedThreadPool threads = new QueuedThreadPool(
                 SPARE_THREADS + (routes.usesVirtualThreads() ? 0 : limits.maxRequests() + limits.reserve()));
         threads.setName("holdgate-openai");
@@ -62,7 +69,12 @@ final class Listener {
         jetty.addBean(new NetworkConnectionLimit(limits.maxConnections(), jetty));
         jetty.setHandler(inFlight);
         jetty.setErrorHandler(Listener::sendError);
-        connector.open();
+        try {
+            connector.open();
+        } catch (IOException e) {
+            String why = requireNonNullElse(e.getCause(), e).getMessage();
+            throw new IOException("cannot listen on port " + address.getPort() + " of " + connector.getHost() + ": " + why, e);
+        }
         try {
             LifeCycle.start(jetty);
         } catch (RuntimeException failure) {
@@ -109,7 +121,7 @@ final class Listener {
     /** Answers what Jetty itself refuses. Its own page would quote the request. */
     private static boolean sendError(Request request, Response response, Callback callback) {
         int status = response.getStatus();
-        ApiException error = new ApiException(status, null, HttpStatus.getMessage(status) + ".");
+        ApiException error = new ApiException(status, null, status == HttpStatus.SERVICE_UNAVAILABLE_503 ? "The server is stopping." : HttpStatus.getMessage(status) + ".");
         response.getHeaders().put(HttpHeader.CONTENT_TYPE, Exchange.JSON);
         response.write(true, UTF_8.encode(error.body().toString()), callback);
         return true;
@@ -122,11 +134,15 @@ final class Listener {
     /** Jetty's own graceful stop would also wait for connections that are merely idle. */
     synchronized void stop() {
         if (jetty.isRunning()) {
-            inFlight.shutdown()
-                    .copy()
-                    .completeOnTimeout(null, grace.toMillis(), TimeUnit.MILLISECONDS)
-                    .join();
+            CompletableFuture<Void> idle = inFlight.shutdown();
+            await(idle, grace);
+            routes.shutDown();
+            await(idle, TIME_TO_TELL);
             LifeCycle.stop(jetty);
         }
+    }
+
+    private static void await(CompletableFuture<Void> idle, Duration most) {
+        idle.copy().completeOnTimeout(null, most.toMillis(), TimeUnit.MILLISECONDS).join();
     }
 }

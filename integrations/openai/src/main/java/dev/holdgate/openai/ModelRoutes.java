@@ -107,7 +107,7 @@ final class ModelRoutes {
     private Client authenticate(Exchange exchange) throws ApiException {
         return authenticator
                 .authenticate(exchange.credentials())
-                .orElseThrow(() -> new ApiException(401, "invalid_api_key", "The API key is missing or wrong."));
+                .orElseThrow(() -> ApiException.unauthorized("The API key is missing or wrong."));
     }
 
     private String known(String model) throws ApiException {

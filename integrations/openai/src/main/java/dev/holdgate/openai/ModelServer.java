@@ -131,7 +131,12 @@ public final class ModelServer {
         try (ModelCall call = new ModelCall(dialler.dial(), LISTING_TIME)) {
             int status = call.send(head("GET", ModelRoutes.MODELS, null), new byte[0]);
             if (status != 200) {
-                throw new IOException("it answers GET " + basePath + ModelRoutes.MODELS + " with the status " + status);
+                throw new IOException("it answers GET " + basePath + ModelRoutes.MODELS + " with the status " + status
+                        + switch (status) {
+                            case 401, 403 -> ", so it needs another key";
+                            case 404 -> ", so its URL may have too long a path";
+                            default -> "";
+                        });
             }
             JsonNode listed = Json.ofModelServer(call).path("data");
             if (!listed.isArray() || listed.isEmpty() || listed.size() > MAX_MODELS) {
@@ -239,8 +244,11 @@ public final class ModelServer {
             return new ApiException(
                     400, "unsupported_route", "The model server does not offer this route for this model.");
         }
-        if (new String(call.readNBytes(4096), UTF_8)
-                .matches("(?s).*(context[ _](size|length)|too large to process).*")) {
+        String words = new String(call.readNBytes(4096), UTF_8);
+        if (words.contains("input is not supported")) {
+            return new ApiException(400, "unsupported_input", "This model does not take images or audio.");
+        }
+        if (words.matches("(?s).*(context[ _](size|length)|too large to process).*")) {
             return new ApiException(400, "context_length_exceeded", "The input is too long for this model.");
         }
         if (status != 400 && status != 413 && status != 422) {

@@ -2,6 +2,8 @@ package dev.holdgate.openai;
 
 import dev.holdgate.StreamCutException;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -20,7 +22,8 @@ final class Routes extends Handler.Abstract {
         void answer(Exchange exchange) throws ApiException, StreamCutException;
     }
 
-    private final List<Route> routes;
+    private final Set<Exchange> open = ConcurrentHashMap.newKeySet();
+private final List<Route> routes;
     private final boolean usesVirtualThreads;
 
     /** @param usesVirtualThreads not for a model in this process, whose native calls would keep a carrier from other requests */
@@ -36,15 +39,21 @@ final class Routes extends Handler.Abstract {
     @Override
     public boolean handle(Request request, Response response, Callback callback) {
         Exchange exchange = new Exchange(request, response, callback);
-        if (usesVirtualThreads) {
-            Thread.ofVirtual().name("holdgate-request").start(() -> answer(exchange));
+        open.add(exchange);
+exchange.onEnd(() -> open.remove(exchange));
+if (usesVirtualThreads) { Thread.ofVirtual().name("holdgate-request").start(() -> answer(exchange));
         } else {
             answer(exchange);
         }
         return true;
     }
 
-    private void answer(Exchange exchange) {
+    /** Cuts short the answers that are still open. */
+void shutDown() {
+open.forEach(Exchange::shutDown);
+}
+
+private void answer(Exchange exchange) {
         try {
             find(exchange).answer(exchange);
         } catch (Exception | Error failure) {
@@ -56,7 +65,7 @@ final class Routes extends Handler.Abstract {
         Route route = routes.stream()
                 .filter(each -> each.matches(exchange.path()))
                 .findFirst()
-                .orElseThrow(() -> new ApiException(404, "unknown_url", "There is no such route."));
+                .orElseThrow(() -> new ApiException(404, "unknown_url", "There is no such route. This server has /v1/chat/completions, /v1/completions, /v1/embeddings and /v1/models at most."));
         if (!route.method().equals(exchange.method())) {
             exchange.header("Allow", route.method());
             throw new ApiException(405, null, "This route takes " + route.method() + ".");

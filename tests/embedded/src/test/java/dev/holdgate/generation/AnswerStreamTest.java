@@ -178,6 +178,13 @@ class AnswerStreamTest {
     }
 
     @Test
+    void aPatternCanSpanArgumentsInTheirCanonicalForm() throws Exception {
+        under("content: [{name: pair, pattern: '\"a\":1,\"b\":2', action: redact}]");
+
+        assertThat(open().write(new ToolUse(0, "", "send", "{ \"b\": 2, \"a\": 1.0 }"))).isPresent();
+    }
+
+    @Test
     void logProbabilitiesAreReducedAndKeptOnlyWithTheTextThatTheySpell() throws Exception {
         under(REDACT + ", logprobs: {top: 2, mantissa_bits: 3, otherwise: reduce}");
         AnswerStream answer = open(Sampling.random().logprobs(5), "{}");

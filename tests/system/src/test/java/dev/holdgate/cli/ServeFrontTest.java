@@ -84,8 +84,7 @@ class ServeFrontTest {
                 RULES,
                 "--upstream",
                 model.url(),
-                "--client-timeout",
-                "4s",
+                "--client-timeout", "4s", "--grace", "5s",
                 "--tls-cert",
                 pem,
                 "--tls-key",
@@ -105,11 +104,12 @@ class ServeFrontTest {
         http = client(null);
     }
 
-    /** An answer that is open at the signal finishes, and no new one starts. */
+    /** An answer that is open at the signal finishes or is told why not, and no new one starts. */
     @AfterAll
     static void stop() throws Exception {
         CompletableFuture<Boolean> stopping = new CompletableFuture<>();
-        model.on("slow", call -> {
+        model.on("endless", call -> call.say("One ").awaitHangUp());
+model.on("slow", call -> {
             call.say("One ");
             stopping.join();
             call.say("two").finish();
@@ -118,6 +118,7 @@ class ServeFrontTest {
                 ScriptedModelServer _ = model) {
             HttpResponse<Stream<String>> open =
                     http.send(served.chat(key, "m", "slow", ",'stream':true"), BodyHandlers.ofLines());
+            HttpResponse<Stream<String>> endless = http.send(served.chat(key, "m", "endless", ",'stream':true"), BodyHandlers.ofLines());
             served.process().destroy();
             while (get("/health").statusCode() == 200) {
                 Thread.sleep(10);
@@ -126,7 +127,9 @@ class ServeFrontTest {
             stopping.complete(true);
 
             assertThat(String.join("", open.body().toList())).contains("two").endsWith("[DONE]");
+            assertThat(String.join("", endless.body().toList())).contains("The server is stopping.").doesNotContain("[DONE]");
             served.process().waitFor();
+            assertThat(served.holdgate("audit", "list")).containsOnlyOnce("serve:stopping");
             assertThat(served.holdgate("audit", "verify")).contains("intact");
             assertThat(served.log()).doesNotContain(key, "Exception", "OutOfMemory");
         } finally {
@@ -248,6 +251,7 @@ class ServeFrontTest {
         for (String token : refused) {
             assertThat(status(http, token)).as(token).isEqualTo(401);
         }
+        assertThat(http.send(served.chat(refused.getFirst(), "m", "hello", ""), BodyHandlers.ofString()).body()).contains("has expired");
         assertThat(status(http, signed(claims(600), issuerKey))).isEqualTo(200);
         assertThat(status(http, signed(claims(600).claim("plan", "free"), issuerKey)))
                 .isEqualTo(403);
@@ -355,6 +359,18 @@ class ServeFrontTest {
                 .extracting(HttpResponse::statusCode)
                 .containsExactly(200, 200, 404, 401);
         assertThat(get("/metrics").body()).contains("holdgate_ready 1").doesNotContain("acme");
+    }
+
+    @Test
+    void itIsNotReadyWhileThePolicyLacksItsDestination() throws Exception {
+        Files.writeString(served.directory().resolve("policy.yaml"), "version: 1\ndestinations: {users: {type: caller}}\nrules:\n" + RULES.replace("client", "users"));
+        served.holdgate("policy", "reload");
+        List<Integer> statuses = List.of(get("/health").statusCode(), status(http, key));
+        Served.write(served.directory(), RULES);
+        served.holdgate("policy", "reload");
+
+        assertThat(statuses).containsOnly(503);
+        assertThat(status(http, key)).isEqualTo(200);
     }
 
     @Test
