@@ -287,7 +287,7 @@ class GovernedTest {
     @Test
     void theGuideCompiles() throws IOException {
         Guide.compile(
-                "docs/spring.md",
+                "docs/spring-ai.md",
                 "org.springframework.ai.chat.client org.springframework.ai.chat.model org.springframework.ai.embedding dev.holdgate.springai",
                 "class Refunds {} ChatModel chatModel; EmbeddingModel embeddingModel;",
                 site.directory());
