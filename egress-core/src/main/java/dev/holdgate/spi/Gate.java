@@ -61,6 +61,15 @@ public interface Gate {
     /** Returns where an integration keeps what it must remember. */
     Store store();
 
+    /**
+     * Returns 32 secret bytes for one use, such as {@code chat provider state}. They are the same after a restart or a
+     * rotation of the log's key, and on every node of a fleet. A sink whose PED is remote has keys of its own, since it
+     * lacks the fleet's secret. A key says nothing of that secret, of a pseudonym or of another use's key.
+     *
+     * @throws Refusal if the state's secret cannot be read or made
+     */
+    byte[] derivedKey(String use) throws Refusal;
+
     /** Records the denial of something that cannot be governed, and returns its outcome. */
     default Performed refuse(Call outline, Refusal why, Intent intent) {
         return perform(

@@ -180,6 +180,11 @@ public class MemoryState implements ProtectedState {
     }
 
     @Override
+    public byte[] derivedKey(String use) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
     public Store store() {
         throw new UnsupportedOperationException();
     }

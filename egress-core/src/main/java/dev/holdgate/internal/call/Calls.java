@@ -93,6 +93,11 @@ public final class Calls implements Gate {
         return ped.state().store();
     }
 
+    @Override
+    public byte[] derivedKey(String use) throws Refusal {
+        return ped.state().derivedKey(requireNonNull(use, "use"));
+    }
+
     private final class Proposal implements Engine.Proposal {
         private final Action action;
         private final Call outline;

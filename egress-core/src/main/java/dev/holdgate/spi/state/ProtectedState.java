@@ -137,4 +137,7 @@ public interface ProtectedState {
 
     /** Returns where an integration keeps what it must remember. */
     Store store();
+
+    /** Returns what {@link dev.holdgate.spi.Gate#derivedKey} does. */
+    byte[] derivedKey(String use) throws Refusal;
 }

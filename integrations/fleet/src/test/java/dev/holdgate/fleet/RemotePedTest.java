@@ -10,6 +10,7 @@ import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.Ped;
 import dev.holdgate.chat.Embeddings;
+import dev.holdgate.chat.ProviderState;
 import dev.holdgate.chat.ScreenedText;
 import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.fleet.internal.remote.PedServer;
@@ -123,6 +124,21 @@ class RemotePedTest extends OnFleet {
                         "TOOL_INVOKE RELEASED", "TOOL_INVOKE DENIED", "TOOL_INVOKE RELEASED", "TOOL_INVOKE DENIED")
                 .containsExactlyInAnyOrderElementsOf(audit("ped"));
         assertThat(directory.resolve("sink/state").toFile().list()).doesNotContain("authority.key", "secret");
+    }
+
+    @Test
+    void aProvidersStateOpensOnEveryNodeAndASinksOnThatSinkAlone() {
+        Intent acme = Intent.to("app").tenant("acme");
+        Egress first = node("first").egress();
+        Egress sink = sink();
+        String ofFleet = ProviderState.seal(first, acme, "signature");
+        String ofSink = ProviderState.seal(sink, acme, "signature");
+
+        assertThat(ProviderState.open(node("second").egress(), acme, ofFleet)).hasValue("signature");
+        assertThat(ProviderState.open(sink, acme, ofFleet)).isEmpty();
+        assertThat(ProviderState.open(first, acme, ofSink)).isEmpty();
+        sink.close();
+        assertThat(ProviderState.open(sink(), acme, ofSink)).hasValue("signature");
     }
 
     @Test

@@ -509,6 +509,12 @@ public final class DirectoryState implements ProtectedState, RuleStore, AutoClos
         return new FileStore(files.disk(), files.state());
     }
 
+    @Override
+    public byte[] derivedKey(String use) throws Refusal {
+        requireOpen();
+        return pseudonyms.derivedKey(use);
+    }
+
     /** Syncs and signs all that has been recorded, and returns the checkpoint, whose bytes are the signed note. */
     public Checkpoint checkpoint() {
         return log.checkpoint();

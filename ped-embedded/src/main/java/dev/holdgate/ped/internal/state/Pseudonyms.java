@@ -46,6 +46,11 @@ final class Pseudonyms {
         return Digest.of(Hmac.sha256(known == null ? load() : known).doFinal(text.getBytes(UTF_8)));
     }
 
+    byte[] derivedKey(String use) throws Refusal {
+        byte[] known = key;
+        return Hmac.derivedKey(known == null ? load() : known, use);
+    }
+
     private synchronized byte[] load() throws Refusal {
         try {
             byte[] known = key;

@@ -374,6 +374,11 @@ public final class FleetState implements SharedState {
         return new SharedStore(database);
     }
 
+    @Override
+    public byte[] derivedKey(String use) throws Refusal {
+        return secret == null ? local.derivedKey(use) : Hmac.derivedKey(secret, use);
+    }
+
     /** If the database cannot be reached, the fleet treats this node as having crashed. */
     @Override
     public void close() {
