@@ -21,5 +21,15 @@
       <artifactId>holdgate-detectors</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- Not networknt's validator: frameworks bring its versions 2 and 3, which cannot share a class path. -->
+    <dependency>
+      <groupId>dev.harrel</groupId>
+      <artifactId>json-schema</artifactId>
+      <version>1.8.2</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
   </dependencies>
 </project>
