@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
@@ -168,6 +169,14 @@ public final class Answer implements AutoCloseable {
                 listener.accept(new NotReleasedException(cut.denial(), cut));
             }
         });
+    }
+
+    /** Returns what {@link #finish} will. It fails with a {@link NotReleasedException} if the answer is cut short. */
+    public CompletableFuture<Outcome.Released> outcome() {
+        CompletableFuture<Outcome.Released> outcome = new CompletableFuture<>();
+        var _ = stream.outcome().thenAccept(outcome::complete);
+        whenCut(outcome::completeExceptionally);
+        return outcome;
     }
 
     /** Cuts the answer short unless it has finished, and drops whatever is held back. It waits for the log. */

@@ -5,58 +5,102 @@ import static java.util.Objects.requireNonNull;
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.NotReleasedException;
+import dev.holdgate.Outcome;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.ai.chat.model.ChatModel;
+import org.springframework.ai.chat.model.ChatResponse;
 import org.springframework.ai.embedding.EmbeddingModel;
 import org.springframework.ai.support.ToolCallbacks;
 import org.springframework.ai.tool.ToolCallback;
 import org.springframework.ai.tool.ToolCallbackProvider;
+import reactor.core.publisher.Mono;
 
 /**
  * Decorates Spring AI's models and tools, so that what they produce reaches advisors, memory and the application only
  * as the policy allows. The policy declares the intent's destination with the type {@code caller}. Custody is {@code
- * host}.
+ * host}. {@link GovernedChatClient} and {@link GovernedVectorStore} decorate the rest.
  *
  * <p>A model's denial is a {@link NotReleasedException}, thrown or signalled. A tool's is its result, so that the
- * model can read it. Any thread may call.
+ * model can read it. What is {@linkplain Decorator already governed} is returned as it is. Any thread may call.
  */
 public final class Governed {
-    private final Egress egress;
-    private final Supplier<Intent> intent;
+    /**
+     * The key under which a request may bring its own {@link Intent}: as an advisor's parameter, in the tool context, or in
+     * Reactor's context. The first of these counts, in place of what {@link #by} was given. Holdgate puts a value of its own
+     * under the key as the request goes on, so do not read it.
+     */
+    public static final String INTENT = "holdgate.intent";
 
-    private Governed(Egress egress, Supplier<Intent> intent) {
+    /** Marks a model, tool, store or client that is governed. A proxy that stands for one should have the mark too. */
+    public interface Decorator {}
+
+    final Egress egress;
+    final Intents intents;
+    private final Predicate<ToolCallback> leftOut;
+
+    private Governed(Egress egress, Intents intents, Predicate<ToolCallback> leftOut) {
         this.egress = requireNonNull(egress, "egress");
-        this.intent = requireNonNull(intent, "intent");
+        this.intents = intents;
+        this.leftOut = leftOut;
     }
 
-    /** Gives every act the same intent. */
+    /** Gives the same intent to every request that does not {@linkplain #INTENT bring its own}. */
     public static Governed by(Egress egress, Intent intent) {
-        requireNonNull(intent, "intent");
-        return new Governed(egress, () -> intent);
+        return new Governed(egress, Intents.fixed(requireNonNull(intent, "intent")), _ -> false);
     }
 
-    /** Asks for the intent at the start of each call, on the thread that makes it. */
+    /**
+     * Asks for the intent once for each request, on the thread on which the application makes it. It is never asked inside
+     * one of Reactor's operators, where a thread-local may be another request's. A request that has no intent there is denied.
+     *
+     * <p>Under {@code stream()}, advisors such as those for retrieval call embedding models and stores on Reactor's threads.
+     * The intent reaches those with {@code spring.reactor.context-propagation=auto}.
+     */
     public static Governed by(Egress egress, Supplier<Intent> intent) {
-        return new Governed(egress, intent);
+        return by(egress, intent, Mono.empty());
+    }
+
+    /**
+     * Is {@link #by(Egress, Supplier)}, with a way to find the intent of a stream for which the supplier cannot be asked.
+     *
+     * @param fromContext is subscribed to in the stream's Reactor context, which may have Spring Security's authentication. If
+     *     it is empty, the request is denied.
+     */
+    public static Governed by(Egress egress, Supplier<Intent> intent, Mono<Intent> fromContext) {
+        return new Governed(
+                egress,
+                Intents.asking(requireNonNull(intent, "intent"), requireNonNull(fromContext, "fromContext")),
+                _ -> false);
+    }
+
+    /** Returns a copy that leaves these tools as they are, even when a governed client is given them. */
+    public Governed exceptTools(Predicate<ToolCallback> ungoverned) {
+        return new Governed(egress, intents, leftOut.or(ungoverned));
     }
 
     /** Returns a model whose embeddings are an {@code ACCELERATOR_EGRESS} act of {@code F32[count, width]}. */
     public EmbeddingModel embeddings(EmbeddingModel model) {
-        return new GovernedEmbeddings(requireNonNull(model, "model"), egress, intent);
+        return requireNonNull(model, "model") instanceof Decorator
+                ? model
+                : new GovernedEmbeddings(model, egress, intents);
     }
 
     /**
-     * Returns a model whose text, thinking and tool calls are each a {@code DATA_EXPORT} act, under content rules,
-     * whether it is called or streamed.
+     * Returns a model whose every answer, called or streamed, is one {@code DATA_EXPORT} act under content rules. The policy
+     * is asked before the provider is.
      */
     public ChatModel chat(ChatModel model) {
-        return new GovernedChat(requireNonNull(model, "model"), egress, intent);
+        return requireNonNull(model, "model") instanceof Decorator ? model : new GovernedChat(model, egress, intents);
     }
 
     /** Returns a tool whose every call is a {@code TOOL_INVOKE} act. */
     public ToolCallback tool(ToolCallback tool) {
-        return new GovernedTool(requireNonNull(tool, "tool"), egress, intent);
+        return requireNonNull(tool, "tool") instanceof Decorator || leftOut.test(tool)
+                ? tool
+                : new GovernedTool(tool, egress, intents);
     }
 
     /** Returns the {@code @Tool} methods of some objects, each as {@link #tool} does. */
@@ -66,7 +110,20 @@ public final class Governed {
 
     /** Returns a provider of the same tools, each as {@link #tool} does. */
     public ToolCallbackProvider toolProvider(ToolCallbackProvider provider) {
-        requireNonNull(provider, "provider");
-        return () -> Stream.of(provider.getToolCallbacks()).map(this::tool).toArray(ToolCallback[]::new);
+        if (requireNonNull(provider, "provider") instanceof Decorator) {
+            return provider;
+        }
+        return (ToolCallbackProvider & Decorator)
+                () -> Stream.of(provider.getToolCallbacks()).map(this::tool).toArray(ToolCallback[]::new);
+    }
+
+    /**
+     * Returns the act of the answer that a response, or any chunk of it, belongs to. It has the receipt and the digest key. It
+     * is complete once the answer has ended, and fails with a {@link NotReleasedException} if that was cut short.
+     *
+     * @throws IllegalArgumentException if no governed model made the response, or it has been rebuilt without its metadata
+     */
+    public static CompletableFuture<Outcome.Released> outcome(ChatResponse response) {
+        return AnswerOutcome.of(response);
     }
 }

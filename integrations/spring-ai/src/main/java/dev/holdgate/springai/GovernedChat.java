@@ -2,7 +2,6 @@ package dev.holdgate.springai;
 
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
-import java.util.function.Supplier;
 import org.springframework.ai.chat.model.ChatModel;
 import org.springframework.ai.chat.model.ChatResponse;
 import org.springframework.ai.chat.prompt.ChatOptions;
@@ -12,12 +11,13 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** A chat model behind the gate. */
-record GovernedChat(ChatModel model, Egress egress, Supplier<Intent> intent) implements ChatModel {
+record GovernedChat(ChatModel model, Egress egress, Intents intents) implements ChatModel, Governed.Decorator {
     private static final String DISCARD_HOOK = "reactor.onDiscard.local";
 
     @Override
     public ChatResponse call(Prompt prompt) {
-        try (Reply reply = new Reply(egress, intent.get())) {
+        try (Reply reply =
+                new Reply(egress, intents.now(Intents.inToolContext(prompt)).intent())) {
             return reply.whole(model.call(prompt));
         }
     }
@@ -25,7 +25,12 @@ record GovernedChat(ChatModel model, Egress egress, Supplier<Intent> intent) imp
     /** The gate may wait, so all of its work is kept off the model's threads and the subscriber's. */
     @Override
     public Flux<ChatResponse> stream(Prompt prompt) {
-        Intent asked = intent.get();
+        return intents.caller()
+                .intentOfStream(Intents.inToolContext(prompt))
+                .flatMapMany(carried -> stream(prompt, carried.intent()));
+    }
+
+    private Flux<ChatResponse> stream(Prompt prompt, Intent asked) {
         return Flux.usingWhen(
                 Mono.fromSupplier(() -> new Reply(egress, asked)),
                 reply -> model.stream(prompt)

@@ -4,7 +4,6 @@ import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.chat.Embeddings;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.document.Document;
@@ -15,10 +14,11 @@ import org.springframework.ai.embedding.EmbeddingResponse;
 import org.springframework.ai.embedding.EmbeddingResponseMetadata;
 
 /** An embedding model behind the gate. */
-record GovernedEmbeddings(EmbeddingModel model, Egress egress, Supplier<Intent> intent) implements EmbeddingModel {
+record GovernedEmbeddings(EmbeddingModel model, Egress egress, Intents intents)
+        implements EmbeddingModel, Governed.Decorator {
     @Override
     public EmbeddingResponse call(EmbeddingRequest request) {
-        Intent asked = intent.get();
+        Intent asked = intents.now(null).intent();
         EmbeddingResponse exact = model.call(request);
         List<Embedding> results = exact.getResults();
         List<float[]> vectors = Embeddings.release(
@@ -34,7 +34,7 @@ record GovernedEmbeddings(EmbeddingModel model, Egress egress, Supplier<Intent> 
 
     @Override
     public float[] embed(Document document) {
-        return Embeddings.release(egress, intent.get(), List.of(model.embed(document)))
+        return Embeddings.release(egress, intents.now(null).intent(), List.of(model.embed(document)))
                 .getFirst();
     }
 
