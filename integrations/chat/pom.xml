@@ -31,5 +31,11 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
+    <!-- It has the policy term 'spending', which limits a tool's argument too. -->
+    <dependency>
+      <groupId>dev.holdgate</groupId>
+      <artifactId>holdgate-payments</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -48,7 +48,7 @@ class PolicyCallTermsTest extends PolicyFiles {
         fields: {a..b: keep}                                    | is no field
         fields: {a: kep}                                        | keep
         disclosures: {subject: s, acts: 1, window: 1d}          | needs 'fields'
-        spending: {currency: EUR, amount: 1, window: 1d}        | PAYMENT alone
+        spending: {currency: EUR, amount: 1, window: 1d}        | PAYMENT or TOOL_INVOKE alone
         """)
     void aMistakeIsNamed(String terms, String message) {
         assertThat(onlyProblem(text(EXPORT.formatted("r", terms))).message()).contains(message);

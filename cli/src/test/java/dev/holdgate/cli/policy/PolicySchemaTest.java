@@ -66,6 +66,7 @@ class PolicySchemaTest extends PolicyFiles {
             rule("effect: allow, class: DATA_EXPORT, to: d, content: [{detect: us_ssn, action: deny}]"),
             rule("effect: allow, class: TOOL_INVOKE, content: [{name: n, gitleaks: leaks.toml, action: deny}]"),
             rule("effect: allow, class: PAYMENT, spending: [{currency: EUR, amount: 9, per: payee, window: 1d}]"),
+            rule("effect: allow, class: TOOL_INVOKE, spending: {arg: amount, amount: 9, per: tenant, window: 1d}"),
             rule("effect: allow, class: PAYMENT, once: {args: payee, window: 1h}"),
             records("fields: {a: month, b: {grid: 0.1}, c: {last: 4}, e: {buckets: [1, 2]}}"),
             records("fields: {a: {aggregate: sum, min_group: 5}}, disclosures: {subject: s, acts: 2, window: 1d}"));

@@ -1,5 +1,7 @@
 package dev.holdgate.payments;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.data.Names;
 import dev.holdgate.format.act.Descriptor;
@@ -12,7 +14,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** The policy term {@code spending}: the currencies that a rule may pay in, each with a limit. It is for the PED to load. */
+/**
+ * The policy term {@code spending}: the currencies that a rule may pay in, each with a limit, or the arguments of a tool
+ * whose totals are limited. It is for the PED to load.
+ */
 public final class SpendingTerm implements Term {
     @Override
     public String key() {
@@ -21,23 +26,27 @@ public final class SpendingTerm implements Term {
 
     @Override
     public Set<ConsequenceClass> classes() {
-        return Set.of(ConsequenceClass.PAYMENT);
+        return Set.of(ConsequenceClass.PAYMENT, ConsequenceClass.TOOL_INVOKE, ConsequenceClass.MCP_CALL);
     }
 
     @Override
     public String schema() {
         return """
             {
-              "description": "The currencies that may be paid in, each with a limit.",
+              "description": "Limits on the total paid in each currency, or on the total of a tool's argument.",
               "if": {"type": "array"},
               "then": {"minItems": 1, "items": {"$ref": "#/definitions/rule/properties/spending/else"}},
               "else": {
                 "type": "object",
-                "required": ["currency", "amount", "window"],
+                "required": ["amount", "window"],
+                "oneOf": [{"required": ["currency"]}, {"required": ["arg"]}],
+                "if": {"required": ["arg"]},
+                "then": {"properties": {"per": {"enum": ["tenant"]}}},
                 "additionalProperties": false,
                 "properties": {
-                  "currency": {"description": "Its code, such as EUR.", "type": "string", "pattern": "^[A-Z]{3}$"},
-                  "amount": {"description": "The most, in minor units.", "$ref": "#/definitions/whole"},
+                  "currency": {"description": "For a payment: its code, such as EUR.", "type": "string", "pattern": "^[A-Z]{3}$"},
+                  "arg": {"description": "For a tool: the argument to add up, such as amount or order.total.", "$ref": "#/definitions/text"},
+                  "amount": {"description": "The most, in minor units or in those of the argument.", "$ref": "#/definitions/whole"},
                   "per": {"description": "Who has a limit of their own.", "enum": ["tenant", "payer", "payee"]},
                   "window": {"$ref": "#/definitions/time"}
                 }
@@ -47,9 +56,24 @@ public final class SpendingTerm implements Term {
 
     @Override
     public Requirement parse(Setting value, Setting rule) {
+        value.items().forEach(item -> item.allowKeys("currency", "arg", "amount", "per", "window"));
+        Set<String> classes = rule.find("class").stream()
+                .flatMap(listed -> listed.items().stream())
+                .map(Setting::text)
+                .collect(toSet());
+        boolean pays = classes.remove(ConsequenceClass.PAYMENT.name());
+        boolean calls = classes.contains(ConsequenceClass.TOOL_INVOKE.name())
+                || classes.contains(ConsequenceClass.MCP_CALL.name());
+        if (pays && calls) {
+            value.report("a payment's spending has a currency and a tool's an arg; give each a rule of its own");
+        }
+        return calls ? ToolSpending.parse(value) : ofPayments(value);
+    }
+
+    private static Requirement ofPayments(Setting value) {
         Map<String, Cap> caps = new TreeMap<>();
         for (Setting item : value.items()) {
-            item.allowKeys("currency", "amount", "per", "window");
+            item.refuse("arg", "is for a tool; a payment's limit has a currency");
             Setting code = item.get("currency", "give its code, such as EUR");
             String currency = code.text();
             if (!currency.matches("[A-Z]{3}")) {
