@@ -166,6 +166,12 @@
       </dependency>
       <dependency>
         <groupId>dev.holdgate</groupId>
+        <artifactId>holdgate-junit</artifactId>
+        <version>${project.version}</version>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.holdgate</groupId>
         <artifactId>test-kit</artifactId>
         <version>${project.version}</version>
         <scope>test</scope>

@@ -128,6 +128,11 @@
         <artifactId>holdgate-fleet</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.holdgate</groupId>
+        <artifactId>holdgate-junit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

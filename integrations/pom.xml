@@ -30,6 +30,7 @@
     <module>jdbc</module>
     <module>mcp</module>
     <module>fleet</module>
+    <module>junit</module>
   </modules>
 
   <dependencies>

@@ -59,6 +59,10 @@
     </dependency>
     <dependency>
       <groupId>dev.holdgate</groupId>
+      <artifactId>holdgate-junit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.holdgate</groupId>
       <artifactId>holdgate-mcp</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -10,6 +10,7 @@ import dev.holdgate.TextStream;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.format.pattern.Place;
 import dev.holdgate.spi.state.Store;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Flow;
 import java.util.function.Consumer;
@@ -69,6 +70,9 @@ public interface Gate {
      * @throws Refusal if the state's secret cannot be read or made
      */
     byte[] derivedKey(String use) throws Refusal;
+
+    /** Waits until the listeners have been told of every outcome so far, and returns false if the time ran out first. */
+    boolean awaitListeners(Duration timeout);
 
     /** Records the denial of something that cannot be governed, and returns its outcome. */
     default Performed refuse(Call outline, Refusal why, Intent intent) {

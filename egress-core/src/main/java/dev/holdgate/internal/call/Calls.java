@@ -28,6 +28,7 @@ import dev.holdgate.spi.Gate;
 import dev.holdgate.spi.Performed;
 import dev.holdgate.spi.ped.PolicyDomain;
 import dev.holdgate.spi.state.Store;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Flow;
@@ -96,6 +97,11 @@ public final class Calls implements Gate {
     @Override
     public byte[] derivedKey(String use) throws Refusal {
         return ped.state().derivedKey(requireNonNull(use, "use"));
+    }
+
+    @Override
+    public boolean awaitListeners(Duration timeout) {
+        return engine.watchers().awaitTold(timeout.toNanos());
     }
 
     private final class Proposal implements Engine.Proposal {

@@ -109,6 +109,11 @@ public final class Watchers {
         }
     }
 
+    /** Waits until no event is left to tell, and returns whether that came in time. */
+    public boolean awaitTold(long timeoutNanos) {
+        return platform.scheduler().await(waiting::isEmpty, timeoutNanos);
+    }
+
     /** Gives the listeners a moment to catch up, and ends their thread. */
     public void close() {
         synchronized (this) {
@@ -117,7 +122,7 @@ public final class Watchers {
         Scheduler.Loop running = loop;
         if (running != null) {
             running.wake();
-            platform.scheduler().await(waiting::isEmpty, FLUSH_NANOS);
+            awaitTold(FLUSH_NANOS);
             listeners.clear();
             running.stop();
         }
