@@ -5,108 +5,183 @@ import static java.util.Objects.requireNonNull;
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.NotReleasedException;
+import dev.holdgate.Outcome;
+import dev.holdgate.chat.StoreWrites;
+import dev.langchain4j.agent.tool.ReturnBehavior;
+import dev.langchain4j.agent.tool.ToolSpecification;
 import dev.langchain4j.data.segment.TextSegment;
+import dev.langchain4j.invocation.InvocationParameters;
 import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.model.chat.ChatRequestOptions;
 import dev.langchain4j.model.chat.StreamingChatModel;
+import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.embedding.EmbeddingModel;
+import dev.langchain4j.service.AiServices;
 import dev.langchain4j.service.tool.AiServiceTool;
 import dev.langchain4j.service.tool.ToolExecutor;
 import dev.langchain4j.service.tool.ToolProvider;
-import dev.langchain4j.service.tool.ToolProviderRequest;
-import dev.langchain4j.service.tool.ToolProviderResult;
 import dev.langchain4j.service.tool.ToolService;
 import dev.langchain4j.store.embedding.EmbeddingStore;
 import dev.langchain4j.store.memory.chat.ChatMemoryStore;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decorates LangChain4j's models, tools and stores, so that what they produce reaches the application only as the policy
  * allows. The policy declares the intent's destination with the type {@code caller}. Custody is {@code host}.
  *
  * <p>A model's denial is a {@link NotReleasedException}, thrown or given to {@code onError}. A tool's is its result,
- * so that the model can read it. Any thread may call.
+ * so that the model can read it. What is {@linkplain Decorator already governed} is returned as it is. Any thread may call.
  */
 public final class Governed {
+    /**
+     * The key under which a request may bring its own {@link Intent}, in place of what {@link #by} was given: in the
+     * {@link InvocationParameters} of an AI service's method, or among the listener attributes of a chat model's
+     * {@link ChatRequestOptions}.
+     */
+    public static final String INTENT = "holdgate.intent";
+
+    /** Marks a model, tool, provider of tools or store that is governed. A proxy that stands for one should have the mark too. */
+    public interface Decorator {}
+
+    final Intents intents;
     private final Egress egress;
-    private final Supplier<Intent> intent;
+    private final Predicate<Object> leftOut;
 
-    private Governed(Egress egress, Supplier<Intent> intent) {
+    private Governed(Egress egress, Intents intents, Predicate<Object> leftOut) {
         this.egress = requireNonNull(egress, "egress");
-        this.intent = requireNonNull(intent, "intent");
+        this.intents = intents;
+        this.leftOut = leftOut;
     }
 
-    /** Gives every act the same intent. */
+    /** Gives the same intent to every request that does not {@linkplain #INTENT bring its own}. */
     public static Governed by(Egress egress, Intent intent) {
-        requireNonNull(intent, "intent");
-        return new Governed(egress, () -> intent);
+        return new Governed(egress, Intents.fixed(requireNonNull(intent, "intent")), _ -> false);
     }
 
-    /** Asks for the intent at the start of each call, on the thread that makes it. */
+    /**
+     * Asks for the intent once for each call of an AI service, and for each call made outside one, on the thread on which the
+     * application makes it. It is never asked on a client's threads, where a thread-local may be another request's. A call
+     * that has no intent there fails with an {@link IllegalStateException}.
+     */
     public static Governed by(Egress egress, Supplier<Intent> intent) {
-        return new Governed(egress, intent);
+        return new Governed(egress, Intents.asking(requireNonNull(intent, "intent")), _ -> false);
+    }
+
+    /**
+     * Returns a copy that leaves some things as they are, even in a {@linkplain #service service}.
+     *
+     * @param ungoverned is asked about each model, store and provider of tools, and about the name of each tool
+     */
+    public Governed except(Predicate<Object> ungoverned) {
+        return new Governed(egress, intents, leftOut.or(ungoverned));
+    }
+
+    /** Tells whether {@link AiServices} built an object, so that {@link #service} takes it. */
+    public static boolean isService(Object object) {
+        return ServiceContext.of(object).isPresent();
+    }
+
+    /**
+     * Governs the chat models and all the tools of an AI service in place, and returns it. Call it before the service is used.
+     *
+     * @throws IllegalArgumentException unless it {@linkplain #isService is one}
+     */
+    public <T> T service(T service) {
+        ServiceContext.of(service)
+                .orElseThrow(
+                        () -> new IllegalArgumentException(
+                                service.getClass().getName()
+                                        + " was not built by LangChain4j's own AiServices: govern its models and tools one by one"))
+                .governBy(this);
+        return service;
     }
 
     /** Returns a model whose embeddings are an {@code ACCELERATOR_EGRESS} act of {@code F32[count, width]}. */
     public EmbeddingModel embeddings(EmbeddingModel model) {
-        return new GovernedEmbeddings(requireNonNull(model, "model"), egress, intent);
+        return skips(model, "model") ? model : new GovernedEmbeddings(model, egress, intents);
     }
 
-    /** Returns a model whose text, thinking and tool calls are each a {@code DATA_EXPORT} act, under content rules. */
+    /**
+     * Returns a model whose every answer is one {@code DATA_EXPORT} act under content rules. The policy is asked before the
+     * provider is. A model that calls its listeners itself, as Vertex AI's does, loses them to the model that is returned.
+     */
     public ChatModel chat(ChatModel model) {
-        return new GovernedChat(requireNonNull(model, "model"), egress, intent);
+        return skips(model, "model") ? model : GovernedChat.of(model, egress, intents);
     }
 
     /** Is {@link #chat} for a model that streams. A tool call is passed on only once it is complete. */
     public StreamingChatModel streamingChat(StreamingChatModel model) {
-        return new GovernedStreamingChat(requireNonNull(model, "model"), egress, intent);
+        return skips(model, "model") ? model : GovernedStreamingChat.of(model, egress, intents);
     }
 
-    /** Returns an executor whose every call is a {@code TOOL_INVOKE} act of the tool with this name, whatever a request says. */
+    /**
+     * Returns an executor whose every call is a {@code TOOL_INVOKE} act of this tool, whatever name a request has. Arguments that
+     * do not fit the tool's schema are refused.
+     */
+    public ToolExecutor tool(ToolSpecification specification, ToolExecutor tool) {
+        return govern(specification, ReturnBehavior.TO_LLM, tool, null);
+    }
+
+    /**
+     * Is {@link #tool(ToolSpecification, ToolExecutor)} for a tool that an AI service runs, which knows its schema. Anywhere
+     * else it has none.
+     */
     public ToolExecutor tool(String name, ToolExecutor tool) {
-        return new GovernedTool(requireNonNull(name, "name"), requireNonNull(tool, "tool"), egress, intent);
+        return tool(
+                ToolSpecification.builder().name(requireNonNull(name, "name")).build(), tool);
     }
 
     /** Returns the {@code @Tool} methods of some objects, each as {@link #tool} does, for {@code AiServices.tools}. */
     public List<AiServiceTool> tools(Object... withTools) {
-        return govern(Stream.of(withTools)
-                .flatMap(each -> ToolService.findTools(each).stream())
-                .toList());
+        return Stream.of(withTools)
+                .flatMap(owner -> ToolService.findTools(owner).stream().map(tool -> govern(tool, owner)))
+                .toList();
     }
 
     /** Returns a provider of the same tools, each as {@link #tool} does. */
     public ToolProvider toolProvider(ToolProvider provider) {
-        requireNonNull(provider, "provider");
-        return new ToolProvider() {
-            @Override
-            public ToolProviderResult provideTools(ToolProviderRequest request) {
-                ToolProviderResult found = provider.provideTools(request);
-                return new ToolProviderResult(found == null ? List.of() : govern(found.aiServiceTools()));
-            }
-
-            @Override
-            public boolean isDynamic() {
-                return provider.isDynamic();
-            }
-        };
+        return skips(provider, "provider") ? provider : new GovernedToolProvider(provider, this);
     }
 
     /** Returns a store whose every addition and removal is a {@code MEMORY_WRITE} act. A denial is thrown. */
     public EmbeddingStore<TextSegment> embeddingStore(EmbeddingStore<TextSegment> store) {
-        return new GovernedEmbeddingStore(store, new StoreWrites(egress, intent, requireNonNull(store, "store")));
+        return skips(store, "store")
+                ? store
+                : new GovernedEmbeddingStore(store, new StoreWrites(egress, intents::current, store));
     }
 
     /** Returns a store whose every update and deletion is a {@code MEMORY_WRITE} act. A denial is thrown. */
     public ChatMemoryStore chatMemoryStore(ChatMemoryStore store) {
-        return new GovernedMemoryStore(store, new StoreWrites(egress, intent, requireNonNull(store, "store")));
+        return skips(store, "store") ? store : new GovernedMemoryStore(store, egress, intents);
     }
 
-    private List<AiServiceTool> govern(List<AiServiceTool> tools) {
-        return tools.stream()
-                .map(each -> each.toBuilder()
-                        .toolExecutor(tool(each.toolSpecification().name(), each.toolExecutor()))
-                        .build())
-                .toList();
+    /**
+     * Returns the act of an answer, which has its receipt and its digest key.
+     *
+     * @throws IllegalArgumentException if no governed model made the response's message, or that has been rebuilt
+     */
+    public static Outcome.Released outcome(ChatResponse response) {
+        return Outcomes.of(response.aiMessage());
+    }
+
+    AiServiceTool govern(AiServiceTool tool, @Nullable Object owner) {
+        return tool.toBuilder()
+                .toolExecutor(govern(tool.toolSpecification(), tool.returnBehavior(), tool.toolExecutor(), owner))
+                .build();
+    }
+
+    private ToolExecutor govern(
+            ToolSpecification specification, ReturnBehavior behaviour, ToolExecutor tool, @Nullable Object owner) {
+        return requireNonNull(tool, "tool") instanceof Decorator || leftOut.test(specification.name())
+                ? tool
+                : new GovernedTool(specification, behaviour, tool, owner, egress, intents);
+    }
+
+    boolean skips(Object thing, String name) {
+        return requireNonNull(thing, name) instanceof Decorator || leftOut.test(thing);
     }
 }

@@ -2,9 +2,11 @@ package dev.holdgate.langchain4j;
 
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
+import dev.langchain4j.exception.ContentFilteredException;
 import dev.langchain4j.model.ModelProvider;
 import dev.langchain4j.model.chat.Capability;
 import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.model.chat.ChatRequestOptions;
 import dev.langchain4j.model.chat.listener.ChatModelListener;
 import dev.langchain4j.model.chat.request.ChatRequest;
 import dev.langchain4j.model.chat.request.ChatRequestParameters;
@@ -12,27 +14,62 @@ import dev.langchain4j.model.chat.response.ChatResponse;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /** A chat model behind the gate. Its listeners are moved out here, where they see only what is released. */
-record GovernedChat(ChatModel model, Egress egress, Supplier<Intent> intent) implements ChatModel {
+record GovernedChat(ChatModel model, boolean hasDoChat, Egress egress, Intents intents)
+        implements ChatModel, Governed.Decorator {
+    static GovernedChat of(ChatModel model, Egress egress, Intents intents) {
+        boolean hasDoChat = Listeners.hasDoChat(model, ChatRequest.class);
+        if (!hasDoChat) {
+            Listeners.takeFrom(model, model.listeners());
+        }
+        return new GovernedChat(model, hasDoChat, egress, intents);
+    }
+
+    @Override
+    public ChatResponse chat(ChatRequest request, ChatRequestOptions options) {
+        Intents own = intents.with(options);
+        return own.equals(intents)
+                ? ChatModel.super.chat(request, options)
+                : new GovernedChat(model, hasDoChat, egress, own).chat(request, options);
+    }
+
+    @Override
+    public CompletableFuture<ChatResponse> chatAsync(ChatRequest request, ChatRequestOptions options) {
+        Intents own = intents.with(options);
+        return own.equals(intents)
+                ? ChatModel.super.chatAsync(request, options)
+                : new GovernedChat(model, hasDoChat, egress, own).chatAsync(request, options);
+    }
+
     @Override
     public ChatResponse doChat(ChatRequest request) {
-        Intent asked = intent.get();
-        return screen(listeners().isEmpty() ? model.chat(request) : model.doChat(request), asked);
+        return answer(request, intents.current(), sent -> goesRound() ? model.doChat(sent) : model.chat(sent));
     }
 
     @Override
     public CompletableFuture<ChatResponse> doChatAsync(ChatRequest request) {
-        Intent asked = intent.get();
-        return Later.apply(
-                listeners().isEmpty() ? model.chatAsync(request) : model.doChatAsync(request),
-                raw -> screen(raw, asked));
+        Intent intent = intents.current();
+        return intents.later(
+                intent,
+                () -> answer(
+                        request,
+                        intent,
+                        sent -> Later.await(goesRound() ? model.doChatAsync(sent) : model.chatAsync(sent))));
     }
 
-    private ChatResponse screen(ChatResponse raw, Intent asked) {
-        try (Reply reply = new Reply(egress, asked)) {
-            return reply.complete(raw, _ -> {}, _ -> {});
+    private boolean goesRound() {
+        return hasDoChat && Listeners.any(listeners());
+    }
+
+    private ChatResponse answer(ChatRequest request, Intent intent, Function<ChatRequest, ChatResponse> ask) {
+        try (Reply reply = new Reply(egress, intent, request)) {
+            try {
+                return reply.complete(ask.apply(reply.request));
+            } catch (ContentFilteredException refusal) {
+                throw reply.refuse(refusal);
+            }
         }
     }
 
@@ -43,11 +80,13 @@ record GovernedChat(ChatModel model, Egress egress, Supplier<Intent> intent) imp
 
     @Override
     public List<ChatModelListener> listeners() {
-        return model.listeners();
+        return Listeners.of(model.listeners());
     }
 
+    /** An AI service asks this at the start of each call, to learn whose intent it must take along. */
     @Override
     public ModelProvider provider() {
+        intents.showUp();
         return model.provider();
     }
 

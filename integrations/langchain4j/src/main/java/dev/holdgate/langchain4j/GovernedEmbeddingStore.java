@@ -3,6 +3,7 @@ package dev.holdgate.langchain4j;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.holdgate.chat.StoreWrites;
 import dev.holdgate.format.digest.Sha256;
 import dev.langchain4j.data.embedding.Embedding;
 import dev.langchain4j.data.segment.TextSegment;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An embedding store whose changes are acts. It is given copies, so what is stored is what was approved. */
 record GovernedEmbeddingStore(EmbeddingStore<TextSegment> store, StoreWrites writes)
-        implements EmbeddingStore<TextSegment> {
+        implements EmbeddingStore<TextSegment>, Governed.Decorator {
     @Override
     public String add(Embedding embedding) {
         Entries entries = new Entries(null, List.of(embedding), null);

@@ -1,10 +1,13 @@
 package dev.holdgate.langchain4j;
 
+import static dev.langchain4j.internal.Utils.isNullOrEmpty;
+
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.chat.Embeddings;
 import dev.langchain4j.data.embedding.Embedding;
 import dev.langchain4j.data.message.ContentType;
+import dev.langchain4j.internal.ObservabilityListeners;
 import dev.langchain4j.model.ModelProvider;
 import dev.langchain4j.model.embedding.EmbeddingModel;
 import dev.langchain4j.model.embedding.listener.EmbeddingModelListener;
@@ -15,22 +18,29 @@ import dev.langchain4j.model.embedding.response.EmbeddingResponse;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 
 /** An embedding model behind the gate. Its listeners are moved out here, where they see only what is released. */
-record GovernedEmbeddings(EmbeddingModel model, Egress egress, Supplier<Intent> intent) implements EmbeddingModel {
+record GovernedEmbeddings(EmbeddingModel model, Egress egress, Intents intents)
+        implements EmbeddingModel, Governed.Decorator {
     @Override
     public EmbeddingResponse doEmbed(EmbeddingRequest request) {
-        Intent asked = intent.get();
-        return release(listeners().isEmpty() ? model.embed(request) : model.doEmbed(request), asked);
+        Intent intent = intents.current();
+        Embeddings.check(egress, intent);
+        return release(hasListeners() ? model.doEmbed(request) : model.embed(request), intent);
     }
 
     @Override
     public CompletableFuture<EmbeddingResponse> doEmbedAsync(EmbeddingRequest request) {
-        Intent asked = intent.get();
-        return Later.apply(
-                listeners().isEmpty() ? model.embedAsync(request) : model.doEmbedAsync(request),
-                exact -> release(exact, asked));
+        Intent intent = intents.current();
+        return intents.later(intent, () -> {
+            Embeddings.check(egress, intent);
+            return release(
+                    Later.await(hasListeners() ? model.doEmbedAsync(request) : model.embedAsync(request)), intent);
+        });
+    }
+
+    private boolean hasListeners() {
+        return !isNullOrEmpty(ObservabilityListeners.embedding(listeners()));
     }
 
     private EmbeddingResponse release(EmbeddingResponse exact, Intent asked) {

@@ -1,6 +1,8 @@
 package dev.holdgate.langchain4j;
 
+import dev.holdgate.Egress;
 import dev.holdgate.Intent;
+import dev.holdgate.chat.StoreWrites;
 import dev.holdgate.format.json.Json;
 import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.data.message.ChatMessageSerializer;
@@ -10,60 +12,86 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** A chat memory whose changes are acts. */
-record GovernedMemoryStore(ChatMemoryStore store, StoreWrites writes) implements ChatMemoryStore {
+record GovernedMemoryStore(ChatMemoryStore store, Egress egress, Intents intents)
+        implements ChatMemoryStore, Governed.Decorator {
+    /** An asynchronous memory updates the store on the thread that completes its read, where no invocation is current. */
+    private static final ScopedValue<Read> AFTER = ScopedValue.newInstance();
+
+    private record Read(Object memoryId, Supplier<Intent> intent) {}
+
     /** The list is a copy, since a store may hand out its own and a memory adds to it before it asks to update. */
     @Override
     public List<ChatMessage> getMessages(Object memoryId) {
         return new ArrayList<>(store.getMessages(memoryId));
     }
 
-    /** An update to nothing is a deletion, whatever it is called. */
     @Override
     public void updateMessages(Object memoryId, List<ChatMessage> messages) {
-        List<ChatMessage> copy = List.copyOf(messages);
-        writes.run(
-                copy.isEmpty() ? StoreWrites.DELETE : StoreWrites.WRITE,
-                () -> Map.of(
-                        "memory",
-                        memoryId.toString(),
-                        "rows",
-                        copy.size(),
-                        "messages",
-                        Json.parse(ChatMessageSerializer.messagesToJson(copy))),
-                () -> store.updateMessages(memoryId, new ArrayList<>(copy)));
+        update(memoryId, List.copyOf(messages), intents.current());
     }
 
     @Override
     public void deleteMessages(Object memoryId) {
-        writes.run(
-                StoreWrites.DELETE, () -> Map.of("memory", memoryId.toString()), () -> store.deleteMessages(memoryId));
+        delete(memoryId, intents.current());
     }
 
     @Override
     public CompletableFuture<List<ChatMessage>> getMessagesAsync(Object memoryId) {
-        return Later.run(() -> getMessages(memoryId));
+        Read read = new Read(memoryId, Intents.take(intents::current));
+        CompletableFuture<List<ChatMessage>> result = new CompletableFuture<>();
+        var _ = Later.run(() -> ScopedValue.where(AFTER, read).call(() -> result.complete(getMessages(memoryId))))
+                .exceptionally(result::completeExceptionally);
+        return result;
     }
 
     @Override
     public CompletableFuture<Void> updateMessagesAsync(Object memoryId, List<ChatMessage> messages) {
         List<ChatMessage> copy = List.copyOf(messages);
-        return later(now -> now.updateMessages(memoryId, copy));
+        return later(memoryId, intent -> update(memoryId, copy, intent));
     }
 
     @Override
     public CompletableFuture<Void> deleteMessagesAsync(Object memoryId) {
-        return later(now -> now.deleteMessages(memoryId));
+        return later(memoryId, intent -> delete(memoryId, intent));
     }
 
-    /** The intent is asked for on the caller's thread. */
-    private CompletableFuture<Void> later(Consumer<ChatMemoryStore> change) {
-        Intent asked = writes.intent().get();
-        return Later.run(() -> {
-                    change.accept(new GovernedMemoryStore(store, new StoreWrites(writes.egress(), () -> asked, store)));
+    private CompletableFuture<Void> later(Object memoryId, Consumer<Intent> change) {
+        boolean afterRead = ServiceCall.current() == null
+                && AFTER.isBound()
+                && AFTER.get().memoryId.equals(memoryId);
+        Intent intent = afterRead ? AFTER.get().intent.get() : intents.current();
+        return intents.later(intent, () -> {
+                    change.accept(intent);
                     return true;
                 })
                 .thenAccept(_ -> {});
+    }
+
+    /** An update to nothing is a deletion, whatever it is called. */
+    private void update(Object memoryId, List<ChatMessage> messages, Intent intent) {
+        new StoreWrites(egress, () -> intent, store)
+                .run(
+                        messages.isEmpty() ? StoreWrites.DELETE : StoreWrites.WRITE,
+                        () -> Map.of(
+                                "memory",
+                                memoryId.toString(),
+                                "rows",
+                                messages.size(),
+                                "messages",
+                                Json.parse(ChatMessageSerializer.messagesToJson(messages.stream()
+                                        .map(new SealedState(egress, intent)::forPolicy)
+                                        .toList()))),
+                        () -> store.updateMessages(memoryId, new ArrayList<>(messages)));
+    }
+
+    private void delete(Object memoryId, Intent intent) {
+        new StoreWrites(egress, () -> intent, store)
+                .run(
+                        StoreWrites.DELETE,
+                        () -> Map.of("memory", memoryId.toString()),
+                        () -> store.deleteMessages(memoryId));
     }
 }

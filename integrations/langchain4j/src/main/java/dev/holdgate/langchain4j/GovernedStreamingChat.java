@@ -4,6 +4,7 @@ import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.langchain4j.model.ModelProvider;
 import dev.langchain4j.model.chat.Capability;
+import dev.langchain4j.model.chat.ChatRequestOptions;
 import dev.langchain4j.model.chat.StreamingChatModel;
 import dev.langchain4j.model.chat.listener.ChatModelListener;
 import dev.langchain4j.model.chat.request.ChatRequest;
@@ -18,45 +19,92 @@ import dev.langchain4j.model.chat.response.PartialToolCall;
 import dev.langchain4j.model.chat.response.StreamingChatResponseHandler;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
-import java.util.function.Supplier;
 import mutiny.zero.BackpressureStrategy;
 import mutiny.zero.Tube;
 import mutiny.zero.TubeConfiguration;
 import mutiny.zero.ZeroPublisher;
 
 /** A streaming chat model behind the gate. Its listeners are moved out here, where they see only what is released. */
-record GovernedStreamingChat(StreamingChatModel model, Egress egress, Supplier<Intent> intent)
-        implements StreamingChatModel {
+record GovernedStreamingChat(StreamingChatModel model, boolean hasDoChat, Egress egress, Intents intents)
+        implements StreamingChatModel, Governed.Decorator {
+    static GovernedStreamingChat of(StreamingChatModel model, Egress egress, Intents intents) {
+        boolean hasDoChat = Listeners.hasDoChat(model, ChatRequest.class, StreamingChatResponseHandler.class);
+        if (!hasDoChat) {
+            Listeners.takeFrom(model, model.listeners());
+        }
+        return new GovernedStreamingChat(model, hasDoChat, egress, intents);
+    }
+
+    private GovernedStreamingChat with(Intents own) {
+        return new GovernedStreamingChat(model, hasDoChat, egress, own);
+    }
+
+    @Override
+    public void chat(ChatRequest request, ChatRequestOptions options, StreamingChatResponseHandler handler) {
+        Intents own = intents.with(options);
+        if (own.equals(intents)) {
+            StreamingChatModel.super.chat(request, options, handler);
+        } else {
+            with(own).chat(request, options, handler);
+        }
+    }
+
+    /** The intent is taken now, since any thread may subscribe. */
+    @Override
+    public Flow.Publisher<ChatModelStreamingEvent> chat(ChatRequest request) {
+        return intents.given() == null ? with(intents.pinned()).chat(request) : StreamingChatModel.super.chat(request);
+    }
+
+    @Override
+    public Flow.Publisher<String> chat(String question) {
+        return intents.given() == null
+                ? with(intents.pinned()).chat(question)
+                : StreamingChatModel.super.chat(question);
+    }
+
     @Override
     public void doChat(ChatRequest request, StreamingChatResponseHandler handler) {
-        start(request, new ScreeningHandler(new Reply(egress, intent.get()), handler));
+        start(request, intents.current(), new ScreeningHandler(handler));
     }
 
     /** A handler knows no back-pressure. The buffer is bounded by what a stream may release. */
     @Override
     public Flow.Publisher<ChatModelStreamingEvent> doChat(ChatRequest request) {
-        Intent asked = intent.get();
+        Intent intent = intents.current();
         TubeConfiguration buffered =
                 new TubeConfiguration().withBackpressureStrategy(BackpressureStrategy.UNBOUNDED_BUFFER);
         return ZeroPublisher.create(buffered, tube -> {
-            ScreeningHandler screen = new ScreeningHandler(new Reply(egress, asked), new Events(tube));
-            tube.whenCancelled(screen::cancel);
-            start(request, screen);
+            ScreeningHandler screen = new ScreeningHandler(new Events(tube));
+            CompletableFuture<Boolean> started = intents.later(intent, () -> {
+                start(request, intent, screen);
+                return true;
+            });
+            Runnable cancel = () -> {
+                screen.cancel();
+                started.cancel(true);
+            };
+            tube.whenCancelled(cancel);
+            if (tube.cancelled()) {
+                cancel.run();
+            }
+            var _ = started.whenComplete((_, failure) -> {
+                if (failure != null && !tube.cancelled()) {
+                    tube.fail(failure);
+                }
+            });
         });
     }
 
-    private void start(ChatRequest request, ScreeningHandler screen) {
-        try {
-            if (listeners().isEmpty()) {
-                model.chat(request, screen);
+    private void start(ChatRequest request, Intent intent, ScreeningHandler screen) {
+        screen.start(() -> new Reply(egress, intent, request), sent -> {
+            if (hasDoChat && Listeners.any(listeners())) {
+                model.doChat(sent, screen);
             } else {
-                model.doChat(request, screen);
+                model.chat(sent, screen);
             }
-        } catch (RuntimeException | Error failure) {
-            screen.cancel();
-            throw failure;
-        }
+        });
     }
 
     @Override
@@ -66,11 +114,13 @@ record GovernedStreamingChat(StreamingChatModel model, Egress egress, Supplier<I
 
     @Override
     public List<ChatModelListener> listeners() {
-        return model.listeners();
+        return Listeners.of(model.listeners());
     }
 
+    /** An AI service asks this at the start of each call, to learn whose intent it must take along. */
     @Override
     public ModelProvider provider() {
+        intents.showUp();
         return model.provider();
     }
 

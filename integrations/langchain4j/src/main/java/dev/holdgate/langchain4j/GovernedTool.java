@@ -1,26 +1,56 @@
 package dev.holdgate.langchain4j;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
+import dev.holdgate.chat.ToolSchema;
+import dev.holdgate.chat.WithheldCall;
 import dev.holdgate.spi.Gate;
 import dev.holdgate.spi.ToolCall;
+import dev.langchain4j.agent.tool.ReturnBehavior;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
+import dev.langchain4j.agent.tool.ToolSpecification;
+import dev.langchain4j.internal.JsonSchemaElementUtils;
+import dev.langchain4j.invocation.CapturedContextSupport;
 import dev.langchain4j.invocation.InvocationContext;
+import dev.langchain4j.service.tool.AiServiceTool;
 import dev.langchain4j.service.tool.ToolExecutionResult;
 import dev.langchain4j.service.tool.ToolExecutor;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** A tool behind the gate. It gets the request with the name and the arguments that were approved. */
-record GovernedTool(String name, ToolExecutor tool, Egress egress, Supplier<Intent> intent) implements ToolExecutor {
+/**
+ * A tool behind the gate. It gets the request with the name and the arguments that were approved.
+ *
+ * @param owner the object whose {@code @Tool} method it is, if that is known
+ */
+record GovernedTool(
+        ToolSpecification specification,
+        ReturnBehavior behaviour,
+        ToolExecutor tool,
+        @Nullable Object owner,
+        Egress egress,
+        Intents intents)
+        implements ToolExecutor, Governed.Decorator {
+    /** Returns it with the schema and the behaviour that a service has for it. It keeps its name. */
+    GovernedTool describedBy(AiServiceTool offered) {
+        ToolSpecification known = specification.parameters() != null
+                ? specification
+                : specification.toBuilder()
+                        .parameters(offered.toolSpecification().parameters())
+                        .build();
+        return new GovernedTool(known, offered.returnBehavior(), tool, owner, egress, intents);
+    }
+
     @Override
     public String execute(ToolExecutionRequest request, Object memoryId) {
         return invoke(
                 request,
-                intent.get(),
+                intents.current(),
                 approved -> tool.execute(approved, memoryId),
                 ToolCall::screenPlain,
                 words -> words);
@@ -28,44 +58,61 @@ record GovernedTool(String name, ToolExecutor tool, Egress egress, Supplier<Inte
 
     @Override
     public ToolExecutionResult executeWithContext(ToolExecutionRequest request, InvocationContext context) {
-        return invoke(
-                request,
-                intent.get(),
-                approved -> tool.executeWithContext(approved, context),
-                ToolResults::screen,
-                GovernedTool::error);
+        return invoke(request, intents.of(context), approved -> tool.executeWithContext(approved, context));
     }
 
     @Override
     public CompletableFuture<ToolExecutionResult> executeAsync(
             ToolExecutionRequest request, InvocationContext context) {
-        Intent asked = intent.get();
-        return Later.run(() -> invoke(
-                request,
-                asked,
-                approved -> Later.await(tool.executeAsync(approved, context)),
-                ToolResults::screen,
-                GovernedTool::error));
+        Intent intent = intents.of(context);
+        return intents.later(intent, () -> {
+            // The tool sees the thread-locals that LangChain4j carries for the application, as it would on its
+            // executor.
+            AtomicReference<ToolExecutionResult> result = new AtomicReference<>();
+            CapturedContextSupport.restoringIn(Runnable::run, context)
+                    .execute(() -> result.set(
+                            invoke(request, intent, approved -> Later.await(tool.executeAsync(approved, context)))));
+            return requireNonNull(result.get());
+        });
+    }
+
+    private ToolExecutionResult invoke(
+            ToolExecutionRequest request, Intent intent, Function<ToolExecutionRequest, ToolExecutionResult> run) {
+        ToolExecutionResult result = invoke(request, intent, run, ToolResults::screen, ToolResults::error);
+        return behaviour == ReturnBehavior.TO_LLM || result.isError()
+                ? result
+                : ToolResults.asAnswer(result, egress, intent);
     }
 
     private <T> T invoke(
             ToolExecutionRequest request,
-            Intent asked,
+            Intent intent,
             Function<ToolExecutionRequest, T> run,
             ToolCall.Screener<T> screener,
             Function<String, T> instead) {
+        String name = specification.name();
+        // Gemini's client writes "null" for a call that has no arguments.
+        String arguments = request.arguments() == null || request.arguments().equals("null") ? "" : request.arguments();
+        Optional<String> refused = WithheldCall.told(arguments)
+                .or(() -> schema().flatMap(schema -> schema.refuse(egress, intent, name, arguments))
+                        .map(ToolCall::forModel));
+        if (refused.isPresent()) {
+            return instead.apply(refused.get());
+        }
         return ToolCall.invoke(
                 Gate.of(egress),
                 name,
-                requireNonNullElse(request.arguments(), ""),
-                asked,
+                arguments,
+                intent,
                 approved -> run.apply(
                         request.toBuilder().name(name).arguments(approved).build()),
                 screener,
                 instead);
     }
 
-    private static ToolExecutionResult error(String denial) {
-        return ToolExecutionResult.builder().isError(true).resultText(denial).build();
+    private Optional<ToolSchema> schema() {
+        return Optional.ofNullable(specification.parameters())
+                .map(parameters ->
+                        ToolSchema.of(dev.langchain4j.internal.Json.toJson(JsonSchemaElementUtils.toMap(parameters))));
     }
 }

@@ -6,21 +6,21 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 /** Keeps the gate's waits off the threads that complete a framework's futures. Cancelling a result withdraws its act. */
 final class Later {
-    private Later() {}
+    /** An inherited thread-local may be another request's, and the application's continuations run on these threads. */
+    private static final ThreadFactory THREADS =
+            Thread.ofVirtual().inheritInheritableThreadLocals(false).factory();
 
-    static <T> CompletableFuture<T> apply(CompletableFuture<T> source, UnaryOperator<T> gate) {
-        return run(() -> gate.apply(await(source)));
-    }
+    private Later() {}
 
     @SuppressWarnings("Interruption") // The thread is this work's own.
     static <T> CompletableFuture<T> run(Supplier<T> work) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        Thread thread = Thread.startVirtualThread(() -> {
+        Thread thread = THREADS.newThread(() -> {
             try {
                 result.complete(work.get());
             } catch (RuntimeException | Error failure) {
@@ -30,6 +30,7 @@ final class Later {
                                 : failure);
             }
         });
+        thread.start();
         var _ = result.whenComplete((_, _) -> {
             if (result.isCancelled()) {
                 thread.interrupt();
@@ -43,7 +44,9 @@ final class Later {
         try {
             return future.get();
         } catch (ExecutionException failed) {
-            throw new CompletionException(failed.getCause());
+            throw failed.getCause() instanceof RuntimeException unchecked
+                    ? unchecked
+                    : new CompletionException(failed.getCause());
         } catch (InterruptedException _) {
             future.cancel(true);
             Thread.currentThread().interrupt();

@@ -1,98 +1,142 @@
 package dev.holdgate.langchain4j;
 
-import static java.util.Objects.requireNonNull;
+import static dev.langchain4j.internal.Utils.isNullOrEmpty;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.Egress;
+import dev.holdgate.Generation;
 import dev.holdgate.Intent;
-import dev.holdgate.chat.ScreenedText;
-import dev.holdgate.chat.ToolRequest;
+import dev.holdgate.NotReleasedException;
+import dev.holdgate.Token;
+import dev.holdgate.chat.Answer;
 import dev.holdgate.format.pattern.Place;
+import dev.holdgate.spi.AnswerStream.Channel;
+import dev.holdgate.spi.AnswerStream.Text;
+import dev.holdgate.spi.AnswerStream.ToolUse;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.data.message.AiMessage;
+import dev.langchain4j.exception.ContentFilteredException;
+import dev.langchain4j.model.chat.request.ChatRequest;
 import dev.langchain4j.model.chat.response.ChatResponse;
-import java.util.HashMap;
+import dev.langchain4j.model.output.FinishReason;
+import dev.langchain4j.model.output.TokenUsage;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The channels of one answer. What it returns is built afresh from released text, so nothing else comes along. */
+/** One answer. What it returns is built afresh from what was released, so nothing else comes along. */
 final class Reply implements AutoCloseable {
-    final ScreenedText text;
-    final ScreenedText thinking;
+    /** The request as the provider is to get it. */
+    final ChatRequest request;
 
-    private final Map<ToolExecutionRequest, ToolExecutionRequest> calls = new HashMap<>();
-    private final Egress egress;
-    private final Intent intent;
+    final Passage text;
+    final Passage thinking;
 
-    Reply(Egress egress, Intent intent) {
-        this.egress = egress;
-        this.intent = intent;
-        this.text = new ScreenedText(egress, intent, Place.TEXT);
-        this.thinking = new ScreenedText(egress, intent, Place.THINKING);
+    private final List<Map.Entry<ToolExecutionRequest, ToolExecutionRequest>> streamedCalls = new ArrayList<>();
+    private final SealedState state;
+    private final Answer answer;
+
+    /** Asks the policy, and throws {@link NotReleasedException} if it denies. */
+    Reply(Egress egress, Intent intent, ChatRequest asked) {
+        state = new SealedState(egress, intent);
+        request = state.restore(asked);
+        answer = Answer.open(egress, intent, Providers.request(asked.parameters()));
+        text = new Passage(answer, Channel.text(0));
+        thinking = new Passage(answer, Channel.thinking(0));
     }
 
-    ToolExecutionRequest call(ToolExecutionRequest raw) {
-        return calls.computeIfAbsent(raw, _ -> {
-            ToolRequest screened = new ToolRequest(raw.id(), raw.name(), requireNonNullElse(raw.arguments(), ""))
-                    .screened(egress, intent);
-            return ToolExecutionRequest.builder()
-                    .id(screened.id())
-                    .name(screened.name())
-                    .arguments(screened.arguments())
-                    .build();
-        });
+    void whenCut(Consumer<NotReleasedException> listener) {
+        answer.whenCut(listener);
     }
 
-    /** Ends the answer. The two consumers get the text that only this releases, and only if all the answer passes. */
-    ChatResponse complete(ChatResponse raw, Consumer<String> restOfThinking, Consumer<String> restOfText) {
-        AiMessage message = raw.aiMessage();
-        int thinkingSent = thinking.released().length();
-        int textSent = text.released().length();
-        AiMessage screened = AiMessage.builder()
-                .toolExecutionRequests(
-                        message.toolExecutionRequests().stream().map(this::call).toList())
-                .attributes(signatures(message))
-                .thinking(end(thinking, message.thinking()))
-                .text(end(text, message.text()))
-                .build();
-        restOfThinking.accept(thinking.released().substring(thinkingSent));
-        restOfText.accept(text.released().substring(textSent));
-        // A provider's own metadata has the raw HTTP body, its events, and tokens with their probabilities.
-        return ChatResponse.builder()
-                .aiMessage(screened)
-                .id(raw.id())
-                .modelName(raw.modelName())
-                .tokenUsage(raw.tokenUsage())
-                .finishReason(raw.finishReason())
-                .build();
+    /** Screens a call that comes before the end of the answer, where it comes once more. */
+    ToolExecutionRequest streamedCall(ToolExecutionRequest raw) {
+        ToolExecutionRequest screened = screen(raw);
+        streamedCalls.add(Map.entry(raw, screened));
+        return screened;
     }
 
-    private static @Nullable String end(ScreenedText passage, @Nullable String whole) {
-        Optional<String> rest = whole == null ? Optional.of("") : passage.beyond(whole);
-        if (rest.isEmpty()) {
-            return passage.apart(requireNonNull(whole));
-        }
-        passage.write(rest.get());
-        passage.finish();
-        return whole == null ? null : passage.released();
-    }
-
-    /** Providers want their signatures back with the next request. Other attributes, such as images, are dropped. */
-    private Map<String, Object> signatures(AiMessage message) {
-        Map<String, Object> kept = new HashMap<>();
-        message.attributes().forEach((key, value) -> {
-            if (ScreenedText.isSignature(key) && value instanceof String signature) {
-                kept.put(key, thinking.apart(signature));
+    private ToolExecutionRequest finalCall(ToolExecutionRequest raw) {
+        for (int i = 0; i < streamedCalls.size(); i++) {
+            if (streamedCalls.get(i).getKey().equals(raw)) {
+                return streamedCalls.remove(i).getValue();
             }
-        });
-        return kept;
+        }
+        return screen(raw);
+    }
+
+    private ToolExecutionRequest screen(ToolExecutionRequest raw) {
+        ToolUse asked = new ToolUse(
+                0,
+                requireNonNullElse(raw.id(), ""),
+                requireNonNullElse(raw.name(), ""),
+                requireNonNullElse(raw.arguments(), ""));
+        ToolUse released = answer.write(asked);
+        return ToolExecutionRequest.builder()
+                .id(raw.id() == null ? null : released.id())
+                .name(raw.name() == null ? null : released.name())
+                .arguments(released.equals(asked) ? raw.arguments() : released.arguments())
+                .build();
+    }
+
+    /** Ends the answer. */
+    ChatResponse complete(ChatResponse raw) {
+        AiMessage made = raw.aiMessage();
+        List<Token> scored = answer.logprobs().isPresent() ? Providers.tokens(raw.metadata()) : List.of();
+        thinking.writeRest(made.thinking(), Providers.blocks(raw.metadata(), Place.THINKING), List.of());
+        text.writeRest(made.text(), Providers.blocks(raw.metadata(), Place.TEXT), scored);
+        List<ToolExecutionRequest> calls =
+                made.toolExecutionRequests().stream().map(this::finalCall).toList();
+        Generation.FinishReason why = ending(raw.finishReason());
+        List<Text> tails = answer.end(0, why);
+        String thought = thinking.whole(made.thinking(), List.of(), tails, why);
+        AiMessage message = AiMessage.builder()
+                .thinking(thought)
+                .text(text.whole(made.text(), scored, tails, why))
+                .toolExecutionRequests(calls)
+                .attributes(state.seal(made, thought))
+                .build();
+        answer.countTokens(tokensMade(raw.tokenUsage()));
+        Outcomes.remember(message, answer.finish());
+        return ChatResponse.builder()
+                .aiMessage(message)
+                .metadata(Providers.metadata(raw.metadata(), text.tokens()))
+                .build();
+    }
+
+    /** Ends an answer that is a refusal, whose words OpenAI's client throws as a message. */
+    ContentFilteredException refuse(ContentFilteredException raw) {
+        String words = requireNonNullElse(raw.getMessage(), "");
+        var _ = text.write(words);
+        var _ = answer.end(0, ending(FinishReason.STOP));
+        var _ = answer.finish();
+        String released = answer.released(Channel.text(0));
+        return released.equals(words) ? raw : new ContentFilteredException(released);
+    }
+
+    /** A provider says STOP for a stop sequence too, and one of those can cut a secret just short of a match. */
+    private Generation.FinishReason ending(@Nullable FinishReason reason) {
+        boolean chosen = reason == FinishReason.STOP || reason == FinishReason.TOOL_EXECUTION;
+        return chosen && isNullOrEmpty(request.stopSequences())
+                ? Generation.FinishReason.STOP
+                : Generation.FinishReason.LENGTH;
+    }
+
+    /** Gemini counts thinking only in the total. */
+    private static long tokensMade(@Nullable TokenUsage usage) {
+        if (usage == null) {
+            return 0;
+        }
+        long output = requireNonNullElse(usage.outputTokenCount(), 0);
+        return usage.totalTokenCount() == null || usage.inputTokenCount() == null
+                ? output
+                : Math.max(output, (long) usage.totalTokenCount() - usage.inputTokenCount());
     }
 
     @Override
     public void close() {
-        text.close();
-        thinking.close();
+        answer.close();
     }
 }

@@ -1,7 +1,12 @@
 package dev.holdgate.langchain4j;
 
+import static dev.langchain4j.internal.Utils.isNullOrEmpty;
+import static java.util.Objects.requireNonNull;
+
+import dev.holdgate.NotReleasedException;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.exception.UnsupportedFeatureException;
+import dev.langchain4j.model.chat.request.ChatRequest;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.chat.response.CompleteToolCall;
 import dev.langchain4j.model.chat.response.PartialResponse;
@@ -13,28 +18,65 @@ import dev.langchain4j.model.chat.response.PartialToolCallContext;
 import dev.langchain4j.model.chat.response.StreamingChatResponseHandler;
 import dev.langchain4j.model.chat.response.StreamingHandle;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands between a model and the application's handler, which hears of one end at most. It is also the handle that the
- * application cancels by, since a model that is cancelled says nothing more, and its streams would stay open.
+ * Stands between a model and the application's handler, which is called by one thread at a time. It is also the handle that
+ * the application cancels by, since a model that is cancelled says nothing more, and its act would stay open.
  */
 final class ScreeningHandler implements StreamingChatResponseHandler, StreamingHandle {
-    private final Reply reply;
     private final StreamingChatResponseHandler application;
     private final AtomicBoolean ended = new AtomicBoolean();
+    private final Lock turn = new ReentrantLock();
+    private volatile @Nullable Reply reply;
+    private volatile @Nullable Thread starting;
     private volatile @Nullable StreamingHandle model;
     private volatile boolean cancelled;
+    private volatile boolean callsComeInPieces;
 
-    ScreeningHandler(Reply reply, StreamingChatResponseHandler application) {
-        this.reply = reply;
+    ScreeningHandler(StreamingChatResponseHandler application) {
         this.application = application;
+    }
+
+    /** Opens the answer and, unless that is denied, asks the model. */
+    void start(Supplier<Reply> open, Consumer<ChatRequest> ask) {
+        starting = Thread.currentThread();
+        try {
+            Reply opened = open.get();
+            reply = opened;
+            if (ended.get()) {
+                opened.close();
+                return;
+            }
+            opened.whenCut(this::cut);
+            ask.accept(opened.request);
+        } catch (NotReleasedException denied) {
+            onError(denied);
+        } catch (RuntimeException | Error failure) {
+            cancel();
+            throw failure;
+        } finally {
+            starting = null;
+        }
+    }
+
+    /** A revocation ends the answer even while the provider is silent. */
+    private void cut(NotReleasedException why) {
+        if (!ended.get()) {
+            var _ = Later.run(() -> {
+                onError(why);
+                return true;
+            });
+        }
     }
 
     @Override
     public void onPartialResponse(String text) {
-        step(() -> sendText(reply.text.write(text)));
+        step(open -> sendText(open.text.write(text)));
     }
 
     @Override
@@ -45,7 +87,7 @@ final class ScreeningHandler implements StreamingChatResponseHandler, StreamingH
 
     @Override
     public void onPartialThinking(PartialThinking thinking) {
-        step(() -> sendThinking(reply.thinking.write(thinking.text())));
+        step(open -> sendThinking(open.thinking.write(thinking.text())));
     }
 
     @Override
@@ -57,7 +99,7 @@ final class ScreeningHandler implements StreamingChatResponseHandler, StreamingH
     /** Part of a JSON text cannot be screened, since an escape may hide anything. */
     @Override
     public void onPartialToolCall(PartialToolCall withheld) {
-        step(() -> {});
+        step(_ -> callsComeInPieces = true);
     }
 
     @Override
@@ -68,15 +110,17 @@ final class ScreeningHandler implements StreamingChatResponseHandler, StreamingH
 
     @Override
     public void onCompleteToolCall(CompleteToolCall raw) {
-        step(() -> {
-            ToolExecutionRequest call = reply.call(raw.toolExecutionRequest());
-            PartialToolCall whole = PartialToolCall.builder()
-                    .index(raw.index())
-                    .id(call.id())
-                    .name(call.name())
-                    .partialArguments(call.arguments())
-                    .build();
-            application.onPartialToolCall(whole, new PartialToolCallContext(this));
+        step(open -> {
+            ToolExecutionRequest call = open.streamedCall(raw.toolExecutionRequest());
+            if (callsComeInPieces && !cancelled && !isNullOrEmpty(call.arguments())) {
+                PartialToolCall whole = PartialToolCall.builder()
+                        .index(raw.index())
+                        .id(call.id())
+                        .name(call.name())
+                        .partialArguments(call.arguments())
+                        .build();
+                application.onPartialToolCall(whole, new PartialToolCallContext(this));
+            }
             if (!cancelled) {
                 application.onCompleteToolCall(new CompleteToolCall(raw.index(), call));
             }
@@ -89,18 +133,30 @@ final class ScreeningHandler implements StreamingChatResponseHandler, StreamingH
 
     @Override
     public void onCompleteResponse(ChatResponse raw) {
-        AtomicReference<ChatResponse> screened = new AtomicReference<>();
-        step(() -> screened.set(reply.complete(raw, this::sendThinking, this::sendText)));
-        if (end()) {
-            application.onCompleteResponse(screened.get());
-        }
+        step(open -> {
+            ChatResponse screened = open.complete(raw);
+            sendThinking(open.thinking.unsent());
+            sendText(open.text.unsent());
+            if (end()) {
+                try {
+                    application.onCompleteResponse(screened);
+                } catch (RuntimeException failure) {
+                    // An AI service runs its tools in there, and expects to hear of their failure as a bare model tells
+                    // it.
+                    application.onError(failure);
+                }
+            }
+        });
     }
 
     @Override
     public void onError(Throwable failure) {
-        if (end()) {
-            application.onError(failure);
-        }
+        inTurn(() -> {
+            if (end()) {
+                stopModel();
+                application.onError(failure);
+            }
+        });
     }
 
     @Override
@@ -127,21 +183,39 @@ final class ScreeningHandler implements StreamingChatResponseHandler, StreamingH
         }
     }
 
-    private void step(Runnable step) {
-        try {
-            if (!ended.get()) {
-                step.run();
+    private void step(Consumer<Reply> step) {
+        inTurn(() -> {
+            if (ended.get()) {
+                stopModel();
                 return;
             }
-        } catch (RuntimeException failure) {
-            onError(failure);
+            try {
+                step.accept(requireNonNull(reply));
+            } catch (RuntimeException | Error failure) {
+                onError(failure);
+            }
+        });
+    }
+
+    private void inTurn(Runnable work) {
+        turn.lock();
+        try {
+            if (Thread.currentThread().equals(starting)) {
+                work.run();
+            } else {
+                Intents.callBack(work);
+            }
+        } finally {
+            turn.unlock();
         }
-        stopModel();
     }
 
     private boolean end() {
         boolean first = !ended.getAndSet(true);
-        reply.close();
+        Reply open = reply;
+        if (open != null) {
+            open.close();
+        }
         return first;
     }
 

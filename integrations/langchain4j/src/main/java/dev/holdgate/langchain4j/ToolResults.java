@@ -1,6 +1,13 @@
 package dev.holdgate.langchain4j;
 
+import dev.holdgate.Egress;
+import dev.holdgate.Intent;
+import dev.holdgate.NotReleasedException;
+import dev.holdgate.Outcome;
 import dev.holdgate.Refusal;
+import dev.holdgate.ResultWithheldException;
+import dev.holdgate.chat.Answer;
+import dev.holdgate.format.pattern.Place;
 import dev.holdgate.spi.ResultScreen;
 import dev.holdgate.spi.ToolCall;
 import dev.langchain4j.data.message.Content;
@@ -8,14 +15,20 @@ import dev.langchain4j.data.message.TextContent;
 import dev.langchain4j.service.tool.ToolExecutionResult;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Puts a tool's result through content rules. */
 final class ToolResults {
+    private static final Pattern ESCAPE = Pattern.compile("\\\\([\"\\\\bfnrt]|u\\p{XDigit}{4})");
+
     private ToolResults() {}
 
-    /** The tool's own object comes along only if its text has needed no redaction. Attributes that are objects never do. */
+    /** Attributes that are objects are dropped. */
     static ToolExecutionResult screen(ToolExecutionResult raw, ResultScreen screen) throws Refusal {
         List<Content> contents = new ArrayList<>();
         for (Content content : raw.resultContents()) {
@@ -35,9 +48,59 @@ final class ToolResults {
         }
         return ToolExecutionResult.builder()
                 .isError(raw.isError())
-                .result(contents.equals(raw.resultContents()) ? raw.result() : null)
+                .result(object(raw, contents))
                 .resultContents(contents)
                 .attributes(attributes)
                 .build();
+    }
+
+    /** Releases a result that goes straight to the application, as an answer. */
+    static ToolExecutionResult asAnswer(ToolExecutionResult raw, Egress egress, Intent intent) {
+        try {
+            List<Content> contents = new ArrayList<>();
+            for (Content content : raw.resultContents()) {
+                if (!(content instanceof TextContent text)) {
+                    throw ResultScreen.cannotScreen("content of the type " + content.type(), Place.TEXT);
+                }
+                String read = readable(text.text(), raw.result());
+                String shown = Answer.whole(egress, intent, read);
+                contents.add(shown.equals(read) ? text : TextContent.from(shown));
+            }
+            return ToolExecutionResult.builder()
+                    .result(object(raw, contents))
+                    .resultContents(contents)
+                    .attributes(raw.attributes())
+                    .build();
+        } catch (Refusal unreadable) {
+            return error(ResultWithheldException.words(unreadable.denied()));
+        } catch (NotReleasedException withheld) {
+            return error(ResultWithheldException.words((Outcome.Denied) withheld.outcome()));
+        }
+    }
+
+    /** The tool's own object comes along only if its text has needed no redaction. A string is redacted with its text. */
+    private static @Nullable Object object(ToolExecutionResult raw, List<Content> screened) {
+        if (screened.equals(raw.resultContents())) {
+            return raw.result();
+        }
+        return raw.result() instanceof String && screened.getFirst() instanceof TextContent text ? text.text() : null;
+    }
+
+    /** The application gets an object's strings as they read, and its text is JSON, whose escapes could hide a match. */
+    private static String readable(String text, @Nullable Object result) {
+        if (result == null || result instanceof String) {
+            return text;
+        }
+        return ESCAPE.matcher(text).replaceAll(escape -> Matcher.quoteReplacement(unescaped(escape.group(1))));
+    }
+
+    private static String unescaped(String escape) {
+        return escape.startsWith("u")
+                ? Character.toString(HexFormat.fromHexDigits(escape, 1, escape.length()))
+                : ("\\" + escape).translateEscapes();
+    }
+
+    static ToolExecutionResult error(String words) {
+        return ToolExecutionResult.builder().isError(true).resultText(words).build();
     }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdgate.testkit.ChatPolicy;
 import dev.holdgate.testkit.ScriptedOpenAi;
-import dev.holdgate.testkit.ScriptedOpenAi.Reply;
 import dev.holdgate.testkit.Site;
 import dev.langchain4j.agent.tool.P;
 import dev.langchain4j.agent.tool.Tool;
