@@ -54,6 +54,7 @@
     <holdgate.module>dev.holdgate.${project.artifactId}</holdgate.module>
     <bouncycastle.version>1.87</bouncycastle.version>
     <jmh.version>1.37</jmh.version>
+    <langchain4j.version>1.24.0</langchain4j.version>
     <micrometer.version>1.18.0</micrometer.version>
     <spring-ai.version>2.0.2</spring-ai.version>
     <spring-boot.version>4.2.0</spring-boot.version>

@@ -13,7 +13,6 @@
 
   <properties>
     <holdgate.module>dev.holdgate.langchain4j</holdgate.module>
-    <langchain4j.version>1.24.0</langchain4j.version>
   </properties>
 
   <dependencies>

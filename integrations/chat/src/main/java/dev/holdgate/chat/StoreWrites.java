@@ -17,6 +17,16 @@ public record StoreWrites(Egress egress, Supplier<Intent> intent, Object store) 
     public static final String WRITE = "write";
     public static final String DELETE = "delete";
 
+    /** Returns a request's intent with a store's destination in place of its own. */
+    public static Intent redirected(Intent asked, String destination) {
+        return Intent.recorded(
+                destination,
+                asked.purpose().orElse(null),
+                asked.model().orElse(null),
+                asked.tenant().orElse(null),
+                asked.circumstances());
+    }
+
     /** Makes the change if the policy allows it, and returns its result. A denial is thrown. */
     public <T> T perform(String verb, Callable<Map<String, ?>> arguments, Supplier<T> change) {
         Call outline = Call.of(ConsequenceClass.MEMORY_WRITE, "store")

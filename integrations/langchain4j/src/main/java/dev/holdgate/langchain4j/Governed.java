@@ -6,6 +6,7 @@ import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.NotReleasedException;
 import dev.holdgate.Outcome;
+import dev.holdgate.chat.GovernedByDefault;
 import dev.holdgate.chat.StoreWrites;
 import dev.langchain4j.agent.tool.ReturnBehavior;
 import dev.langchain4j.agent.tool.ToolSpecification;
@@ -26,6 +27,7 @@ import dev.langchain4j.store.memory.chat.ChatMemoryStore;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +48,12 @@ public final class Governed {
 
     /** Marks a model, tool, provider of tools or store that is governed. A proxy that stands for one should have the mark too. */
     public interface Decorator {}
+
+    /** Marks a container's proxy for a model, a provider of tools or a store. A service with such a model governs its tools too. */
+    public interface ContainerProxy extends Decorator {
+        /** Returns what governs the object. */
+        Governed holdgateGoverned();
+    }
 
     final Intents intents;
     private final Egress egress;
@@ -102,7 +110,7 @@ public final class Governed {
 
     /** Returns a model whose embeddings are an {@code ACCELERATOR_EGRESS} act of {@code F32[count, width]}. */
     public EmbeddingModel embeddings(EmbeddingModel model) {
-        return skips(model, "model") ? model : new GovernedEmbeddings(model, egress, intents);
+        return decorate(model, "model", own -> new GovernedEmbeddings(own, egress, intents));
     }
 
     /**
@@ -110,12 +118,12 @@ public final class Governed {
      * provider is. A model that calls its listeners itself, as Vertex AI's does, loses them to the model that is returned.
      */
     public ChatModel chat(ChatModel model) {
-        return skips(model, "model") ? model : GovernedChat.of(model, egress, intents);
+        return decorate(model, "model", own -> GovernedChat.of(own, egress, intents));
     }
 
     /** Is {@link #chat} for a model that streams. A tool call is passed on only once it is complete. */
     public StreamingChatModel streamingChat(StreamingChatModel model) {
-        return skips(model, "model") ? model : GovernedStreamingChat.of(model, egress, intents);
+        return decorate(model, "model", own -> GovernedStreamingChat.of(own, egress, intents));
     }
 
     /**
@@ -144,14 +152,19 @@ public final class Governed {
 
     /** Returns a provider of the same tools, each as {@link #tool} does. */
     public ToolProvider toolProvider(ToolProvider provider) {
-        return skips(provider, "provider") ? provider : new GovernedToolProvider(provider, this);
+        return decorate(provider, "provider", own -> new GovernedToolProvider(own, this));
     }
 
     /** Returns a store whose every addition and removal is a {@code MEMORY_WRITE} act. A denial is thrown. */
     public EmbeddingStore<TextSegment> embeddingStore(EmbeddingStore<TextSegment> store) {
-        return skips(store, "store")
-                ? store
-                : new GovernedEmbeddingStore(store, new StoreWrites(egress, intents::current, store));
+        return decorate(store, "store", own -> new GovernedEmbeddingStore(own, new StoreWrites(egress, intents::current, own)));
+    }
+
+    /** Is {@link #embeddingStore(EmbeddingStore)} with a destination that takes the place of the intent's. */
+    public EmbeddingStore<TextSegment> embeddingStore(EmbeddingStore<TextSegment> store, String destination) {
+        String name = Intent.to(destination).destination();
+        Supplier<Intent> intent = () -> StoreWrites.redirected(intents.current(), name);
+        return decorate(store, "store", own -> new GovernedEmbeddingStore(own, new StoreWrites(egress, intent, own)));
     }
 
     /** Returns a store whose every update and deletion is a {@code MEMORY_WRITE} act. A denial is thrown. */
@@ -179,6 +192,13 @@ public final class Governed {
         return requireNonNull(tool, "tool") instanceof Decorator || leftOut.test(specification.name())
                 ? tool
                 : new GovernedTool(specification, behaviour, tool, owner, egress, intents);
+    }
+
+    /** The application's own decorator replaces a container's, so that its intent counts. */
+    private <T> T decorate(T thing, String name, UnaryOperator<T> decorator) {
+        boolean mine = thing instanceof ContainerProxy proxy && equals(proxy.holdgateGoverned());
+        T own = mine ? thing : GovernedByDefault.unwrap(thing);
+        return skips(own, name) ? thing : decorator.apply(own);
     }
 
     boolean skips(Object thing, String name) {

@@ -80,6 +80,11 @@ final class ServiceContext extends AiServiceContext {
     public synchronized boolean hasChatMemory() {
         if (!(systemMessageTransformer instanceof Beginning)) {
             systemMessageTransformer = new Beginning(this, systemMessageTransformer);
+            for (Object model : new Object[] {chatModel, streamingChatModel}) {
+                if (model instanceof Governed.ContainerProxy proxy) {
+                    tools.governBy(proxy.holdgateGoverned());
+                }
+            }
         }
         return super.hasChatMemory();
     }

@@ -6,6 +6,8 @@ import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.NotReleasedException;
 import dev.holdgate.Outcome;
+import dev.holdgate.chat.GovernedByDefault;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -76,6 +78,14 @@ public final class Governed {
                 _ -> false);
     }
 
+    /**
+     * Returns a copy that first asks this for the intent, on any thread, even inside Reactor's operators. It is for a container
+     * that knows when a thread serves a request, and gives nothing otherwise.
+     */
+    public Governed preferring(Supplier<Optional<Intent>> certain) {
+        return new Governed(egress, intents.preferring(requireNonNull(certain, "certain")), leftOut);
+    }
+
     /** Returns a copy that leaves these tools as they are, even when a governed client is given them. */
     public Governed exceptTools(Predicate<ToolCallback> ungoverned) {
         return new Governed(egress, intents, leftOut.or(ungoverned));
@@ -83,9 +93,8 @@ public final class Governed {
 
     /** Returns a model whose embeddings are an {@code ACCELERATOR_EGRESS} act of {@code F32[count, width]}. */
     public EmbeddingModel embeddings(EmbeddingModel model) {
-        return requireNonNull(model, "model") instanceof Decorator
-                ? model
-                : new GovernedEmbeddings(model, egress, intents);
+        EmbeddingModel own = GovernedByDefault.unwrap(requireNonNull(model, "model"));
+        return own instanceof Decorator ? own : new GovernedEmbeddings(own, egress, intents);
     }
 
     /**
@@ -93,14 +102,22 @@ public final class Governed {
      * is asked before the provider is.
      */
     public ChatModel chat(ChatModel model) {
-        return requireNonNull(model, "model") instanceof Decorator ? model : new GovernedChat(model, egress, intents);
+        ChatModel own = GovernedByDefault.unwrap(requireNonNull(model, "model"));
+        return own instanceof Decorator ? own : new GovernedChat(own, egress, intents);
+    }
+
+    /**
+     * Is {@link #chat} for a model that any code may build a plain {@code ChatClient} from. It also governs the tools that
+     * such a client is given, and takes the intent where the application says {@code call()} or {@code stream()}.
+     */
+    public ChatModel chatForAnyClient(ChatModel model) {
+        return new AnyClientChat(this, chat(model));
     }
 
     /** Returns a tool whose every call is a {@code TOOL_INVOKE} act. */
     public ToolCallback tool(ToolCallback tool) {
-        return requireNonNull(tool, "tool") instanceof Decorator || leftOut.test(tool)
-                ? tool
-                : new GovernedTool(tool, egress, intents);
+        ToolCallback own = GovernedByDefault.unwrap(requireNonNull(tool, "tool"));
+        return own instanceof Decorator || leftOut.test(own) ? tool : new GovernedTool(own, egress, intents);
     }
 
     /** Returns the {@code @Tool} methods of some objects, each as {@link #tool} does. */
@@ -110,11 +127,12 @@ public final class Governed {
 
     /** Returns a provider of the same tools, each as {@link #tool} does. */
     public ToolCallbackProvider toolProvider(ToolCallbackProvider provider) {
-        if (requireNonNull(provider, "provider") instanceof Decorator) {
-            return provider;
+        ToolCallbackProvider own = GovernedByDefault.unwrap(requireNonNull(provider, "provider"));
+        if (own instanceof Decorator) {
+            return own;
         }
         return (ToolCallbackProvider & Decorator)
-                () -> Stream.of(provider.getToolCallbacks()).map(this::tool).toArray(ToolCallback[]::new);
+                () -> Stream.of(own.getToolCallbacks()).map(this::tool).toArray(ToolCallback[]::new);
     }
 
     /**

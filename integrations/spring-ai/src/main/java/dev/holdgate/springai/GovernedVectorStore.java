@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.Intent;
+import dev.holdgate.chat.GovernedByDefault;
 import dev.holdgate.chat.StoreWrites;
 import dev.holdgate.springai.Intents.Carried;
 import java.util.HashMap;
@@ -38,9 +39,8 @@ public final class GovernedVectorStore implements VectorStore, Governed.Decorato
      * @param destination takes the place of the intent's. The policy declares it with the type {@code store}.
      */
     public static VectorStore of(Governed governed, VectorStore store, String destination) {
-        return requireNonNull(store, "store") instanceof Governed.Decorator
-                ? store
-                : new GovernedVectorStore(governed, store, destination);
+        VectorStore own = GovernedByDefault.unwrap(requireNonNull(store, "store"));
+        return own instanceof Governed.Decorator ? own : new GovernedVectorStore(governed, own, destination);
     }
 
     /** The store is given copies, so that what it stores is what was approved. */
@@ -100,13 +100,7 @@ public final class GovernedVectorStore implements VectorStore, Governed.Decorato
     /** The store's embedding model may be governed too, and then has the same request's intent. */
     private void change(String verb, Callable<Map<String, ?>> arguments, Runnable change) {
         Carried carried = governed.intents.now(null);
-        Intent asked = carried.intent();
-        Intent toStore = Intent.recorded(
-                destination,
-                asked.purpose().orElse(null),
-                asked.model().orElse(null),
-                asked.tenant().orElse(null),
-                asked.circumstances());
+        Intent toStore = StoreWrites.redirected(carried.intent(), destination);
         var _ = new StoreWrites(governed.egress, () -> toStore, store)
                 .perform(
                         verb,

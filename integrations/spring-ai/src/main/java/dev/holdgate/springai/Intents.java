@@ -58,6 +58,10 @@ final class Intents {
                 fromContext);
     }
 
+    Intents preferring(Supplier<Optional<Intent>> certain) {
+        return new Intents(() -> certain.get().or(own), fromContext);
+    }
+
     private static boolean onSharedThread(Stream<StackWalker.StackFrame> frames) {
         return frames.map(StackWalker.StackFrame::getClassName)
                 .anyMatch(name -> SHARED_THREADS.stream().anyMatch(name::startsWith));
@@ -108,6 +112,24 @@ final class Intents {
         }
     }
 
+    /** Stands for the intent of a plain client's request until its first turn settles that, for its tools and later turns. */
+    static final class Pending {
+        private final Caller caller;
+        private volatile @Nullable Carried settled;
+
+        Pending(Caller caller) {
+            this.caller = caller;
+        }
+
+        Caller caller() {
+            return caller;
+        }
+
+        void settle(Carried found) {
+            settled = found.withRequestId();
+        }
+    }
+
     /** What the application's thread had when it made a request. */
     final class Caller {
         private final @Nullable Object enclosing = CURRENT.get();
@@ -137,9 +159,11 @@ final class Intents {
                 List<@Nullable Object> all = new ArrayList<>(Arrays.asList(given));
                 all.add(context.getOrDefault(Governed.INTENT, null));
                 all.add(enclosing);
-                return Mono.justOrEmpty(find(all, this::answer))
+                // A thread that knows of no tenant yields to a context that knows whose the stream is.
+                return Mono.justOrEmpty(find(all, () -> answer().filter(own -> own.tenant().isPresent())))
                         .switchIfEmpty(fromContext.mapNotNull(
                                 found -> find(all, () -> Optional.of(found)).orElse(null)))
+                        .switchIfEmpty(Mono.defer(() -> Mono.justOrEmpty(find(all, this::answer))))
                         .switchIfEmpty(Mono.error(Intents::noIntent));
             });
         }
@@ -188,6 +212,7 @@ final class Intents {
         return switch (given) {
             case null -> null;
             case Intent intent -> new Carried(intent, null);
+            case Pending pending -> usable(pending.settled);
             case Carried carried -> carried.source == null || equals(carried.source) ? carried : null;
             default ->
                 throw new IllegalArgumentException(Governed.INTENT + " must be an Intent, not a "

@@ -7,6 +7,8 @@ import dev.holdgate.Ped;
 import dev.holdgate.Status;
 import dev.holdgate.micrometer.HoldgateMetrics;
 import dev.holdgate.ped.EmbeddedPed;
+import dev.holdgate.ped.Fleet;
+import org.springframework.util.ClassUtils;
 import dev.holdgate.region.Backends;
 import dev.holdgate.region.PoolLimits;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -28,9 +30,11 @@ import org.springframework.util.unit.DataSize;
 
 /** Makes the {@link Egress} and {@link EmbeddedPed} beans, unless {@code holdgate.enabled} is false. */
 @AutoConfiguration
-@ConditionalOnExpression("#{environment.getProperty('holdgate.enabled', T(Boolean), true)}")
+@ConditionalOnExpression(HoldgateAutoConfiguration.ENABLED)
 @EnableConfigurationProperties(HoldgateProperties.class)
 public final class HoldgateAutoConfiguration {
+    static final String ENABLED = "#{environment.getProperty('holdgate.enabled', T(Boolean), true)}";
+
     HoldgateAutoConfiguration() {}
 
     @Bean
@@ -39,9 +43,28 @@ public final class HoldgateAutoConfiguration {
         Path policy = required("policy", properties.policy());
         Path state = required("state", properties.state());
         String checkpoint = properties.checkpoint();
+        HoldgateProperties.FleetSettings fleet = properties.fleet();
+        if (fleet != null) {
+            return EmbeddedPed.open(policy, state, fleet(fleet, checkpoint));
+        }
         return checkpoint == null
                 ? EmbeddedPed.open(policy, state)
                 : EmbeddedPed.open(policy, state, Path.of(checkpoint));
+    }
+
+    /** An empty URL is an error, since a node that started alone would miss the fleet's revocations. */
+    private static Fleet fleet(HoldgateProperties.FleetSettings settings, @Nullable String checkpoint) {
+        String url = settings.url();
+        if (url == null || url.isBlank()) {
+            throw new IllegalStateException("holdgate.fleet.url is not set. Give it the JDBC URL of the fleet's database,"
+                    + " or leave out all of holdgate.fleet.");
+        } else if (checkpoint != null) {
+            throw new IllegalStateException(
+                    "A fleet keeps its nodes' checkpoints in its database, so leave holdgate.checkpoint out.");
+        } else if (!ClassUtils.isPresent("dev.holdgate.fleet.PostgresFleet", HoldgateProperties.class.getClassLoader())) {
+            throw new IllegalStateException("holdgate.fleet.url needs dev.holdgate:holdgate-fleet on the class path.");
+        }
+        return Fleets.at(url, settings.lease());
     }
 
     private static Path required(String name, @Nullable String path) {
