@@ -155,21 +155,45 @@ public final class Governed {
         return decorate(provider, "provider", own -> new GovernedToolProvider(own, this));
     }
 
-    /** Returns a store whose every addition and removal is a {@code MEMORY_WRITE} act. A denial is thrown. */
+    /**
+     * Returns a store whose every addition and removal is a {@code MEMORY_WRITE} act. A denial is thrown. If {@link #by} was
+     * given an intent, that names the destination even for a request that brings its own.
+     */
     public EmbeddingStore<TextSegment> embeddingStore(EmbeddingStore<TextSegment> store) {
-        return decorate(store, "store", own -> new GovernedEmbeddingStore(own, new StoreWrites(egress, intents::current, own)));
+        return embeddingStore(store, toOwnDestination());
     }
 
     /** Is {@link #embeddingStore(EmbeddingStore)} with a destination that takes the place of the intent's. */
     public EmbeddingStore<TextSegment> embeddingStore(EmbeddingStore<TextSegment> store, String destination) {
-        String name = Intent.to(destination).destination();
-        Supplier<Intent> intent = () -> StoreWrites.redirected(intents.current(), name);
+        return embeddingStore(store, to(destination));
+    }
+
+    private EmbeddingStore<TextSegment> embeddingStore(
+            EmbeddingStore<TextSegment> store, UnaryOperator<Intent> toStore) {
+        Supplier<Intent> intent = () -> toStore.apply(intents.current());
         return decorate(store, "store", own -> new GovernedEmbeddingStore(own, new StoreWrites(egress, intent, own)));
     }
 
-    /** Returns a store whose every update and deletion is a {@code MEMORY_WRITE} act. A denial is thrown. */
+    /** Is {@link #embeddingStore(EmbeddingStore)} for the updates and deletions of a chat memory. */
     public ChatMemoryStore chatMemoryStore(ChatMemoryStore store) {
-        return skips(store, "store") ? store : new GovernedMemoryStore(store, egress, intents);
+        return decorate(store, "store", own -> new GovernedMemoryStore(own, egress, intents, toOwnDestination()));
+    }
+
+    /** Is {@link #chatMemoryStore(ChatMemoryStore)} with a destination that takes the place of the intent's. */
+    public ChatMemoryStore chatMemoryStore(ChatMemoryStore store, String destination) {
+        return decorate(store, "store", own -> new GovernedMemoryStore(own, egress, intents, to(destination)));
+    }
+
+    /** A request's own intent names where its answer goes, which is no store. */
+    private UnaryOperator<Intent> toOwnDestination() {
+        return intents.readsThread()
+                ? UnaryOperator.identity()
+                : to(intents.ask().destination());
+    }
+
+    private static UnaryOperator<Intent> to(String destination) {
+        String name = Intent.to(destination).destination();
+        return intent -> StoreWrites.redirected(intent, name);
     }
 
     /**

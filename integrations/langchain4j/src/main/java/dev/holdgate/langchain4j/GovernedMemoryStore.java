@@ -13,9 +13,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** A chat memory whose changes are acts. */
-record GovernedMemoryStore(ChatMemoryStore store, Egress egress, Intents intents)
+record GovernedMemoryStore(ChatMemoryStore store, Egress egress, Intents intents, UnaryOperator<Intent> toStore)
         implements ChatMemoryStore, Governed.Decorator {
     /** An asynchronous memory updates the store on the thread that completes its read, where no invocation is current. */
     private static final ScopedValue<Read> AFTER = ScopedValue.newInstance();
@@ -72,7 +73,7 @@ record GovernedMemoryStore(ChatMemoryStore store, Egress egress, Intents intents
 
     /** An update to nothing is a deletion, whatever it is called. */
     private void update(Object memoryId, List<ChatMessage> messages, Intent intent) {
-        new StoreWrites(egress, () -> intent, store)
+        new StoreWrites(egress, () -> toStore.apply(intent), store)
                 .run(
                         messages.isEmpty() ? StoreWrites.DELETE : StoreWrites.WRITE,
                         () -> Map.of(
@@ -88,7 +89,7 @@ record GovernedMemoryStore(ChatMemoryStore store, Egress egress, Intents intents
     }
 
     private void delete(Object memoryId, Intent intent) {
-        new StoreWrites(egress, () -> intent, store)
+        new StoreWrites(egress, () -> toStore.apply(intent), store)
                 .run(
                         StoreWrites.DELETE,
                         () -> Map.of("memory", memoryId.toString()),

@@ -44,21 +44,20 @@ final class Providers {
 
     /** Returns what the policy is told of a request. It has nothing of the prompt. */
     static AnswerStream.Request request(ChatRequestParameters asked) {
-        Map<String, @Nullable Number> numbers = new HashMap<>();
-        numbers.put("temperature", asked.temperature());
-        numbers.put("top_p", asked.topP());
-        numbers.put("top_k", asked.topK());
-        numbers.put("frequency_penalty", asked.frequencyPenalty());
-        numbers.put("presence_penalty", asked.presencePenalty());
-        numbers.put("max_tokens", asked.maxOutputTokens());
+        Map<String, @Nullable Object> args = new HashMap<>();
+        args.put("model", asked.modelName());
+        args.put("temperature", asked.temperature());
+        args.put("top_p", asked.topP());
+        args.put("top_k", asked.topK());
+        args.put("max_tokens", asked.maxOutputTokens());
         Sampling sampling = asked.getClass().getName().equals(MODELS + "openai.OpenAiChatRequestParameters")
-                ? OpenAi.read(asked, numbers)
+                ? OpenAi.read(asked, args)
                 : Sampling.random();
-        numbers.values().removeIf(Objects::isNull);
+        args.values().removeIf(Objects::isNull);
         try {
-            return new AnswerStream.Request(sampling, Json.of(numbers), null);
-        } catch (Refusal notFinite) {
-            throw new NotReleasedException(notFinite.denied(), null);
+            return new AnswerStream.Request(sampling, Json.of(args), null);
+        } catch (Refusal malformed) {
+            throw new NotReleasedException(malformed.denied(), null);
         }
     }
 
@@ -91,16 +90,17 @@ final class Providers {
     }
 
     private static final class OpenAi {
-        static Sampling read(ChatRequestParameters parameters, Map<String, @Nullable Number> numbers) {
+        static Sampling read(ChatRequestParameters parameters, Map<String, @Nullable Object> args) {
             OpenAiChatRequestParameters asked = (OpenAiChatRequestParameters) parameters;
             if (asked.maxCompletionTokens() != null) {
-                numbers.put("max_tokens", asked.maxCompletionTokens());
+                args.put("max_tokens", asked.maxCompletionTokens());
             }
             int biased = asked.logitBias().size()
                     + (asked.customParameters().get("logit_bias") instanceof Map<?, ?> custom ? custom.size() : 0);
-            numbers.put("logit_bias", biased == 0 ? null : biased);
+            args.put("logit_bias", biased == 0 ? null : biased);
             return Boolean.TRUE.equals(asked.logprobs())
-                    ? Sampling.random().logprobs(requireNonNullElse(asked.topLogprobs(), 0))
+                    ? Sampling.random()
+                            .logprobs(Math.clamp(requireNonNullElse(asked.topLogprobs(), 0), 0, Sampling.MAX_LOGPROBS))
                     : Sampling.random();
         }
 

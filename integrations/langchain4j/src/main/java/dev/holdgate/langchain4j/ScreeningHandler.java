@@ -140,7 +140,7 @@ final class ScreeningHandler implements StreamingChatResponseHandler, StreamingH
             if (end()) {
                 try {
                     application.onCompleteResponse(screened);
-                } catch (RuntimeException failure) {
+                } catch (RuntimeException | Error failure) {
                     // An AI service runs its tools in there, and expects to hear of their failure as a bare model tells
                     // it.
                     application.onError(failure);

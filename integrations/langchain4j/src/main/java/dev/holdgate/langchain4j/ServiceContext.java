@@ -46,7 +46,8 @@ final class ServiceContext extends AiServiceContext {
                 .flatMap(handler -> member(handler, handler.getClass(), AiServices.class))
                 .flatMap(builder -> member(builder, AiServices.class, AiServiceContext.class))
                 .filter(ServiceContext.class::isInstance)
-                .map(ServiceContext.class::cast);
+                .map(ServiceContext.class::cast)
+                .filter(context -> context.tools.equals(context.toolService));
     }
 
     private static Optional<Object> member(Object holder, Class<?> declaring, Class<?> type) {

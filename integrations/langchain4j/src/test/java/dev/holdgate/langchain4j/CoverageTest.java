@@ -4,10 +4,14 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.langchain4j.data.message.AiMessage;
+import dev.langchain4j.model.anthropic.AnthropicChatResponseMetadata;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.chat.StreamingChatModel;
 import dev.langchain4j.model.chat.response.StreamingChatResponseHandler;
 import dev.langchain4j.model.embedding.EmbeddingModel;
+import dev.langchain4j.model.googleai.GoogleAiGeminiChatResponseMetadata;
+import dev.langchain4j.model.openai.OpenAiChatResponseMetadata;
+import dev.langchain4j.model.openai.OpenAiResponsesChatResponseMetadata;
 import dev.langchain4j.service.tool.ToolExecutor;
 import dev.langchain4j.store.embedding.EmbeddingStore;
 import dev.langchain4j.store.memory.chat.ChatMemoryStore;
@@ -68,5 +72,32 @@ class CoverageTest {
                         .filter(field -> !Modifier.isStatic(field.getModifiers())))
                 .map(java.lang.reflect.Field::getName)
                 .containsOnly("text", "thinking", "toolExecutionRequests", "attributes");
+    }
+
+    /** A field that is not listed in {@link Providers} is dropped. Decide which it is, and say so in the guide. */
+    @Test
+    void noProvidersMetadataHasAFieldThatIsNotKnown() {
+        assertThat(Stream.of(
+                                OpenAiChatResponseMetadata.class,
+                                OpenAiResponsesChatResponseMetadata.class,
+                                AnthropicChatResponseMetadata.class,
+                                GoogleAiGeminiChatResponseMetadata.class)
+                        .flatMap(type -> Stream.of(type.getDeclaredFields())))
+                .map(java.lang.reflect.Field::getName)
+                .containsOnly(
+                        "created",
+                        "createdAt",
+                        "completedAt",
+                        "serviceTier",
+                        "systemFingerprint",
+                        "cacheDiagnostics",
+                        "safetyRatings",
+                        "promptSafetyRatings",
+                        "blockReason",
+                        "logProbs",
+                        "rawHttpResponse",
+                        "rawServerSentEvents",
+                        "groundingMetadata",
+                        "urlContextMetadata");
     }
 }

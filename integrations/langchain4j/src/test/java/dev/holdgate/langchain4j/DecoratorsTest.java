@@ -188,7 +188,7 @@ class DecoratorsTest {
     void theGuideCompiles() throws IOException {
         Guide.compile(
                 "docs/langchain4j.md",
-                "dev.langchain4j.model.chat dev.langchain4j.model.embedding dev.langchain4j.service dev.holdgate.langchain4j",
+                "dev.langchain4j.model.chat dev.langchain4j.model.embedding dev.langchain4j.service dev.langchain4j.invocation dev.langchain4j.store.memory.chat dev.holdgate.langchain4j",
                 "interface Assistant {} class Refunds {} ChatModel chatModel; StreamingChatModel streamingModel; EmbeddingModel embeddingModel;",
                 site.directory());
     }

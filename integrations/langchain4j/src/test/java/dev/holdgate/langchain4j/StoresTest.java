@@ -7,11 +7,17 @@ import dev.holdgate.Intent;
 import dev.holdgate.testkit.Site;
 import dev.langchain4j.data.document.Metadata;
 import dev.langchain4j.data.embedding.Embedding;
+import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.SystemMessage;
 import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.data.segment.TextSegment;
+import dev.langchain4j.invocation.InvocationParameters;
 import dev.langchain4j.memory.ChatMemory;
 import dev.langchain4j.memory.chat.MessageWindowChatMemory;
+import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.model.chat.request.ChatRequest;
+import dev.langchain4j.model.chat.response.ChatResponse;
+import dev.langchain4j.service.AiServices;
 import dev.langchain4j.store.embedding.EmbeddingSearchRequest;
 import dev.langchain4j.store.embedding.EmbeddingStore;
 import dev.langchain4j.store.embedding.filter.MetadataFilterBuilder;
@@ -100,5 +106,41 @@ class StoresTest {
 
         assertThat(changes).map(change -> Site.denial(change).code()).containsOnly(Code.SCOPE_MISMATCH);
         assertThat(bare.getMessages("m")).containsExactly(UserMessage.from("hello"));
+    }
+
+    @Test
+    void aStoreKeepsItsDestinationWhenARequestBringsItsOwnIntent(@TempDir Path directory) {
+        try (Site chats = Site.open(directory, """
+                destinations: {app: {type: caller}, memory: {type: store}}
+                rules: [{name: chats, effect: allow, class: MEMORY_WRITE, to: memory, tenant: acme}]
+                """)) {
+            Governed toMemory = Governed.by(chats.egress(), Intent.to("memory"));
+            ChatMemoryStore bare = new InMemoryChatMemoryStore();
+            InMemoryEmbeddingStore<TextSegment> vectors = new InMemoryEmbeddingStore<>();
+            ChatModel model = new ChatModel() {
+                @Override
+                public ChatResponse doChat(ChatRequest request) {
+                    String id = toMemory.embeddingStore(vectors).add(VECTOR);
+                    return ChatResponse.builder().aiMessage(AiMessage.from(id)).build();
+                }
+            };
+
+            AiServices.builder(Chat.Assistant.class)
+                    .chatModel(model)
+                    .chatMemory(MessageWindowChatMemory.builder()
+                            .id("m")
+                            .maxMessages(9)
+                            .chatMemoryStore(toMemory.chatMemoryStore(bare))
+                            .build())
+                    .build()
+                    .ask(
+                            "Well?",
+                            InvocationParameters.from(
+                                    Governed.INTENT, Intent.to("app").tenant("acme")));
+
+            assertThat(bare.getMessages("m")).hasSize(2);
+            assertThat(vectors.serializeToJson())
+                    .contains(((AiMessage) bare.getMessages("m").getLast()).text());
+        }
     }
 }
