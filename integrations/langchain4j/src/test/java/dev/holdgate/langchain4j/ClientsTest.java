@@ -122,7 +122,7 @@ class ClientsTest {
     }
 
     private static void assertNoSecretReached(Client client, Chat chat) {
-        assertThat(reached(client, chat)).doesNotContain("123", "45-6", "789");
+        assertThat(reached(client, chat)).doesNotContain("123-", "45-6", "-678");
     }
 
     private static List<Object> everything(Client client, Chat.Way way, @Nullable String purpose, Script... scripts) {

@@ -149,27 +149,27 @@ class IntentsTest {
     /** Calls the service's method now, and returns how to start it if it is a stream. */
     private static Supplier<CompletableFuture<String>> call(
             Desk desk, Chat.Way way, String id, InvocationParameters given) {
-        switch (way) {
+        return switch (way) {
             case BLOCKING -> {
                 String answer = desk.ask(id, "Well?", given).content();
-                return () -> CompletableFuture.completedFuture(answer);
+                yield () -> CompletableFuture.completedFuture(answer);
             }
             case FUTURE -> {
                 CompletableFuture<String> answer = desk.askLater(id, "Well?", given);
-                return () -> answer;
+                yield () -> answer;
             }
             case TOKEN_STREAM -> {
                 TokenStream stream = desk.stream(id, "Well?", given);
-                return () -> new Chat(openAi, null)
+                yield () -> new Chat(openAi, null)
                         .follow(stream)
                         .thenApply(last -> last.aiMessage().text());
             }
-            default -> {
+            case PUBLISHER -> {
                 Flow.Publisher<String> publisher = desk.publish(id, "Well?", given);
                 List<String> pieces = new CopyOnWriteArrayList<>();
-                return () -> Chat.each(publisher, pieces::add).thenApply(_ -> String.join("", pieces));
+                yield () -> Chat.each(publisher, pieces::add).thenApply(_ -> String.join("", pieces));
             }
-        }
+        };
     }
 
     /** Returns the acts of each request in the log, as their tenants and classes. */
@@ -197,7 +197,7 @@ class IntentsTest {
             InvocationParameters given = inParameters
                     ? InvocationParameters.from(Governed.INTENT, APP.tenant(who))
                     : new InvocationParameters();
-            calls.add(call(desk, Chat.Way.values()[i % 4], "chat " + i, given));
+            calls.add(call(desk, List.of(Chat.Way.values()).get(i % 4), "chat " + i, given));
         }
 
         tenant.set("stale");
