@@ -83,7 +83,7 @@ final class ChatUsers implements AutoCloseable {
     static String text(HttpResponse<String> response) {
         return response.body()
                 .lines()
-                .map(line -> line.replaceFirst("^data:", ""))
+                .map(line -> line.replaceFirst("^data: ?", ""))
                 .collect(joining());
     }
 
