@@ -3,7 +3,7 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <!-- It has no parent, so that it sets the versions of Holdgate's own artifacts and of nothing else. -->
+  <!-- It has no parent, so that it sets the versions of Holdgate's own artifacts, of Protobuf, and of nothing else. -->
   <groupId>dev.holdgate</groupId>
   <artifactId>holdgate-bom</artifactId>
   <version>0.2.0</version>
@@ -132,6 +132,12 @@
         <groupId>dev.holdgate</groupId>
         <artifactId>holdgate-junit</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <!-- CEL cannot run on an older one, and libraries such as Google's Gemini client would bring version 3. -->
+      <dependency>
+        <groupId>com.google.protobuf</groupId>
+        <artifactId>protobuf-java</artifactId>
+        <version>4.36.2</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -174,9 +174,15 @@ final class RuleReader {
     }
 
     private Criterion condition(Item item, Set<ConsequenceClass> classes, boolean releases) throws InvalidException {
-        if (conditions == null) {
-            conditions = new ConditionCompiler(vocabulary);
+        try {
+            if (conditions == null) {
+                conditions = new ConditionCompiler(vocabulary);
+            }
+            return conditions.compile(item, classes, releases);
+        } catch (LinkageError e) {
+            throw item.invalid("CEL cannot run with the libraries on this class path ("
+                    + e.getClass().getSimpleName()
+                    + "); the usual cause is an older protobuf-java, so import dev.holdgate:holdgate-bom before other BOMs");
         }
-        return conditions.compile(item, classes, releases);
     }
 }
