@@ -1,6 +1,7 @@
 package dev.holdgate.boot;
 
-import org.springframework.security.core.Authentication;
+import dev.holdgate.Intent;
+import java.util.function.Supplier;
 import org.springframework.security.core.context.ReactiveSecurityContextHolder;
 import org.springframework.security.core.context.SecurityContext;
 import reactor.core.publisher.Mono;
@@ -14,7 +15,10 @@ final class ReactiveAuthentication {
         return context.hasKey(SecurityContext.class);
     }
 
-    static Mono<Authentication> current() {
-        return ReactiveSecurityContextHolder.getContext().mapNotNull(SecurityContext::getAuthentication);
+    static Mono<Supplier<Intent>> withTenant(TenantClaim claim, Supplier<Intent> base) {
+        return ReactiveSecurityContextHolder.getContext()
+                .mapNotNull(SecurityContext::getAuthentication)
+                .<Supplier<Intent>>map(who -> () -> claim.from(who, base.get()))
+                .defaultIfEmpty(base);
     }
 }
