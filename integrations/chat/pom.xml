@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>holdgate-chat</artifactId>
-  <description>What the decorators of chat frameworks share: screened text, tool requests and embeddings.</description>
+  <description>What the decorators of chat frameworks share: answers, tool calls, stores and embeddings.</description>
 
   <properties>
     <holdgate.module>dev.holdgate.chat</holdgate.module>

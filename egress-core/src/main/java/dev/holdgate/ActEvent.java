@@ -30,6 +30,11 @@ public interface ActEvent {
     /** Returns the outcome. A stream that was cut short after some of it had left counts as in doubt. */
     Outcome outcome();
 
+    /** Tells whether it is a stream that ended part-way, and of which the log knows exactly how much left. */
+    default boolean wasCutShort() {
+        return false;
+    }
+
     /** Returns how many bytes were handed to the destination. */
     long deliveredBytes();
 

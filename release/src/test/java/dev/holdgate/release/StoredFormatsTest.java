@@ -6,8 +6,7 @@ import dev.holdgate.Destination;
 import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
 import dev.holdgate.Tensor;
-import dev.holdgate.chat.ScreenedText;
-import dev.holdgate.format.pattern.Place;
+import dev.holdgate.chat.Answer;
 import dev.holdgate.mcp.internal.Pin;
 import dev.holdgate.ped.Revocation;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
@@ -56,7 +55,7 @@ class StoredFormatsTest {
             Files.write(
                     directory.resolve("receipt"),
                     release(site, "acme").orElseThrow().receipt().join());
-            ScreenedText.whole(site.egress(), Intent.to("app").tenant("acme"), Place.TEXT, "text");
+            Answer.whole(site.egress(), Intent.to("app").tenant("acme"), "text");
             var _ = site.approveAfter(() -> {});
             site.egress().invoke("tool", "{\"order\":1}", Intent.to("tools"), _ -> true);
             site.ped().revoke(Revocation.tenant("gone"));

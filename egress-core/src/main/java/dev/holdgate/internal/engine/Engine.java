@@ -16,6 +16,7 @@ import dev.holdgate.format.authority.RunKey;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.digest.DigestKeys;
 import dev.holdgate.internal.sink.Latch;
+import dev.holdgate.internal.sink.Permit;
 import dev.holdgate.internal.sink.Sink;
 import dev.holdgate.internal.watch.Trace;
 import dev.holdgate.internal.watch.Watchers;
@@ -158,7 +159,7 @@ public final class Engine {
             sink.deny(new Descriptor(id, intent, null, subject), why);
         }
         if (trace != null) {
-            watchers.report(trace, id, subject.consequence(), why, 0, Map.of());
+            watchers.report(trace, id, subject.consequence(), why, false, 0, Map.of());
         }
         return new Refused(id.toString(), subject.custody(), why);
     }
@@ -269,6 +270,9 @@ public final class Engine {
                     act.held.id(),
                     act.operation().subject().consequence(),
                     outcome,
+                    outcome instanceof Outcome.InDoubt
+                            && act.permit() instanceof Permit permit
+                            && permit.wasCutCleanly(),
                     act.deliveredBytes(),
                     act.matches());
         }

@@ -93,6 +93,12 @@ public final class Permit implements CopyPermit {
         return act.payload;
     }
 
+    /** Tells whether this is a stream that was stopped between two chunks. */
+    public boolean wasCutCleanly() {
+        StreamProgress text = progress;
+        return text != null && text.wasCutCleanly();
+    }
+
     /** Returns when the delivery is overdue. New authority does not move it. */
     public long deadlineNanos() {
         return deadlineNanos;

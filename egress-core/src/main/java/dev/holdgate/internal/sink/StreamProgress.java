@@ -65,6 +65,10 @@ final class StreamProgress {
         cut = new TextTransfer.Cut(why, bytes, inDoubt);
     }
 
+    synchronized boolean wasCutCleanly() {
+        return cut != null && !cut.inDoubt();
+    }
+
     synchronized TextTransfer.Cut cut() {
         return requireNonNull(cut);
     }

@@ -66,7 +66,9 @@ final class ActRecord extends Event {
         consequenceClass = event.consequenceClass();
         destination = event.intent().destination();
         tenant = event.intent().tenant().orElse(null);
-        outcome = event.outcome() instanceof Outcome.Released ? "released" : "in_doubt";
+        outcome = event.outcome() instanceof Outcome.Released
+                ? "released"
+                : event.wasCutShort() ? "cut_short" : "in_doubt";
         if (event.outcome() instanceof Outcome.Denied denied) {
             outcome = "denied";
             code = denied.code().id();

@@ -40,11 +40,17 @@ public final class Trace {
         sinceNanos = clock.nanos();
     }
 
-    ActEvent event(ActId act, ConsequenceClass kind, Outcome outcome, long deliveredBytes, Map<String, Long> matches) {
+    ActEvent event(
+            ActId act,
+            ConsequenceClass kind,
+            Outcome outcome,
+            boolean cutShort,
+            long deliveredBytes,
+            Map<String, Long> matches) {
         if (times.containsKey(Stage.CONSUME)) {
             passed(Stage.DELIVER);
         }
-        return new Event(act, intent, kind.name(), outcome, deliveredBytes, matches, new EnumMap<>(times));
+        return new Event(act, intent, kind.name(), outcome, cutShort, deliveredBytes, matches, new EnumMap<>(times));
     }
 
     private record Event(
@@ -52,6 +58,7 @@ public final class Trace {
             Intent intent,
             String consequenceClass,
             Outcome outcome,
+            boolean wasCutShort,
             long deliveredBytes,
             Map<String, Long> matches,
             Map<Stage, Duration> times)

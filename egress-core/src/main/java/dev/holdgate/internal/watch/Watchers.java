@@ -71,9 +71,10 @@ public final class Watchers {
             ActId act,
             ConsequenceClass kind,
             Outcome outcome,
+            boolean cutShort,
             long deliveredBytes,
             Map<String, Long> matches) {
-        ActEvent event = trace.event(act, kind, outcome, deliveredBytes, matches);
+        ActEvent event = trace.event(act, kind, outcome, cutShort, deliveredBytes, matches);
         if (!(outcome instanceof Outcome.Pending)) {
             trace.recording.finish(event);
         }

@@ -40,6 +40,7 @@ import java.util.zip.Checksum;
 public final class Answer implements AutoCloseable {
     private final List<Piece> fresh = new ArrayList<>();
     private final Map<Channel, Progress> channels = new HashMap<>();
+    private final CompletableFuture<Outcome.Released> finished = new CompletableFuture<>();
     private final AnswerStream stream;
     private long writtenBytes;
     private boolean usageKnown;
@@ -148,7 +149,9 @@ public final class Answer implements AutoCloseable {
         if (!usageKnown) {
             raiseTokens(writtenBytes);
         }
-        return get(stream::finish);
+        Outcome.Released released = get(stream::finish);
+        finished.complete(released);
+        return released;
     }
 
     /** Returns all that has been released of a text. */
@@ -174,7 +177,7 @@ public final class Answer implements AutoCloseable {
     /** Returns what {@link #finish} will. It fails with a {@link NotReleasedException} if the answer is cut short. */
     public CompletableFuture<Outcome.Released> outcome() {
         CompletableFuture<Outcome.Released> outcome = new CompletableFuture<>();
-        var _ = stream.outcome().thenAccept(outcome::complete);
+        var _ = finished.thenAccept(outcome::complete);
         whenCut(outcome::completeExceptionally);
         return outcome;
     }

@@ -13,6 +13,8 @@ public interface GovernedByDefault {
     /** Returns the object behind such a proxy, or else the one that it is given. */
     @SuppressWarnings("unchecked") // The target has every type of its proxy but the marks.
     static <T> T unwrap(T object) {
-        return object instanceof GovernedByDefault proxy ? (T) proxy.holdgateTarget().get() : object;
+        return object instanceof GovernedByDefault proxy
+                ? (T) proxy.holdgateTarget().get()
+                : object;
     }
 }

@@ -9,14 +9,14 @@ import dev.holdgate.Intent;
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Refusal;
 import dev.holdgate.Retry;
-import dev.holdgate.chat.ScreenedText;
+import dev.holdgate.chat.Answer;
 import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.act.Endpoint;
 import dev.holdgate.format.act.Subject;
 import dev.holdgate.format.act.Value;
-import dev.holdgate.format.pattern.Place;
+import dev.holdgate.spi.AnswerStream;
 import dev.holdgate.spi.ped.PolicyDomain;
 import dev.holdgate.spi.state.Budget;
 import dev.holdgate.spi.state.Deferral;
@@ -98,10 +98,12 @@ class FleetTokensTest extends OnFleet {
     void plainTextCountsATokenForEachByte() {
         Egress egress = node("one").egress();
 
-        assertThat(ScreenedText.whole(egress, Intent.to("app"), Place.TEXT, "0123456789"))
-                .isEqualTo("0123456789");
+        try (Answer answer = Answer.open(egress, Intent.to("app"), AnswerStream.Request.PLAIN)) {
+            assertThat(answer.write(AnswerStream.Channel.text(0), "0123456789")).isEqualTo("0123456789");
+            answer.finish();
+        }
 
-        assertThat(Site.denial(() -> ScreenedText.whole(egress, Intent.to("app"), Place.TEXT, "x"))
+        assertThat(Site.denial(() -> Answer.whole(egress, Intent.to("app"), "x"))
                         .rule())
                 .isEqualTo("text");
     }

@@ -9,9 +9,9 @@ import dev.holdgate.Custody;
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.Ped;
+import dev.holdgate.chat.Answer;
 import dev.holdgate.chat.Embeddings;
 import dev.holdgate.chat.ProviderState;
-import dev.holdgate.chat.ScreenedText;
 import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.fleet.internal.remote.PedServer;
 import dev.holdgate.format.act.ActId;
@@ -21,7 +21,6 @@ import dev.holdgate.format.authority.SignedAuthority;
 import dev.holdgate.format.authority.SigningKey;
 import dev.holdgate.format.cbor.CborReader;
 import dev.holdgate.format.json.Json;
-import dev.holdgate.format.pattern.Place;
 import dev.holdgate.ped.Approval;
 import dev.holdgate.ped.EmbeddedPed;
 import dev.holdgate.ped.Revocation;
@@ -168,15 +167,12 @@ class RemotePedTest extends OnFleet {
 
         assertThat(Embeddings.release(sink, Intent.to("app"), List.of(new float[] {0.3f, 2.7f})))
                 .containsExactly(new float[] {0.25f, 3f});
-        assertThat(ScreenedText.whole(sink, Intent.to("app"), Place.TEXT, "it is 123-45."))
-                .isEqualTo("it is [REDACTED].");
-        assertThat(Site.denial(() -> ScreenedText.whole(sink, Intent.to("app").tenant("a"), Place.TEXT, "text"))
+        assertThat(Answer.whole(sink, Intent.to("app"), "it is 123-45.")).isEqualTo("it is [REDACTED].");
+        assertThat(Site.denial(() -> Answer.whole(sink, Intent.to("app").tenant("a"), "text"))
                         .reason())
                 .contains("cannot count");
         Intent trial = Intent.to("app").label("trial", "yes").request("r-1");
-        assertThat(Site.denial(() -> ScreenedText.whole(sink, trial, Place.TEXT, "text"))
-                        .rule())
-                .isEqualTo("trial");
+        assertThat(Site.denial(() -> Answer.whole(sink, trial, "text")).rule()).isEqualTo("trial");
         assertThat(((PolicyDomain) remote).termValue("fields", export))
                 .isNotNull()
                 .isEqualTo(((PolicyDomain) ped).termValue("fields", export));

@@ -94,7 +94,7 @@ public final class HoldgateMetrics implements MeterBinder {
                 case Outcome.Denied denied ->
                     new Kind(of, "denied", denied.code().id());
                 case Outcome.Pending _ -> new Kind(of, "pending", Code.HUMAN_REVIEW_REQUIRED.id());
-                case Outcome.InDoubt _ -> new Kind(of, "in_doubt", NONE);
+                case Outcome.InDoubt _ -> new Kind(of, event.wasCutShort() ? "cut_short" : "in_doubt", NONE);
             };
         }
     }

@@ -6,6 +6,7 @@ import dev.holdgate.Destination;
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.Tensor;
+import dev.holdgate.TextStream;
 import dev.holdgate.ped.EmbeddedPed;
 import dev.holdgate.region.Backends;
 import dev.holdgate.region.PoolLimits;
@@ -38,6 +39,7 @@ class HoldgateMetricsTest {
                 rules:
                   - {name: a, effect: allow, class: ACCELERATOR_EGRESS, to: client, purpose: search, durability: process}
                   - {name: t, effect: allow, class: TOOL_INVOKE, content: {name: order, pattern: 'ORD-[0-9]+', action: redact}}
+                  - {name: s, effect: allow, class: DATA_EXPORT, to: client}
                   - {name: r, effect: review, class: ACCELERATOR_EGRESS, to: client, purpose: export}
                 """);
         ped = EmbeddedPed.open(policy, root.resolve("state"));
@@ -80,6 +82,17 @@ class HoldgateMetricsTest {
                 .containsExactlyInAnyOrder("hold 200", "authorise 100", "consume 100", "deliver 100");
         assertThat(registry.get("holdgate.delivered").counter().count()).isEqualTo(received.position());
         assertThat(registry.getMeters()).hasSize(16);
+    }
+
+    @Test
+    void aStreamWhoseClientLeftIsCutShortAndNotInDoubt() throws Exception {
+        try (TextStream stream = egress.stream(Intent.to("client"))) {
+            stream.write("It is ");
+        }
+        egress.close();
+
+        assertThat(registry.get("holdgate.acts").counter().getId().getTag("outcome"))
+                .isEqualTo("cut_short");
     }
 
     @Test

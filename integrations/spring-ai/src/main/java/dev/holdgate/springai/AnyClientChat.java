@@ -45,7 +45,10 @@ record AnyClientChat(Governed governed, ChatModel model) implements ChatModel, G
             return model.stream(prompt);
         }
         requireGovernedTools(prompt);
-        return pending.caller().intentOfStream(pending).doOnNext(pending::settle).thenMany(Flux.defer(() -> model.stream(prompt)));
+        return pending.caller()
+                .intentOfStream(pending)
+                .doOnNext(pending::settle)
+                .thenMany(Flux.defer(() -> model.stream(prompt)));
     }
 
     private void requireGovernedTools(Prompt prompt) {

@@ -8,43 +8,69 @@ import org.springframework.ai.chat.prompt.ChatOptions;
 import org.springframework.ai.chat.prompt.Prompt;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /** A chat model behind the gate. */
 record GovernedChat(ChatModel model, Egress egress, Intents intents) implements ChatModel, Governed.Decorator {
     private static final String DISCARD_HOOK = "reactor.onDiscard.local";
 
+    /** The gate may wait as long as a review takes. On one of Reactor's few threads, that would hold up other requests. */
+    private static final Scheduler WAITING = Schedulers.fromExecutor(task -> Thread.ofVirtual()
+            .name("holdgate-spring-ai")
+            .inheritInheritableThreadLocals(false)
+            .start(task));
+
+    GovernedChat {
+        ModelObservations.hideOutputOf(model);
+    }
+
     @Override
     public ChatResponse call(Prompt prompt) {
-        try (Reply reply =
-                new Reply(egress, intents.now(Intents.inToolContext(prompt)).intent())) {
-            return reply.whole(model.call(prompt));
+        Intents.Carried carried = intents.now(Intents.inToolContext(prompt));
+        try (Reply reply = open(prompt, carried.intent())) {
+            Prompt restored = forProvider(prompt, carried.intent());
+            return reply.whole(carried.around(() -> model.call(restored)));
         }
     }
 
-    /** The gate may wait, so all of its work is kept off the model's threads and the subscriber's. */
     @Override
     public Flux<ChatResponse> stream(Prompt prompt) {
         return intents.caller()
                 .intentOfStream(Intents.inToolContext(prompt))
-                .flatMapMany(carried -> stream(prompt, carried.intent()));
+                .flatMapMany(carried -> Flux.using(
+                                () -> open(prompt, carried.intent()),
+                                reply -> screened(reply, prompt, carried.intent()),
+                                reply -> WAITING.schedule(reply::close))
+                        .subscribeOn(WAITING, false));
     }
 
-    private Flux<ChatResponse> stream(Prompt prompt, Intent asked) {
-        return Flux.usingWhen(
-                Mono.fromSupplier(() -> new Reply(egress, asked)),
-                reply -> model.stream(prompt)
-                        .publishOn(Schedulers.boundedElastic())
-                        .map(reply::next)
-                        // Reactor would otherwise hand raw chunks to the error and discard hooks of the subscriber.
-                        .contextWrite(hooks -> hooks.delete(DISCARD_HOOK))
-                        .onErrorStop()
-                        .concatWith(blocking(Mono.fromSupplier(reply::rest))),
-                reply -> blocking(Mono.fromRunnable(reply::close)));
+    /** An answer that is cut while the provider is silent stops listening to it, and then fails as it is ended. */
+    private Flux<ChatResponse> screened(Reply reply, Prompt prompt, Intent intent) {
+        Mono<Boolean> cut = Mono.create(sink -> reply.whenCut(() -> sink.success(true)));
+        return Flux.defer(() -> model.stream(forProvider(prompt, intent)))
+                // Gemini's client reads its whole stream on the thread that subscribes.
+                .subscribeOn(WAITING)
+                .takeUntilOther(cut.publishOn(WAITING))
+                .publishOn(WAITING)
+                .concatMap(chunk -> Flux.fromIterable(reply.next(chunk)))
+                .concatWith(Flux.defer(() -> Flux.fromIterable(reply.rest())).subscribeOn(WAITING))
+                // Reactor would otherwise hand raw chunks to the error and discard hooks of the subscriber.
+                .contextWrite(hooks -> hooks.delete(DISCARD_HOOK))
+                .onErrorStop();
     }
 
-    private static <T> Mono<T> blocking(Mono<T> work) {
-        return work.subscribeOn(Schedulers.boundedElastic());
+    private Reply open(Prompt prompt, Intent intent) {
+        return new Reply(egress, intent, optionsOf(prompt));
+    }
+
+    private Prompt forProvider(Prompt prompt, Intent intent) {
+        return new ModelObservations.GovernedPrompt(
+                History.forProvider(prompt.getInstructions(), new Seals(egress, intent)), optionsOf(prompt));
+    }
+
+    private ChatOptions optionsOf(Prompt prompt) {
+        return prompt.getOptions() == null ? model.getOptions() : prompt.getOptions();
     }
 
     @Override

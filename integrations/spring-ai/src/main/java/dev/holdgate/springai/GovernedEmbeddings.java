@@ -2,6 +2,7 @@ package dev.holdgate.springai;
 
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
+import dev.holdgate.NotReleasedException;
 import dev.holdgate.chat.Embeddings;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,6 +20,7 @@ record GovernedEmbeddings(EmbeddingModel model, Egress egress, Intents intents)
     @Override
     public EmbeddingResponse call(EmbeddingRequest request) {
         Intent asked = intents.now(null).intent();
+        Embeddings.check(egress, asked);
         EmbeddingResponse exact = model.call(request);
         List<Embedding> results = exact.getResults();
         List<float[]> vectors = Embeddings.release(
@@ -34,8 +36,19 @@ record GovernedEmbeddings(EmbeddingModel model, Egress egress, Intents intents)
 
     @Override
     public float[] embed(Document document) {
-        return Embeddings.release(egress, intents.now(null).intent(), List.of(model.embed(document)))
-                .getFirst();
+        Intent asked = intents.now(null).intent();
+        Embeddings.check(egress, asked);
+        return Embeddings.release(egress, asked, List.of(model.embed(document))).getFirst();
+    }
+
+    /** The policy may shorten the vectors. But a store asks this as it starts, when there may be no tenant to allow. */
+    @Override
+    public int dimensions() {
+        try {
+            return EmbeddingModel.super.dimensions();
+        } catch (NotReleasedException _) {
+            return model.dimensions();
+        }
     }
 
     @Override

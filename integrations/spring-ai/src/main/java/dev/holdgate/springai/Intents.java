@@ -160,7 +160,8 @@ final class Intents {
                 all.add(context.getOrDefault(Governed.INTENT, null));
                 all.add(enclosing);
                 // A thread that knows of no tenant yields to a context that knows whose the stream is.
-                return Mono.justOrEmpty(find(all, () -> answer().filter(own -> own.tenant().isPresent())))
+                return Mono.justOrEmpty(find(
+                                all, () -> answer().filter(own -> own.tenant().isPresent())))
                         .switchIfEmpty(fromContext.mapNotNull(
                                 found -> find(all, () -> Optional.of(found)).orElse(null)))
                         .switchIfEmpty(Mono.defer(() -> Mono.justOrEmpty(find(all, this::answer))))

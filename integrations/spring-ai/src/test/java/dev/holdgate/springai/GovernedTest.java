@@ -8,15 +8,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.holdgate.Code;
 import dev.holdgate.testkit.ChatPolicy;
 import dev.holdgate.testkit.Guide;
-import dev.holdgate.testkit.ScriptedOpenAi;
-import dev.holdgate.testkit.ScriptedOpenAi.Reply;
+import dev.holdgate.testkit.Script;
+import dev.holdgate.testkit.ScriptedProvider;
 import dev.holdgate.testkit.Site;
+import io.micrometer.observation.ObservationRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,21 +42,19 @@ import org.springframework.ai.embedding.Embedding;
 import org.springframework.ai.embedding.EmbeddingModel;
 import org.springframework.ai.embedding.EmbeddingRequest;
 import org.springframework.ai.embedding.EmbeddingResponse;
-import org.springframework.ai.openai.OpenAiChatModel;
-import org.springframework.ai.openai.OpenAiChatOptions;
 import org.springframework.ai.tool.ToolCallback;
 import org.springframework.ai.tool.annotation.Tool;
 import org.springframework.ai.tool.definition.ToolDefinition;
 import reactor.core.publisher.Flux;
 
-/** Spring AI's own client and advisors, against a scripted server. */
+/** The decorators one by one, in a plain client. */
 class GovernedTest {
     private final ChatMemory memory =
             MessageWindowChatMemory.builder().maxMessages(100).build();
     private final List<ChatResponse> seen = new CopyOnWriteArrayList<>();
     private final Refunds refunds = new Refunds();
-    private ScriptedOpenAi server;
-    private Site site;
+    private static ScriptedProvider server;
+    private static Site site;
 
     record Refund(int amount, String note) {}
 
@@ -69,19 +71,30 @@ class GovernedTest {
         }
     }
 
-    @BeforeEach
-    void open(@TempDir Path directory) throws IOException {
-        server = new ScriptedOpenAi();
+    @BeforeAll
+    static void open(@TempDir Path directory) throws IOException {
+        server = new ScriptedProvider();
         site = Site.open(directory, ChatPolicy.TEXT);
+    }
+
+    @AfterAll
+    static void close() {
+        server.close();
+        site.close();
+    }
+
+    @BeforeEach
+    void forget() {
+        server.reset();
     }
 
     @AfterEach
     void noPartOfTheSecretGotAnywhere() {
-        server.close();
         site.awaitIdle();
-        site.close();
         assertThat(List.of(seen, memory.get("chat"), refunds.made, server.requests())
-                        .toString())
+                        .toString()
+                        // Sealed text, acts' IDs and hash codes are random, and may have any digits.
+                        .replaceAll("holdgate1\\.[\\w-]+|\\(act [^)]+\\)|@\\w+", ""))
                 .doesNotContain("123-", "45-6", "6789", "hunter2");
     }
 
@@ -90,14 +103,7 @@ class GovernedTest {
     }
 
     private String ask(String purpose, boolean streamed) {
-        ChatModel model = OpenAiChatModel.builder()
-                .options(OpenAiChatOptions.builder()
-                        .baseUrl(server.url())
-                        .apiKey("none")
-                        .model("scripted")
-                        .maxRetries(0)
-                        .build())
-                .build();
+        ChatModel model = Provider.OPENAI.model(server.url(), ObservationRegistry.NOOP);
         ChatClient.ChatClientRequestSpec request = ChatClient.create(
                         governed(purpose).chat(model))
                 .prompt("Well?")
@@ -114,67 +120,26 @@ class GovernedTest {
                 .block();
     }
 
-    private Object thinking() {
-        return seen.getLast().getResult().getOutput().getMetadata().get("reasoningContent");
-    }
-
-    @Test
-    void aSecretSplitAtEveryOffsetIsRedactedInTextAndThinking() {
-        for (int cut = 1; cut < SECRET.length(); cut++) {
-            String head = SECRET.substring(0, cut);
-            String tail = SECRET.substring(cut);
-            server.willSay(Reply.text("It is " + head, tail + ", room 12").thinking("Recall " + head, tail + " 1"));
-
-            assertThat(ask("redact", true))
-                    .isEqualTo("It is [REDACTED], room 12")
-                    .isEqualTo(memory.get("chat").getLast().getText());
-            assertThat(thinking()).isEqualTo("Recall [REDACTED] 1");
-        }
-    }
-
-    @Test
-    void aWholeResponseIsRedactedToo() {
-        server.willSay(Reply.text("It is " + SECRET).thinking(SECRET));
-
-        assertThat(ask("redact", false)).isEqualTo("It is [REDACTED]");
-        assertThat(thinking()).isEqualTo("[REDACTED]");
-        assertThat(seen.getLast().getMetadata().getUsage().getTotalTokens()).isEqualTo(7);
-    }
-
-    @ParameterizedTest
-    @CsvSource({"true,text", "true,thinking", "true,tool", "false,text", "false,thinking", "false,tool"})
-    void aDenialInAnyChannelEndsTheAnswerAndIsNotRemembered(boolean streamed, String channel) {
-        server.willSay(
-                switch (channel) {
-                    case "text" -> Reply.text("It is 123-4", "5-6789");
-                    case "thinking" -> Reply.text("Fine").thinking("123-4", "5-6789");
-                    default -> Reply.tool("refund", "{\"amount\":5,\"note\":\"123-4", "5-6789\"}");
-                });
-
-        assertThat(Site.denial(() -> ask("deny", streamed)).rule()).isEqualTo("denying");
-        assertThat(memory.get("chat")).noneMatch(AssistantMessage.class::isInstance);
-        assertThat(refunds.made).isEmpty();
-    }
-
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void noEscapeHidesASecretInToolArguments(boolean streamed) {
         server.willSay(
-                Reply.tool("refund", "{\"note\":\"\\u003123-4", "5-67\\u00389 Bearer\\nhunter2\", \"amount\": 5.0}"),
-                Reply.text("Done"));
+                new Script()
+                        .tool("refund", "{\"note\":\"\\u003123-4", "5-67\\u00389 Bearer\\nhunter2\", \"amount\": 5.0}"),
+                new Script().text("Done"));
 
-        assertThat(Site.denial(() -> ask("redact", streamed)).reason()).contains("arguments match", "'ssn'");
+        assertThat(ask("redact", streamed)).isEqualTo("Done");
         assertThat(refunds.made).isEmpty();
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aDeniedToolNeverRunsAndTheModelReadsWhy(boolean streamed) {
-        server.willSay(Reply.tool("refund", "{\"amount\":50", "00,\"note\":\"x\"}"), Reply.text("Sorry"));
+        server.willSay(new Script().tool("refund", "{\"amount\":50", "00,\"note\":\"x\"}"), new Script().text("Sorry"));
 
         assertThat(ask("redact", streamed)).isEqualTo("Sorry");
         assertThat(refunds.made).isEmpty();
-        assertThat(server.requests().getLast())
+        assertThat(server.requests().getLast().body())
                 .contains("EF-012: The policy does not allow this.")
                 .doesNotContain("small-refunds", "args.amount");
     }
@@ -183,8 +148,8 @@ class GovernedTest {
     void bothWaysToCallAToolAreGovernedAndThereIsNoThird() {
         ToolCallback tool = governed("any").tools(refunds).getToolCallbacks()[0];
 
-        assertThat(tool.call("{\"amount\":500}")).contains("EF-012");
-        assertThat(tool.call("{\"amount\":500}", new ToolContext(Map.of("user", "u"))))
+        assertThat(tool.call("{\"amount\":500,\"note\":\"n\"}")).contains("EF-012");
+        assertThat(tool.call("{\"amount\":500,\"note\":\"n\"}", new ToolContext(Map.of("user", "u"))))
                 .contains("EF-012");
         assertThat(tool.call("{\"amount\":5,\"note\":\"n\"}")).contains("refunded");
         assertThat(refunds.made).containsExactly(new Refund(5, "n"));
@@ -220,7 +185,7 @@ class GovernedTest {
     }
 
     @Test
-    void otherProvidersChannelsAreScreenedApartAndUnknownMetadataIsDropped() {
+    void otherProvidersChannelsAreScreenedApartAndUnknownMetadataIsSealed() {
         streamOf(Flux.just(
                         chunk("123-4", Map.of("thinking", "123-4", "other", SECRET)),
                         chunk("123-4", Map.of("isThought", true)),
@@ -228,21 +193,28 @@ class GovernedTest {
                         chunk("5-6789 1", Map.of("isThought", true))))
                 .blockLast();
 
-        assertThat(seen.toString()).contains("signature=abc", "thinking=[REDACTED]");
-        assertThat(seen.getLast().getResults().getLast().getOutput().getMetadata())
-                .containsEntry("isThought", true);
+        assertThat(seen.toString()).contains("signature=holdgate1.", "thinking=[REDACTED]");
+        assertThat(WithProviders.generations(seen)
+                        .map(Generation::getOutput)
+                        .filter(message -> message.getMetadata().containsKey("isThought"))
+                        .map(AssistantMessage::getText)
+                        .collect(joining()))
+                .isEqualTo("[REDACTED] 1");
     }
 
     @Test
     void aStreamThatIsCancelledOrFailsFlushesNothing() {
         Flux<ChatResponse> start = Flux.just(chunk("It is 123-4", Map.of()));
 
-        assertThat(streamOf(start.concatWith(Flux.never()))
+        CompletableFuture<Void> cancelled = new CompletableFuture<>();
+
+        assertThat(streamOf(start.concatWith(Flux.never()).doOnCancel(() -> cancelled.complete(null)))
                         .blockFirst()
                         .getResult()
                         .getOutput()
                         .getText())
                 .isEqualTo("It is ");
+        cancelled.join();
         assertThatThrownBy(streamOf(start.concatWith(Flux.error(new IllegalStateException("lost"))))::blockLast)
                 .hasMessage("lost");
     }
@@ -288,8 +260,10 @@ class GovernedTest {
     void theGuideCompiles() throws IOException {
         Guide.compile(
                 "docs/spring-ai.md",
-                "org.springframework.ai.chat.client org.springframework.ai.chat.model org.springframework.ai.embedding dev.holdgate.springai",
-                "class Refunds {} ChatModel chatModel; EmbeddingModel embeddingModel;",
+                "org.springframework.ai.chat.client org.springframework.ai.chat.model org.springframework.ai.embedding"
+                        + " org.springframework.ai.vectorstore reactor.core.publisher dev.holdgate.springai",
+                "class Refunds {} ChatModel chatModel; EmbeddingModel embeddingModel; VectorStore vectorStore;"
+                        + " String currentTenant() { return null; } ChatClient client;",
                 site.directory());
     }
 
@@ -324,17 +298,10 @@ class GovernedTest {
         "true,barred,withholds its result", "false,barred,withholds its result"
     })
     void theModelReadsAToolsResultOnlyThroughItsRules(boolean streamed, String note, String read) {
-        server.willSay(Reply.tool("refund", "{\"amount\":500,\"note\":\"" + note + "\"}"), Reply.text("Done"));
+        server.willSay(
+                new Script().tool("refund", "{\"amount\":500,\"note\":\"" + note + "\"}"), new Script().text("Done"));
 
         assertThat(ask("places", streamed)).isEqualTo("Done");
-        assertThat(server.requests().getLast()).contains(read);
-    }
-
-    @Test
-    void thinkingHasRulesOfItsOwn() {
-        server.willSay(Reply.text("It is 987-65-4321").thinking("Recall " + SECRET));
-
-        assertThat(ask("places", false)).isEqualTo("It is 987-65-4321");
-        assertThat(thinking()).isEqualTo("Recall <thought>");
+        assertThat(server.requests().getLast().body()).contains(read);
     }
 }
