@@ -8,6 +8,7 @@ import dev.holdgate.testkit.Jvm;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.model.chat.request.ChatRequest;
 import dev.langchain4j.model.chat.response.ChatResponse;
+import dev.langchain4j.model.output.FinishReason;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,7 +59,7 @@ class OptionalDependenciesTest {
         @Override
         public ChatResponse doChat(ChatRequest request) {
             return ChatResponse.builder()
-                    .aiMessage(AiMessage.from(StubModel.RAW))
+                    .aiMessage(AiMessage.from(StubModel.RAW)).finishReason(FinishReason.STOP)
                     .build();
         }
 
