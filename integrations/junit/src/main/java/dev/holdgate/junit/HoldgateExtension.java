@@ -111,7 +111,8 @@ public final class HoldgateExtension implements BeforeEachCallback, AfterEachCal
         directory = null;
         try (Egress egress = ended == null ? null : ended.egress) {
             if (egress != null && egress.fault().isPresent()) {
-                throw new AssertionError("the controller latched shut", egress.fault().get());
+                throw new AssertionError(
+                        "the controller latched shut", egress.fault().get());
             }
         } finally {
             delete(made);

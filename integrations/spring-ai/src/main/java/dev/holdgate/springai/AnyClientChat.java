@@ -23,8 +23,10 @@ import reactor.core.publisher.Flux;
  * A governed model that also governs the tools of a client that knows nothing of Holdgate, such as one from {@code
  * ChatClient.create}. Such a client runs tools itself, and shows them to the model only in the request's options. It builds
  * those from the model's own, on the application's thread, so that is where the tools and the intent are taken.
+ *
+ * @param bare gets the prompts that a governed model passes on, as a router does, since their answers are acts already
  */
-record AnyClientChat(Governed governed, ChatModel model) implements ChatModel, Governed.Decorator {
+record AnyClientChat(Governed governed, ChatModel model, ChatModel bare) implements ChatModel, Governed.Decorator {
     private static final String BUILDS_REQUESTS = "org.springframework.ai.chat.client.DefaultChatClientUtils";
 
     /** Enough to get past a few layers of proxies. */
@@ -32,6 +34,9 @@ record AnyClientChat(Governed governed, ChatModel model) implements ChatModel, G
 
     @Override
     public ChatResponse call(Prompt prompt) {
+        if (prompt instanceof ModelObservations.GovernedPrompt) {
+            return bare.call(prompt);
+        }
         if (Intents.inToolContext(prompt) instanceof Intents.Pending pending) {
             requireGovernedTools(prompt);
             pending.settle(pending.caller().intent(pending));
@@ -41,6 +46,9 @@ record AnyClientChat(Governed governed, ChatModel model) implements ChatModel, G
 
     @Override
     public Flux<ChatResponse> stream(Prompt prompt) {
+        if (prompt instanceof ModelObservations.GovernedPrompt) {
+            return bare.stream(prompt);
+        }
         if (!(Intents.inToolContext(prompt) instanceof Intents.Pending pending)) {
             return model.stream(prompt);
         }

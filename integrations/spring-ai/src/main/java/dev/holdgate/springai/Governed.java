@@ -111,7 +111,7 @@ public final class Governed {
      * such a client is given, and takes the intent where the application says {@code call()} or {@code stream()}.
      */
     public ChatModel chatForAnyClient(ChatModel model) {
-        return new AnyClientChat(this, chat(model));
+        return new AnyClientChat(this, chat(model), model);
     }
 
     /** Returns a tool whose every call is a {@code TOOL_INVOKE} act. */

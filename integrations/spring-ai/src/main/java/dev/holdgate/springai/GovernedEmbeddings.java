@@ -5,6 +5,7 @@ import dev.holdgate.Intent;
 import dev.holdgate.NotReleasedException;
 import dev.holdgate.chat.Embeddings;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.document.Document;
@@ -15,8 +16,12 @@ import org.springframework.ai.embedding.EmbeddingResponse;
 import org.springframework.ai.embedding.EmbeddingResponseMetadata;
 
 /** An embedding model behind the gate. */
-record GovernedEmbeddings(EmbeddingModel model, Egress egress, Intents intents)
+record GovernedEmbeddings(EmbeddingModel model, Egress egress, Intents intents, AtomicInteger width)
         implements EmbeddingModel, Governed.Decorator {
+    GovernedEmbeddings(EmbeddingModel model, Egress egress, Intents intents) {
+        this(model, egress, intents, new AtomicInteger());
+    }
+
     @Override
     public EmbeddingResponse call(EmbeddingRequest request) {
         Intent asked = intents.now(null).intent();
@@ -41,9 +46,17 @@ record GovernedEmbeddings(EmbeddingModel model, Egress egress, Intents intents)
         return Embeddings.release(egress, asked, List.of(model.embed(document))).getFirst();
     }
 
-    /** The policy may shorten the vectors. But a store asks this as it starts, when there may be no tenant to allow. */
+    /** A store asks this for each of its operations, and finding it out costs a call to the provider. */
     @Override
     public int dimensions() {
+        if (width.get() == 0) {
+            width.set(measureWidth());
+        }
+        return width.get();
+    }
+
+    /** The policy may shorten the vectors. But a store asks as it starts, when there may be no tenant to allow. */
+    private int measureWidth() {
         try {
             return EmbeddingModel.super.dimensions();
         } catch (NotReleasedException _) {

@@ -51,7 +51,8 @@ record BeanProxy(String name, Object bean, Map<Class<?>, Object> decorators, Pre
                 && !Proxy.isProxyClass(type)
                 && Stream.of(type.getDeclaredConstructors()).anyMatch(each -> !Modifier.isPrivate(each.getModifiers()))
                 && Stream.of(type.getMethods())
-                        .noneMatch(each -> each.getDeclaringClass() != Object.class && Modifier.isFinal(each.getModifiers()));
+                        .noneMatch(each ->
+                                each.getDeclaringClass() != Object.class && Modifier.isFinal(each.getModifiers()));
     }
 
     @Override
@@ -61,14 +62,16 @@ record BeanProxy(String name, Object bean, Map<Class<?>, Object> decorators, Pre
             return (Supplier<Object>) this::bean;
         }
         for (Map.Entry<Class<?>, Object> decorator : decorators.entrySet()) {
-            Method governed = ClassUtils.getMethodIfAvailable(decorator.getKey(), method.getName(), method.getParameterTypes());
+            Method governed =
+                    ClassUtils.getMethodIfAvailable(decorator.getKey(), method.getName(), method.getParameterTypes());
             if (governed != null) {
                 return AopUtils.invokeJoinpointUsingReflection(decorator.getValue(), governed, call.getArguments());
             }
         }
         if (getsRound.test(method)) {
             throw new UnsupportedOperationException("Holdgate governs the bean '" + name + "', and its method "
-                    + method.getName() + " would get round that. Call a method of its framework's interface, or name the"
+                    + method.getName()
+                    + " would get round that. Call a method of its framework's interface, or name the"
                     + " bean in holdgate.ungoverned.beans.");
         }
         return call.proceed();

@@ -15,8 +15,8 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -106,9 +106,12 @@ public final class GovernanceAutoConfiguration {
         if (callers.isEmpty()) {
             throw new IllegalStateException("The models' output needs a destination of the type caller, and the policy"
                     + " has none. Declare one, as in 'destinations: {app: {type: caller}}'.");
-        } else if (named == null ? callers.size() > 1 : !callers.contains(Intent.to(named).destination())) {
+        } else if (named == null
+                ? callers.size() > 1
+                : !callers.contains(Intent.to(named).destination())) {
             throw new IllegalStateException("holdgate.to is " + (named == null ? "not set" : "'" + named + "'")
-                    + ". Set it to one of the policy's destinations of the type caller: " + String.join(", ", callers) + ".");
+                    + ". Set it to one of the policy's destinations of the type caller: " + String.join(", ", callers)
+                    + ".");
         }
         return named == null ? callers.getFirst() : named;
     }

@@ -20,7 +20,8 @@ final class GoverningPostProcessor implements BeanPostProcessor, SmartInitializi
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String beanName) {
-        String name = ScopedProxyUtils.isScopedTarget(beanName) ? ScopedProxyUtils.getOriginalBeanName(beanName) : beanName;
+        String name =
+                ScopedProxyUtils.isScopedTarget(beanName) ? ScopedProxyUtils.getOriginalBeanName(beanName) : beanName;
         Object result = bean;
         for (Framework framework : frameworksOf(bean)) {
             if (isLeftOut(name)) {
@@ -44,7 +45,9 @@ final class GoverningPostProcessor implements BeanPostProcessor, SmartInitializi
     }
 
     private boolean isLeftOut(String name) {
-        return leftOut().stream().anyMatch(each -> each.equals(name) || List.of(beans.getAliases(name)).contains(each));
+        return leftOut().stream()
+                .anyMatch(each ->
+                        each.equals(name) || List.of(beans.getAliases(name)).contains(each));
     }
 
     private List<String> leftOut() {
@@ -56,8 +59,8 @@ final class GoverningPostProcessor implements BeanPostProcessor, SmartInitializi
     public void afterSingletonsInstantiated() {
         for (String name : leftOut()) {
             if (!beans.containsBean(name)) {
-                throw new IllegalStateException(
-                        "holdgate.ungoverned.beans names '" + name + "', but there is no such bean. Correct or remove it.");
+                throw new IllegalStateException("holdgate.ungoverned.beans names '" + name
+                        + "', but there is no such bean. Correct or remove it.");
             }
         }
         for (String name : beans.getSingletonNames()) {

@@ -8,7 +8,6 @@ import dev.holdgate.Status;
 import dev.holdgate.micrometer.HoldgateMetrics;
 import dev.holdgate.ped.EmbeddedPed;
 import dev.holdgate.ped.Fleet;
-import org.springframework.util.ClassUtils;
 import dev.holdgate.region.Backends;
 import dev.holdgate.region.PoolLimits;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -26,6 +25,7 @@ import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.unit.DataSize;
 
 /** Makes the {@link Egress} and {@link EmbeddedPed} beans, unless {@code holdgate.enabled} is false. */
@@ -56,12 +56,14 @@ public final class HoldgateAutoConfiguration {
     private static Fleet fleet(HoldgateProperties.FleetSettings settings, @Nullable String checkpoint) {
         String url = settings.url();
         if (url == null || url.isBlank()) {
-            throw new IllegalStateException("holdgate.fleet.url is not set. Give it the JDBC URL of the fleet's database,"
-                    + " or leave out all of holdgate.fleet.");
+            throw new IllegalStateException(
+                    "holdgate.fleet.url is not set. Give it the JDBC URL of the fleet's database,"
+                            + " or leave out all of holdgate.fleet.");
         } else if (checkpoint != null) {
             throw new IllegalStateException(
                     "A fleet keeps its nodes' checkpoints in its database, so leave holdgate.checkpoint out.");
-        } else if (!ClassUtils.isPresent("dev.holdgate.fleet.PostgresFleet", HoldgateProperties.class.getClassLoader())) {
+        } else if (!ClassUtils.isPresent(
+                "dev.holdgate.fleet.PostgresFleet", HoldgateProperties.class.getClassLoader())) {
             throw new IllegalStateException("holdgate.fleet.url needs dev.holdgate:holdgate-fleet on the class path.");
         }
         return Fleets.at(url, settings.lease());

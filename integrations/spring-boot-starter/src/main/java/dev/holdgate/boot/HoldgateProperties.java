@@ -44,7 +44,8 @@ record HoldgateProperties(
         @DefaultValue Ungoverned ungoverned,
         @Nullable FleetSettings fleet) {
     /** The names of beans, and those that a model knows tools by. */
-    record Ungoverned(@DefaultValue List<String> beans, @DefaultValue List<String> tools) {}
+    record Ungoverned(
+            @DefaultValue List<String> beans, @DefaultValue List<String> tools) {}
 
     record FleetSettings(@Nullable String url, @Nullable Duration lease) {
         /** The URL may have a password. */

@@ -48,7 +48,8 @@ final class LangChain4jBeans implements Framework {
 
     private Governed make() {
         RequestIntents intents = beans.getBean(RequestIntents.class);
-        List<String> tools = beans.getBean(HoldgateProperties.class).ungoverned().tools();
+        List<String> tools =
+                beans.getBean(HoldgateProperties.class).ungoverned().tools();
         intents.requireDestination();
         beans.getBean(ContextPropagation.class).enable();
         return Governed.by(beans.getBean(Egress.class), intents::hereUnlessInReactor)

@@ -32,8 +32,8 @@ record Problem(HttpStatus status, String detail, @Nullable Denied denied) {
         String words = String.valueOf(cause.getMessage());
         return switch (cause) {
             case NotReleasedException e when e.outcome() instanceof Denied denied -> of(denied);
-            case NotReleasedException e when e.outcome() instanceof Outcome.Pending ->
-                new Problem(HttpStatus.FORBIDDEN, words, null);
+            case NotReleasedException e
+            when e.outcome() instanceof Outcome.Pending -> new Problem(HttpStatus.FORBIDDEN, words, null);
             case StreamCutException cut when !cut.isInDoubt() -> of(cut.denial());
             case NotReleasedException _, StreamCutException _ ->
                 new Problem(HttpStatus.INTERNAL_SERVER_ERROR, words, null);

@@ -36,7 +36,8 @@ record ReactiveIntents(RequestIntents intents, ObjectProvider<ReactiveIntentCust
                 .orElseGet(() -> UUID.randomUUID().toString());
         Supplier<Intent> base = () -> intents.base().get().request(id);
         TenantClaim claim = intents.claim();
-        Mono<Settled> scope = (claim == null ? Mono.just(base) : ReactiveAuthentication.withTenant(claim, base)).map(Settled::of);
+        Mono<Settled> scope =
+                (claim == null ? Mono.just(base) : ReactiveAuthentication.withTenant(claim, base)).map(Settled::of);
         return (intents.reactive() ? scope.flatMap(this::customized) : scope)
                 .onErrorResume(RuntimeException.class, failure -> Mono.just(Settled.of(Settled.failing(failure))));
     }

@@ -64,7 +64,8 @@ record RequestIntents(
     Intent hereUnlessInReactor() {
         return certain().orElseGet(() -> {
             if (StackWalker.getInstance()
-                    .walk(frames -> frames.anyMatch(frame -> frame.getClassName().startsWith("reactor.core.")))) {
+                    .walk(frames ->
+                            frames.anyMatch(frame -> frame.getClassName().startsWith("reactor.core.")))) {
                 throw unknown(
                         "this thread runs one of Reactor's operators, and may have another request's tenant",
                         "Call it before the pipeline, or leave spring.reactor.context-propagation at auto.");

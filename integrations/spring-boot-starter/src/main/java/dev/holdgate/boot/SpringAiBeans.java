@@ -64,7 +64,8 @@ final class SpringAiBeans implements Framework {
 
     private Governed governed(BeanFactory beans) {
         RequestIntents intents = beans.getBean(RequestIntents.class);
-        List<String> tools = beans.getBean(HoldgateProperties.class).ungoverned().tools();
+        List<String> tools =
+                beans.getBean(HoldgateProperties.class).ungoverned().tools();
         intents.requireDestination();
         beans.getBean(ContextPropagation.class).enable();
         return Governed.by(
@@ -110,7 +111,10 @@ final class SpringAiBeans implements Framework {
     @Override
     public Object govern(String name, Object bean) {
         if (bean instanceof List<?> tools) {
-            return tools.stream().map(ToolCallback.class::cast).map(governed()::tool).toList();
+            return tools.stream()
+                    .map(ToolCallback.class::cast)
+                    .map(governed()::tool)
+                    .toList();
         } else if (HAS_CLIENTS && bean instanceof ChatClient client) {
             return GovernedChatClient.requestsOf(governed(), client);
         } else if (HAS_CLIENTS && bean instanceof ChatClient.Builder builder) {
@@ -142,7 +146,9 @@ final class SpringAiBeans implements Framework {
         }
         if (bean instanceof ToolCallbackResolver resolver) {
             decorators.put(ToolCallbackResolver.class, (ToolCallbackResolver)
-                    tool -> resolver.resolve(tool) instanceof ToolCallback found ? governed().tool(found) : null);
+                    tool -> resolver.resolve(tool) instanceof ToolCallback found
+                            ? governed().tool(found)
+                            : null);
         }
         if (bean instanceof ToolCallingManager manager) {
             decorators.put(ToolCallingManager.class, new GoverningManager(manager, governed));

@@ -20,7 +20,8 @@ class ChatApplication {
     private final ChatClient client;
 
     ChatApplication(ChatClient.Builder builder, ChatMemory memory) {
-        client = builder.defaultAdvisors(MessageChatMemoryAdvisor.builder(memory).build())
+        client = builder.defaultAdvisors(
+                        MessageChatMemoryAdvisor.builder(memory).build())
                 .build();
     }
 

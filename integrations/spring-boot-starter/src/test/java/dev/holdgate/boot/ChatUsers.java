@@ -45,7 +45,8 @@ final class ChatUsers implements AutoCloseable {
         String key = Base64.getMimeEncoder().encodeToString(keys.getPublic().getEncoded());
         return "spring.security.oauth2.resourceserver.jwt.public-key-location=file:"
                 + Files.writeString(
-                        directory.resolve("key.pem"), "-----BEGIN PUBLIC KEY-----\n" + key + "\n-----END PUBLIC KEY-----");
+                        directory.resolve("key.pem"),
+                        "-----BEGIN PUBLIC KEY-----\n" + key + "\n-----END PUBLIC KEY-----");
     }
 
     /** Returns the ID of the trace that a conversation's requests are sent under. */
@@ -60,7 +61,12 @@ final class ChatUsers implements AutoCloseable {
 
     /** Runs something once the response's headers have come. */
     CompletableFuture<HttpResponse<String>> ask(
-            ApplicationContext application, String route, String tenant, String conversation, String question, Runnable begun) {
+            ApplicationContext application,
+            String route,
+            String tenant,
+            String conversation,
+            String question,
+            Runnable begun) {
         URI uri = URI.create("http://127.0.0.1:%s/%s?conversation=%s&question=%s"
                 .formatted(
                         application.getEnvironment().getProperty("local.server.port"),

@@ -43,8 +43,10 @@ class FleetSettingsTest extends Applications {
         String url = "holdgate.fleet.url=jdbc:postgresql://127.0.0.1:1/unused";
 
         assertThatThrownBy(() -> start(_ -> {}, "holdgate.fleet.url=")).hasMessageContaining("fleet.url is not set");
-        assertThatThrownBy(() -> start(_ -> {}, "holdgate.fleet.lease=5s")).hasMessageContaining("fleet.url is not set");
-        assertThatThrownBy(() -> start(_ -> {}, url, "holdgate.checkpoint=c")).hasMessageContaining("holdgate.checkpoint");
+        assertThatThrownBy(() -> start(_ -> {}, "holdgate.fleet.lease=5s"))
+                .hasMessageContaining("fleet.url is not set");
+        assertThatThrownBy(() -> start(_ -> {}, url, "holdgate.checkpoint=c"))
+                .hasMessageContaining("holdgate.checkpoint");
         assertThatThrownBy(() -> start(_ -> {}, url, "holdgate.fleet.lease=1h")).hasMessageContaining("20 seconds");
     }
 }

@@ -16,8 +16,10 @@ class GuideTest extends Applications {
     @Test
     void theClassesCompile() throws IOException {
         List<String> blocks = DocExamples.blocks(PAGE, "java");
-        String first = Files.writeString(directory.resolve("A.java"), blocks.getFirst()).toString();
-        String second = Files.writeString(directory.resolve("B.java"), blocks.getLast()).toString();
+        String first = Files.writeString(directory.resolve("A.java"), blocks.getFirst())
+                .toString();
+        String second =
+                Files.writeString(directory.resolve("B.java"), blocks.getLast()).toString();
 
         assertThat(blocks).hasSize(2);
         assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", first, second))

@@ -75,7 +75,10 @@ class LangChain4jBeansTest extends Applications {
         provider.answerWith(request -> {
             var last = request.json().path("messages").valueStream().toList().getLast();
             return last.path("content").asText().matches("[0-9]+")
-                    ? new Script().tool("refund", "{\"amount\":" + last.path("content").asText() + "}")
+                    ? new Script()
+                            .tool(
+                                    "refund",
+                                    "{\"amount\":" + last.path("content").asText() + "}")
                     : new Script().text("Ask kim@exa", "mple.org.");
         });
     }
@@ -115,7 +118,8 @@ class LangChain4jBeansTest extends Applications {
     @Test
     void aServiceThatIsNoBeanHasItsToolsGovernedThroughItsModels() {
         start(this::models, CLAIM);
-        Assistant assistant = service(context.getBean(OpenAiChatModel.class), context.getBean(StreamingChatModel.class));
+        Assistant assistant =
+                service(context.getBean(OpenAiChatModel.class), context.getBean(StreamingChatModel.class));
 
         signIn("acme");
         assertThat(assistant.chat("300")).isEqualTo(StubModel.SCREENED);
@@ -186,7 +190,8 @@ class LangChain4jBeansTest extends Applications {
     void theApplicationsOwnIntentCountsAndAThreadOfReactorsIsNotAsked() {
         start(this::models, CLAIM);
         ChatModel model = context.getBean(ChatModel.class);
-        Governed own = Governed.by(context.getBean(Egress.class), Intent.to("app").tenant("own"));
+        Governed own =
+                Governed.by(context.getBean(Egress.class), Intent.to("app").tenant("own"));
 
         assertThat(own.chat(model).chat("Hi")).isEqualTo(StubModel.SCREENED);
         Site.denial(() -> Mono.fromCallable(() -> model.chat("Hi"))

@@ -26,8 +26,9 @@ import org.springframework.core.NestedExceptionUtils;
 /** Starts applications in JVMs of their own, which lack what the starter can do without. */
 class OptionalDependenciesTest {
     /** Neither application has the web stack, Spring Security, Actuator, tracing, the fleet or a vector store. */
-    private static final String NEITHER = "spring-web|spring-security|servlet|tomcat|netty|brave|micrometer-tracing|fleet"
-            + "|postgresql|vector-store|openai|open-ai|spring-ai-autoconfigure|/spring-boot-(?!autoconfigure|[0-9])";
+    private static final String NEITHER =
+            "spring-web|spring-security|servlet|tomcat|netty|brave|micrometer-tracing|fleet"
+                    + "|postgresql|vector-store|openai|open-ai|spring-ai-autoconfigure|/spring-boot-(?!autoconfigure|[0-9])";
 
     @TempDir
     Path directory;
@@ -59,7 +60,8 @@ class OptionalDependenciesTest {
         @Override
         public ChatResponse doChat(ChatRequest request) {
             return ChatResponse.builder()
-                    .aiMessage(AiMessage.from(StubModel.RAW)).finishReason(FinishReason.STOP)
+                    .aiMessage(AiMessage.from(StubModel.RAW))
+                    .finishReason(FinishReason.STOP)
                     .build();
         }
 
@@ -74,13 +76,16 @@ class OptionalDependenciesTest {
     private Process start(Class<?> application, String without) throws IOException {
         Path policy = Files.writeString(directory.resolve(application.getSimpleName() + ".yaml"), Applications.POLICY);
         ProcessBuilder java = Jvm.running(
-                application, "--holdgate.policy=" + policy, "--holdgate.state=" + directory.resolve(application.getSimpleName()));
+                application,
+                "--holdgate.policy=" + policy,
+                "--holdgate.state=" + directory.resolve(application.getSimpleName()));
         java.command()
                 .set(
                         java.command().indexOf("-cp") + 1,
                         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
                                 .filter(entry -> !entry.endsWith(".jar")
-                                        || !("/" + Path.of(entry).getFileName()).matches(".*(" + NEITHER + "|" + without + ").*"))
+                                        || !("/" + Path.of(entry).getFileName())
+                                                .matches(".*(" + NEITHER + "|" + without + ").*"))
                                 .collect(joining(File.pathSeparator)));
         return java.redirectErrorStream(true).start();
     }

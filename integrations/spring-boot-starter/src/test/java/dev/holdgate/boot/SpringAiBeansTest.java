@@ -113,7 +113,9 @@ class SpringAiBeansTest extends Applications {
         assertThatThrownBy(() -> model.internalCall(new Prompt("Hi")))
                 .hasMessageContainingAll("internalCall", "holdgate.ungoverned.beans");
         assertThat(model.calls()).isEqualTo(2);
-        acts().assertCount(2).where(act -> act.intent().purpose().get().equals("support")).assertReleased(2);
+        acts().assertCount(2)
+                .where(act -> act.intent().purpose().get().equals("support"))
+                .assertReleased(2);
     }
 
     @Test
@@ -185,7 +187,8 @@ class SpringAiBeansTest extends Applications {
         start(beans -> {
             model(beans);
             beans.registerBean(ToolCallback.class, () -> ToolCallbacks.from(refunds)[0]);
-            beans.registerBean(ToolCallbackProvider.class, () -> ToolCallbackProvider.from(ToolCallbacks.from(refunds)));
+            beans.registerBean(
+                    ToolCallbackProvider.class, () -> ToolCallbackProvider.from(ToolCallbacks.from(refunds)));
             beans.registerBean("listed", List.class, () -> List.of(ToolCallbacks.from(refunds)));
             beans.registerBean(
                     ToolCallingManager.class, () -> ToolCallingManager.builder().build());
@@ -233,6 +236,7 @@ class SpringAiBeansTest extends Applications {
 
         assertThat(summary())
                 .containsExactly(
+                        "ACCELERATOR_EGRESS acme", // The store learns the width of the vectors, once.
                         "ACCELERATOR_EGRESS acme",
                         "MEMORY_WRITE acme",
                         "MEMORY_WRITE acme",
@@ -249,7 +253,9 @@ class SpringAiBeansTest extends Applications {
             model(beans);
             beans.registerBean(Governed.class, () -> Governed.by(beans.getBean(Egress.class), own));
             beans.registerBean(
-                    "second", ChatModel.class, () -> beans.getBean(Governed.class).chat(new StubModel()));
+                    "second",
+                    ChatModel.class,
+                    () -> beans.getBean(Governed.class).chat(new StubModel()));
         });
         Governed governed = context.getBean(Governed.class);
 
@@ -262,6 +268,18 @@ class SpringAiBeansTest extends Applications {
         context.getBean("second", ChatModel.class).call("Hi");
 
         acts().assertCount(4).ofTenant("own").assertReleased(4);
+    }
+
+    @Test
+    void aModelThatPassesItsPromptToAnotherBeanMakesOneAct() {
+        start(beans -> {
+            model(beans);
+            beans.registerBean("router", ChatModel.class, () -> beans.getBean(StubModel.class)::call);
+        });
+
+        assertThat(context.getBean("router", ChatModel.class).call("Hi")).isEqualTo(SCREENED);
+
+        acts().assertCount(1).assertMatches(1, "email");
     }
 
     @Test
@@ -301,7 +319,11 @@ class SpringAiBeansTest extends Applications {
         assertThat(refunds.made).containsExactly(900);
 
         start(SpringAiBeansTest::model, "holdgate.ungoverned.tools=refund");
-        assertThat(ChatClient.create(model()).prompt("902").tools(refunds).call().content())
+        assertThat(ChatClient.create(model())
+                        .prompt("902")
+                        .tools(refunds)
+                        .call()
+                        .content())
                 .isEqualTo(SCREENED);
         assertThat(refunds.made).containsExactly(900, 902);
     }

@@ -61,7 +61,8 @@ class TenantsTest extends Applications {
         assertThat(tenant("org", password)).isEmpty();
         assertThat(tenant("org", token(Map.of()))).isEmpty();
         assertThat(tenant("sub", nobody)).isEmpty();
-        assertThat(tenant("sub", new TestingAuthenticationToken("unchecked", ""))).isEmpty();
+        assertThat(tenant("sub", new TestingAuthenticationToken("unchecked", "")))
+                .isEmpty();
     }
 
     @Test
@@ -106,7 +107,8 @@ class TenantsTest extends Applications {
     void aStreamTakesItsTenantFromReactorsContextIfItsThreadHasNone() {
         start(TenantsTest::client, "holdgate.tenant-claim=tenant");
 
-        for (Flux<String> answer : List.of(ask().stream().content(), Flux.defer(() -> ask().stream().content()))) {
+        for (Flux<String> answer : List.of(
+                ask().stream().content(), Flux.defer(() -> ask().stream().content()))) {
             answer.contextWrite(ReactiveSecurityContextHolder.withAuthentication(token(Map.of("tenant", "acme"))))
                     .blockLast();
         }
@@ -130,8 +132,9 @@ class TenantsTest extends Applications {
             Site.denial(() -> Mono.fromCallable(() -> ask().call().content())
                     .subscribeOn(shared)
                     .block());
-            Site.denial(() ->
-                    Flux.defer(() -> ask().stream().content()).subscribeOn(shared).blockLast());
+            Site.denial(() -> Flux.defer(() -> ask().stream().content())
+                    .subscribeOn(shared)
+                    .blockLast());
         } finally {
             TENANT.remove();
             shared.dispose();

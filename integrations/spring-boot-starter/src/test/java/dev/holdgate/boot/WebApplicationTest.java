@@ -43,11 +43,12 @@ class WebApplicationTest extends Applications {
               - {name: trial, effect: allow, class: DATA_EXPORT, to: app, tenant: trial, budget: {acts: 1, window: 1h}}
               - {name: strict, effect: allow, class: DATA_EXPORT, to: app, tenant: strict, content: {detect: email, action: deny}}
               - {name: labelled, effect: allow, class: DATA_EXPORT, to: app, tenant: guest, labels: {tier: free}}
-            """ + TENANTS.stream()
-            .map(tenant -> ("  - {name: T, effect: allow, class: DATA_EXPORT, to: app, tenant: T,"
-                            + " content: {detect: email, action: redact, mark: <T>}}\n")
-                    .replaceAll("\\bT\\b", tenant))
-            .collect(joining());
+            """
+            + TENANTS.stream()
+                    .map(tenant -> ("  - {name: T, effect: allow, class: DATA_EXPORT, to: app, tenant: T,"
+                                    + " content: {detect: email, action: redact, mark: <T>}}\n")
+                            .replaceAll("\\bT\\b", tenant))
+                    .collect(joining());
 
     @AutoClose
     private ScriptedProvider provider;
@@ -67,7 +68,8 @@ class WebApplicationTest extends Applications {
         return new Script().text("Ask ", "kim@exa", "mple.org", ".");
     }
 
-    private CompletableFuture<HttpResponse<String>> ask(String route, String tenant, String conversation, String question) {
+    private CompletableFuture<HttpResponse<String>> ask(
+            String route, String tenant, String conversation, String question) {
         return users.ask(context, route, tenant, conversation, question);
     }
 
@@ -84,7 +86,8 @@ class WebApplicationTest extends Applications {
         SpringApplicationBuilder application = new SpringApplicationBuilder(ChatApplication.class).web(stack);
         if (stack == WebApplicationType.REACTIVE) {
             application.initializers(beans -> ((GenericApplicationContext) beans)
-                    .registerBean(ReactiveIntentCustomizer.class, () -> intent -> Mono.just(intent.label("tier", "free"))));
+                    .registerBean(
+                            ReactiveIntentCustomizer.class, () -> intent -> Mono.just(intent.label("tier", "free"))));
         }
         run(
                 application,
@@ -111,15 +114,16 @@ class WebApplicationTest extends Applications {
             String tenant = TENANTS.get(i % TENANTS.size());
             answers.put(tenant + "-" + i, ask("stream", tenant, tenant + "-" + i, "Refund me"));
         }
-        answers.forEach((conversation, answer) -> assertThat(ChatUsers.text(answer.join()))
-                .isEqualTo("Ask <" + tenantOf(conversation) + ">."));
+        answers.forEach((conversation, answer) ->
+                assertThat(ChatUsers.text(answer.join())).isEqualTo("Ask <" + tenantOf(conversation) + ">."));
 
         Map<String, List<ActReport>> byRequest = logged().stream()
                 .collect(groupingBy(act -> act.descriptor().intent().request().orElseThrow()));
         assertThat(byRequest).hasSize(STREAMS);
         for (String conversation : answers.keySet()) {
             assertThat(byRequest.get(ChatUsers.trace(conversation)))
-                    .allSatisfy(act -> assertThat(act.descriptor().intent().tenant()).hasValue(tenantOf(conversation)))
+                    .allSatisfy(act ->
+                            assertThat(act.descriptor().intent().tenant()).hasValue(tenantOf(conversation)))
                     .map(act -> act.descriptor().subject().consequence().name())
                     .containsExactly("DATA_EXPORT", "TOOL_INVOKE", "DATA_EXPORT");
         }
@@ -134,7 +138,9 @@ class WebApplicationTest extends Applications {
     private void memoryHasOnlyWhatWasReleased() {
         ask("stream", "acme", "acme-0", "Who?").join();
 
-        assertThat(provider.requests().getLast().body()).contains("Refund me", "Ask <acme>.").doesNotContain("kim@");
+        assertThat(provider.requests().getLast().body())
+                .contains("Refund me", "Ask <acme>.")
+                .doesNotContain("kim@");
         assertThat(context.getBean(ChatMemory.class).get("globex-1").toString())
                 .contains("<globex>")
                 .doesNotContain("kim@");
@@ -174,7 +180,8 @@ class WebApplicationTest extends Applications {
         CountDownLatch received = new CountDownLatch(1);
         provider.willSay(new Script().text("Well, ", "now, ").pause(received).text("ask kim@example.org."));
 
-        assertThatThrownBy(() -> users.ask(context, "stream", "strict", "cut", "Hi", received::countDown).join())
+        assertThatThrownBy(() -> users.ask(context, "stream", "strict", "cut", "Hi", received::countDown)
+                        .join())
                 .hasCauseInstanceOf(IOException.class);
     }
 

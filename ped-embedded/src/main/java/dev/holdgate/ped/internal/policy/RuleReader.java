@@ -180,9 +180,10 @@ final class RuleReader {
             }
             return conditions.compile(item, classes, releases);
         } catch (LinkageError e) {
-            throw item.invalid("CEL cannot run with the libraries on this class path ("
-                    + e.getClass().getSimpleName()
-                    + "); the usual cause is an older protobuf-java, so import dev.holdgate:holdgate-bom before other BOMs");
+            throw item.invalid(
+                    "CEL cannot run with the libraries on this class path ("
+                            + e.getClass().getSimpleName()
+                            + "); the usual cause is an older protobuf-java, so import dev.holdgate:holdgate-bom before other BOMs");
         }
     }
 }
