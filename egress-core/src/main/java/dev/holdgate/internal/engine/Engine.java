@@ -265,13 +265,14 @@ public final class Engine {
 
     void report(Act act, Outcome outcome) {
         if (act.trace != null) {
+            Permit permit = act.permit();
             watchers.report(
                     act.trace,
                     act.held.id(),
                     act.operation().subject().consequence(),
                     outcome,
                     outcome instanceof Outcome.InDoubt
-                            && act.permit() instanceof Permit permit
+                            && permit != null
                             && permit.wasCutCleanly(),
                     act.deliveredBytes(),
                     act.matches());

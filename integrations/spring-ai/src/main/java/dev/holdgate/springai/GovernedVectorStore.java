@@ -73,7 +73,8 @@ public final class GovernedVectorStore implements VectorStore, Governed.Decorato
         metadata.replaceAll((_, value) -> plain(value));
         Map<String, Object> described =
                 new HashMap<>(Map.of("text", requireNonNullElse(document.getText(), ""), "metadata", metadata));
-        if (document.getMedia() instanceof Media media) {
+        Media media = document.getMedia();
+ if (media != null) {
             described.put("media", media.getMimeType().toString());
         }
         return described;

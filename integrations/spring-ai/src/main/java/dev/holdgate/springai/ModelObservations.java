@@ -49,7 +49,8 @@ final class ModelObservations {
     private static Observation.Context withoutOutput(Observation.Context context) {
         if (context instanceof ChatModelObservationContext chat
                 && chat.getRequest() instanceof GovernedPrompt
-                && chat.getResponse() instanceof ChatResponse raw) {
+                && chat.getResponse() != null) {
+ ChatResponse raw = chat.getResponse();
             List<Generation> reasons = raw.getResults().stream()
                     .map(generation -> new Generation(
                             new AssistantMessage(""),

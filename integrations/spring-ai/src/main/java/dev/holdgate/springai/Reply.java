@@ -172,9 +172,8 @@ final class Reply implements AutoCloseable {
                 Draft source = requireNonNull(written.get(tail.channel())).last;
                 (isWaiting(source) ? source : add(added, source, last)).release(tail.channel(), tail.text());
                 // Spring AI takes a whole stream for a thought if its last chunk is one.
-                if (tail.channel().equals(thoughts)
-                        && !isWaiting(source)
-                        && written.get(Channel.text(candidate)) instanceof Written text) {
+                Written text = written.get(Channel.text(candidate));
+ if (tail.channel().equals(thoughts) && !isWaiting(source) && text != null) {
                     var _ = add(added, text.last, last);
                 }
             }
