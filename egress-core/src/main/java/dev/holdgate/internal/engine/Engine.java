@@ -271,9 +271,7 @@ public final class Engine {
                     act.held.id(),
                     act.operation().subject().consequence(),
                     outcome,
-                    outcome instanceof Outcome.InDoubt
-                            && permit != null
-                            && permit.wasCutCleanly(),
+                    outcome instanceof Outcome.InDoubt && permit != null && permit.wasCutCleanly(),
                     act.deliveredBytes(),
                     act.matches());
         }

@@ -74,7 +74,7 @@ public final class GovernedVectorStore implements VectorStore, Governed.Decorato
         Map<String, Object> described =
                 new HashMap<>(Map.of("text", requireNonNullElse(document.getText(), ""), "metadata", metadata));
         Media media = document.getMedia();
- if (media != null) {
+        if (media != null) {
             described.put("media", media.getMimeType().toString());
         }
         return described;

@@ -8,7 +8,6 @@ import dev.holdgate.NotReleasedException;
 import dev.holdgate.Outcome.Denied;
 import io.micrometer.context.ContextRegistry;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -148,7 +147,7 @@ final class Intents {
 
         /** @param given what the request has under {@link Governed#INTENT}, in order of precedence */
         Carried intent(@Nullable Object... given) {
-            List<@Nullable Object> all = new ArrayList<>(Arrays.asList(given));
+            List<@Nullable Object> all = listOf(given);
             all.add(enclosing);
             return find(all, this::answer).orElseThrow(Intents::noIntent);
         }
@@ -156,7 +155,7 @@ final class Intents {
         /** Is {@link #intent} for a stream, whose Reactor context counts too. */
         Mono<Carried> intentOfStream(@Nullable Object... given) {
             return Mono.deferContextual(context -> {
-                List<@Nullable Object> all = new ArrayList<>(Arrays.asList(given));
+                List<@Nullable Object> all = listOf(given);
                 all.add(context.getOrDefault(Governed.INTENT, null));
                 all.add(enclosing);
                 // A thread that knows of no tenant yields to a context that knows whose the stream is.
@@ -184,7 +183,15 @@ final class Intents {
 
     /** Returns the intent of a call that is made on this thread, now. */
     Carried now(@Nullable Object given) {
-        return find(Arrays.asList(given, CURRENT.get()), own).orElseThrow(Intents::noIntent);
+        return find(listOf(given, CURRENT.get()), own).orElseThrow(Intents::noIntent);
+    }
+
+    private static List<@Nullable Object> listOf(@Nullable Object... values) {
+        List<@Nullable Object> all = new ArrayList<>();
+        for (Object value : values) {
+            all.add(value);
+        }
+        return all;
     }
 
     static @Nullable Object inToolContext(Prompt prompt) {

@@ -50,7 +50,7 @@ final class ModelObservations {
         if (context instanceof ChatModelObservationContext chat
                 && chat.getRequest() instanceof GovernedPrompt
                 && chat.getResponse() != null) {
- ChatResponse raw = chat.getResponse();
+            ChatResponse raw = chat.getResponse();
             List<Generation> reasons = raw.getResults().stream()
                     .map(generation -> new Generation(
                             new AssistantMessage(""),

@@ -173,7 +173,7 @@ final class Reply implements AutoCloseable {
                 (isWaiting(source) ? source : add(added, source, last)).release(tail.channel(), tail.text());
                 // Spring AI takes a whole stream for a thought if its last chunk is one.
                 Written text = written.get(Channel.text(candidate));
- if (tail.channel().equals(thoughts) && !isWaiting(source) && text != null) {
+                if (tail.channel().equals(thoughts) && !isWaiting(source) && text != null) {
                     var _ = add(added, text.last, last);
                 }
             }

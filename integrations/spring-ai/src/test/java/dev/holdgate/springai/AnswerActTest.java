@@ -136,7 +136,7 @@ class AnswerActTest extends WithProviders {
 
             assertThat(client.prompt("Well?").stream().content().blockFirst()).isEqualTo("It is ");
             Site.await(() -> !acts.isEmpty());
-            own.close();
+            own.ped().checkpoint();
             assertThat(acts).singleElement().matches(ActEvent::wasCutShort);
             assertThat(own.audit()).containsExactly("DATA_EXPORT CUT_SHORT");
         }
