@@ -10,13 +10,12 @@ import dev.holdgate.Retry;
 import dev.holdgate.ped.Revocation;
 import dev.holdgate.testkit.Script;
 import dev.holdgate.testkit.Site;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -126,20 +125,22 @@ class AnswerActTest extends WithProviders {
 
     @ParameterizedTest
     @EnumSource
-    void aClientThatLeavesCutsTheActShortForTheLogAndForListeners(Provider provider, @TempDir Path directory) {
-        List<ActEvent> acts = new CopyOnWriteArrayList<>();
+    void aClientThatLeavesCutsTheActShortForTheLogAndForListeners(Provider provider) {
+        CompletableFuture<ActEvent> act = new CompletableFuture<>();
+        site.egress().addListener(event -> {
+            if (event.intent().tenant().equals(Optional.of("left " + provider))) {
+                act.complete(event);
+            }
+        });
         server.willSay(new Script().text("It is 123-4").holdOpen());
-        try (Site own = Site.open(directory, POLICY)) {
-            own.egress().addListener(acts::add);
-            ChatClient client = GovernedChatClient.builder(Governed.by(own.egress(), intent("redact")), bare(provider))
-                    .build();
 
-            assertThat(client.prompt("Well?").stream().content().blockFirst()).isEqualTo("It is ");
-            Site.await(() -> !acts.isEmpty());
-            own.ped().checkpoint();
-            assertThat(acts).singleElement().matches(ActEvent::wasCutShort);
-            assertThat(own.audit()).containsExactly("DATA_EXPORT CUT_SHORT");
-        }
+        assertThat(client(provider, "redact", "left " + provider).prompt("Well?").stream()
+                        .content()
+                        .blockFirst())
+                .isEqualTo("It is ");
+        assertThat(act.join().wasCutShort()).isTrue();
+        site.ped().checkpoint();
+        assertThat(site.audit()).endsWith("DATA_EXPORT CUT_SHORT");
     }
 
     @Test

@@ -43,7 +43,9 @@ class ContentRulesTest extends WithProviders {
     @MethodSource("everyWay")
     void aSecretSplitAtAnyPointOfAnyChannelGetsNowhere(Provider provider, boolean streamed) {
         ChatClient client = client(provider, "redact");
-        for (int cut = 1; cut < SECRET.length(); cut++) {
+        // A whole response from these two has one text, however the script cuts it.
+        boolean joined = !streamed && (provider == Provider.OPENAI || provider == Provider.OLLAMA);
+        for (int cut = joined ? SECRET.length() - 1 : 1; cut < SECRET.length(); cut++) {
             forget();
             String head = SECRET.substring(0, cut);
             String tail = SECRET.substring(cut);
