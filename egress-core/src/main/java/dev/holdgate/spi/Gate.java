@@ -6,13 +6,10 @@ import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
 import dev.holdgate.Refusal;
 import dev.holdgate.StreamCutException;
-import dev.holdgate.TextStream;
 import dev.holdgate.format.json.Json;
-import dev.holdgate.format.pattern.Place;
 import dev.holdgate.spi.state.Store;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.Flow;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +34,7 @@ public interface Gate {
     @Nullable
     Json termValue(String key, Call outline, Intent intent) throws Refusal;
 
-    /** Is {@link Egress#stream(Intent, Flow.Subscriber)} for text from any place, such as a model's thinking. */
-    TextStream stream(Intent intent, Place place, Flow.Subscriber<? super String> receiver);
+
 
     /**
      * Opens the act for an answer that a model elsewhere is about to be asked for, and waits for the policy's decision. Its

@@ -7,7 +7,6 @@ import dev.holdgate.Refusal;
 import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.format.json.Json;
-import dev.holdgate.format.pattern.Place;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +29,7 @@ public record Subject(
     /** The attribute that gives a stream's lifetime. */
     public static final String STREAM_MILLIS = "stream_ms";
 
-    /** The attribute that says which place a stream's text is from, unless that is {@link Place#TEXT}. */
-    public static final String PLACE = "place";
+
 
     /** The attribute that says how many alternatives a generation asks for. It is absent if it asks for no log probabilities. */
     public static final String LOGPROBS = "logprobs";
@@ -76,11 +74,8 @@ public record Subject(
         return attributes.containsKey(STREAM_MILLIS);
     }
 
-    /** Returns the place whose content rules apply to the act itself, or null if it holds no text. */
-    public @Nullable Place place() {
-        if (!isStream()) {
-            return isCall() ? Place.TOOL_ARGUMENTS : null;
-        }
-        return attributes.get(PLACE) instanceof Value.Text(String key) ? Place.of(key) : Place.TEXT;
+    /** Returns whether content rules can apply to it. */
+    public boolean holdsText() {
+        return isStream() || isCall();
     }
 }

@@ -9,12 +9,10 @@ import java.util.Map;
 /** Screens one text that has no tokens. */
 public final class PlainScreen implements TextScreen {
     private final Screen screen = new Screen(ContentRules.NONE);
-    private final Place place;
+    
     private boolean ended;
 
-    public PlainScreen(Place place) {
-        this.place = place;
-    }
+
 
     public void read(String text) throws Refusal {
         screen.read(text);
@@ -22,7 +20,7 @@ public final class PlainScreen implements TextScreen {
 
     @Override
     public void adopt(ContentRules rules) throws Refusal {
-        screen.adopt(rules.in(place));
+        screen.adopt(rules.in(Place.TEXT));
     }
 
     @Override

@@ -8,18 +8,15 @@ import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
 import dev.holdgate.Refusal;
 import dev.holdgate.StreamCutException;
-import dev.holdgate.TextStream;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.act.Endpoint;
 import dev.holdgate.format.act.Subject;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.json.Json;
-import dev.holdgate.format.pattern.Place;
 import dev.holdgate.internal.destination.Routes;
 import dev.holdgate.internal.engine.Engine;
 import dev.holdgate.internal.engine.Operation;
-import dev.holdgate.internal.stream.Receiver;
 import dev.holdgate.internal.stream.Streams;
 import dev.holdgate.spi.Action;
 import dev.holdgate.spi.AnswerStream;
@@ -31,7 +28,6 @@ import dev.holdgate.spi.state.Store;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -71,11 +67,7 @@ public final class Calls implements Gate {
         return ped.termValue(key, new Descriptor(NO_ACT, intent, endpoint, subject));
     }
 
-    @Override
-    public TextStream stream(Intent intent, Place place, Flow.Subscriber<? super String> receiver) {
-        return streams.open(
-                requireNonNull(intent, "intent"), requireNonNull(place, "place"), Receiver.ofText(receiver));
-    }
+
 
     @Override
     public AnswerStream answer(

@@ -1,7 +1,5 @@
 package dev.holdgate.internal.sink;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Refusal;
 import dev.holdgate.format.act.Subject;
@@ -43,7 +41,7 @@ final class ContentCheck implements ResultScreen {
         Subject subject = permit.descriptor().subject();
         // A stream is screened as it passes, by its TextTransfer.
         if (!subject.isStream()) {
-            ContentRules own = content.in(requireNonNull(subject.place()));
+            ContentRules own = content.in(Place.TOOL_ARGUMENTS);
             if (!own.rules().isEmpty()) {
                 var _ = counted(own.screenJson(permit.payload().readable().text()));
             }

@@ -36,7 +36,7 @@ public final class TextTransfer {
     /** The authority whose terms the screen and the meter have. */
     private Verifier.@Nullable Consumption terms;
 
-    private TextScreen screen;
+    private TextScreen screen = new PlainScreen();
     private boolean ended;
     private StreamMeter meter = StreamMeter.NONE;
 
@@ -50,8 +50,6 @@ public final class TextTransfer {
         this.onEnd = onEnd;
         this.transfer = new Transfer(permit, permit.observation().target);
         this.progress = new StreamProgress(state, permit.id(), permit.payload().key());
-        this.screen =
-                new PlainScreen(requireNonNull(permit.descriptor().subject().place()));
         this.countChunk = () -> progress.add(chunk);
         permit.progress = progress;
     }

@@ -59,7 +59,7 @@ public final class Verifier {
         requireWithin(claims.scope(), observed, sameAct);
         // Only text is screened, so no other act may have authority that names content rules.
         Check.CONTENT.require(
-                Objects.equals(claims.scope().content(), observed.subject().place() == null ? null : content.digest()));
+                Objects.equals(claims.scope().content(), observed.subject().holdsText() ? content.digest() : null));
         Check.SAME_ACT.require(sameAct);
         Check.HOLDER.require(claims.holder() == holder);
         Evidence evidence = evidenceFor(claims, observed);

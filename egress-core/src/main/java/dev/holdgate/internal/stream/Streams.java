@@ -10,7 +10,6 @@ import dev.holdgate.data.StreamLimits;
 import dev.holdgate.format.act.Subject;
 import dev.holdgate.format.act.Value;
 import dev.holdgate.format.digest.DigestKey;
-import dev.holdgate.format.pattern.Place;
 import dev.holdgate.internal.destination.Route;
 import dev.holdgate.internal.destination.Routes;
 import dev.holdgate.internal.engine.Engine;
@@ -43,16 +42,10 @@ public final class Streams {
     }
 
     public TextStream open(Intent intent, @Nullable Receiver receiver) {
-        return open(intent, Place.TEXT, receiver);
+        return open(intent, Custody.HOST, Map.of(), receiver);
     }
 
-    public TextStream open(Intent intent, Place place, @Nullable Receiver receiver) {
-        return open(
-                intent,
-                Custody.HOST,
-                place == Place.TEXT ? Map.of() : Map.of(Subject.PLACE, new Value.Text(place.key())),
-                receiver);
-    }
+
 
     public AnswerStream answer(
             Intent intent, AnswerStream.Request request, Consumer<? super AnswerStream.Piece> receiver)

@@ -3,6 +3,7 @@ package dev.holdgate.springai;
 import static dev.holdgate.testkit.ChatPolicy.SECRET;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdgate.spi.ToolCall;
 import dev.holdgate.testkit.Script;
 import dev.holdgate.testkit.Site;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
 package dev.holdgate.boot;
 
+import dev.holdgate.boot.RequestScope.Settled;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ThreadLocalAccessor;
 import org.jspecify.annotations.Nullable;
