@@ -13,6 +13,7 @@
 
   <properties>
     <holdgate.module>dev.holdgate.boot</holdgate.module>
+    <holdgate.testOptions>-XX:+UseSerialGC</holdgate.testOptions>
   </properties>
 
   <!-- The versions that a Spring Boot application has. Holdgate's parent still decides those that it names. -->

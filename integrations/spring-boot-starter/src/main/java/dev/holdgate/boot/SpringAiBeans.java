@@ -10,6 +10,7 @@ import java.lang.reflect.Method;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -146,9 +147,9 @@ final class SpringAiBeans implements Framework {
         }
         if (bean instanceof ToolCallbackResolver resolver) {
             decorators.put(ToolCallbackResolver.class, (ToolCallbackResolver)
-                    tool -> resolver.resolve(tool) instanceof ToolCallback found
-                            ? governed().tool(found)
-                            : null);
+                    tool -> Optional.ofNullable(resolver.resolve(tool))
+                            .map(governed()::tool)
+                            .orElse(null));
         }
         if (bean instanceof ToolCallingManager manager) {
             decorators.put(ToolCallingManager.class, new GoverningManager(manager, governed));

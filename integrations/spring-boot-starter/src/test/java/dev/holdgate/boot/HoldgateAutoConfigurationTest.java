@@ -42,7 +42,11 @@ class HoldgateAutoConfigurationTest {
     }
 
     private ConfigurableApplicationContext start(String... properties) {
-        return new SpringApplicationBuilder(Application.class)
+        return start(Applications.Starter.class, properties);
+    }
+
+    private ConfigurableApplicationContext start(Class<?> application, String... properties) {
+        return new SpringApplicationBuilder(application)
                 .web(WebApplicationType.NONE)
                 .properties(
                         "spring.main.banner-mode=off",
@@ -65,8 +69,12 @@ class HoldgateAutoConfigurationTest {
                 """);
         Egress egress;
         HealthIndicator health;
-        try (ConfigurableApplicationContext context =
-                start(policy, "holdgate.pool-capacity=2MB", "holdgate.hold-timeout=30s", "holdgate.enabled=yes")) {
+        try (ConfigurableApplicationContext context = start(
+                Application.class,
+                policy,
+                "holdgate.pool-capacity=2MB",
+                "holdgate.hold-timeout=30s",
+                "holdgate.enabled=yes")) {
             egress = context.getBean(Egress.class);
             health = context.getBean("holdgateHealthIndicator", HealthIndicator.class);
             MeterRegistry meters = context.getBean(MeterRegistry.class);

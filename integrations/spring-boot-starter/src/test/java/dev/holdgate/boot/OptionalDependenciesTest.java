@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdgate.testkit.Jvm;
 import dev.langchain4j.data.message.AiMessage;
+import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.chat.request.ChatRequest;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.output.FinishReason;
@@ -22,12 +23,14 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.security.authentication.TestingAuthenticationToken;
+import org.springframework.security.core.context.SecurityContextHolder;
 
 /** Starts applications in JVMs of their own, which lack what the starter can do without. */
 class OptionalDependenciesTest {
-    /** Neither application has the web stack, Spring Security, Actuator, tracing, the fleet or a vector store. */
+    /** Neither application has the web stack, OAuth, Actuator, tracing, the fleet or a vector store. */
     private static final String NEITHER =
-            "spring-web|spring-security|servlet|tomcat|netty|brave|micrometer-tracing|fleet"
+            "spring-web|spring-security-(?!core|crypto)|servlet|tomcat|netty|brave|micrometer-tracing|fleet"
                     + "|postgresql|vector-store|openai|open-ai|spring-ai-autoconfigure|/spring-boot-(?!autoconfigure|[0-9])";
 
     @TempDir
@@ -56,7 +59,7 @@ class OptionalDependenciesTest {
     }
 
     @EnableAutoConfiguration
-    static final class WithLangChain4j implements dev.langchain4j.model.chat.ChatModel {
+    static final class WithLangChain4j implements ChatModel {
         @Override
         public ChatResponse doChat(ChatRequest request) {
             return ChatResponse.builder()
@@ -66,9 +69,10 @@ class OptionalDependenciesTest {
         }
 
         static void main(String[] arguments) {
+            System.setProperty("holdgate.tenant-claim", "sub");
+            SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("kim", "", "USER"));
             try (ConfigurableApplicationContext context = SpringApplication.run(WithLangChain4j.class, arguments)) {
-                IO.println(context.getBean(dev.langchain4j.model.chat.ChatModel.class)
-                        .chat("Hi"));
+                IO.println(context.getBean(ChatModel.class).chat("Hi"));
             }
         }
     }
@@ -98,7 +102,7 @@ class OptionalDependenciesTest {
 
     @Test
     void anApplicationNeedsOnlyItsOwnFrameworkAndAPropertyNamesWhatItLacks() throws Exception {
-        Process springAi = start(WithSpringAi.class, "/langchain4j|spring-ai-client");
+        Process springAi = start(WithSpringAi.class, "/langchain4j|spring-ai-client|spring-security");
         Process langChain4j = start(WithLangChain4j.class, "/spring-ai|reactor|context-propagation|/micrometer-core");
         try {
             assertThat(output(springAi))

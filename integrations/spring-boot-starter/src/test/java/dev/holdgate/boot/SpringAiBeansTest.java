@@ -271,6 +271,7 @@ class SpringAiBeansTest extends Applications {
     }
 
     @Test
+    @SuppressWarnings("UnnecessaryMethodReference") // The router must be another object.
     void aModelThatPassesItsPromptToAnotherBeanMakesOneAct() {
         start(beans -> {
             model(beans);
@@ -283,6 +284,7 @@ class SpringAiBeansTest extends Applications {
     }
 
     @Test
+    @SuppressWarnings("UnnecessaryMethodReference") // The model must have no other interface.
     void aModelThatOnlyStreamsAndOneInAScopeAreGovernedOnce() {
         start(beans -> {
             beans.registerBean("streaming", StreamingChatModel.class, () -> new StubModel()::stream);
