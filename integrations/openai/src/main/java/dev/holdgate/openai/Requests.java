@@ -22,7 +22,10 @@ final class Requests {
         }
         Sampling sampling = chatSampling(body);
         refusePenalties(body);
-        body.only("tools", List.of());
+        // The model may always answer in words, so only a demand for a call cannot be met.
+        for (Parameters tool : body.hasItems("tools") ? body.objects("tools") : List.<Parameters>of()) {
+            var _ = tool.oneOf("type", "function");
+        }
         body.only("tool_choice", "none", "auto");
         body.only("response_format", Map.of("type", "text"));
         body.ignore("parallel_tool_calls");

@@ -80,7 +80,7 @@ class RequestsTest {
                   {"role": "assistant", "content": "hi", "refusal": null, "annotations": [], "tool_calls": []}],
                 "temperature": 0.5, "top_p": 0.25, "top_k": 40, "seed": -9007199254740993, "stop": ["a", "b"],
                 "max_completion_tokens": 9.0, "logprobs": true, "top_logprobs": 3, "max_tokens": null, "audio": null,
-                "n": 1, "presence_penalty": 0.0, "logit_bias": {}, "tools": [], "response_format": {"type": "text"}, "user": "u"
+                "n": 1, "presence_penalty": 0.0, "logit_bias": {}, "tools": [{"type": "function"}], "response_format": {"type": "text"}, "user": "u"
                 """);
 
         assertThat(response).startsWith("HTTP/1.1 503").contains("Noted.");
@@ -124,7 +124,7 @@ class RequestsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             chat/completions | HELLO,"n":2                                    | n
-            chat/completions | HELLO,"tools":[{"type":"private"}]             | tools
+            chat/completions | HELLO,"tools":[{"type":"private"}]             | tools[0].type
             chat/completions | HELLO,"tool_choice":"required"                 | tool_choice
             chat/completions | HELLO,"logit_bias":{"5":100}                   | logit_bias
             chat/completions | HELLO,"frequency_penalty":0.1                  | frequency_penalty
