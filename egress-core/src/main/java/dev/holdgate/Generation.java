@@ -6,12 +6,6 @@ import java.util.concurrent.CompletableFuture;
 
 /** One request's answer, which a {@link Decoder} makes a token at a time. Any thread may call. */
 public interface Generation extends AutoCloseable {
-    /** A request is paused while this many of its tokens wait for its receiver. */
-    int PAUSE_AT_TOKENS = 64;
-
-    /** A request is cut short if it is given a step while this many of its tokens wait. */
-    int MAX_WAITING_TOKENS = 1024;
-
     /** What the engine is to do with a request's row. */
     enum State {
         /** Give it the next step. */

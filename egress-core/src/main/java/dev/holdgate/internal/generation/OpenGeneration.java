@@ -29,6 +29,12 @@ import org.jspecify.annotations.Nullable;
  * sink. All that may block happens on that worker, so it holds up no step and no other request.
  */
 final class OpenGeneration implements Generation {
+    /** A request is paused while this many of its tokens wait for its receiver. */
+    private static final int PAUSE_AT_TOKENS = 64;
+
+    /** A request is cut short if it is given a step while this many of its tokens wait. */
+    private static final int MAX_WAITING_TOKENS = 1024;
+
     /** What is next for the worker: a token in private memory, or one that is still on its device. */
     private record Waiting(@Nullable Sample sample, OpenStep.@Nullable Row onDevice) {}
 

@@ -169,7 +169,7 @@ class BatchesTest {
     void aPausedRequestThatIsSteppedRegardlessIsCutShort() throws Exception {
         Answer stalled = new Answer(0);
         Generation request = open("slow", stalled);
-        passBeside(request, Generation.MAX_WAITING_TOKENS + 10);
+        passBeside(request, 1024 + 10);
 
         assertThat(request.state()).isEqualTo(Generation.State.ENDED);
         assertThat(stalled.cut().reason()).contains("waiting for its receiver");
