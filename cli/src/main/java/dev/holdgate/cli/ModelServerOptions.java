@@ -73,7 +73,8 @@ final class ModelServerOptions {
 
     ConfinedServer.Settings confined(List<Path> hidden) {
         if (command.size() == 1 && command.getFirst().contains(" ")) {
-            throw new IllegalArgumentException("give the model server's command as separate words, with no quotes around it all");
+            throw new IllegalArgumentException(
+                    "give the model server's command as separate words, with no quotes around it all");
         }
         Map<String, String> environment = new HashMap<>();
         for (String variable : variables) {

@@ -72,7 +72,8 @@ final class ServeCommand implements Action {
         }
         try (StopSignal signal = new StopSignal(front.grace());
                 PolicyDomain domain = openPed();
-Egress egress = Egress.builder().backend(Backends.cpu()).ped(domain).build();
+                Egress egress =
+                        Egress.builder().backend(Backends.cpu()).ped(domain).build();
                 ConfinedServer confined = running == null ? ConfinedServer.start(settings, this::notice) : null) {
             ModelServer relayed = running == null ? ModelServer.confined(requireNonNull(confined)::connect) : running;
             if (confined != null) {
@@ -102,7 +103,8 @@ Egress egress = Egress.builder().backend(Backends.cpu()).ped(domain).build();
     }
 
     private String undeclared(PolicyDomain domain) {
-        return "--to must name a destination of the type caller, and the policy has no " + to + ": {type: caller}. It declares "
+        return "--to must name a destination of the type caller, and the policy has no " + to
+                + ": {type: caller}. It declares "
                 + new TreeSet<>(domain.destinations().keySet());
     }
 
@@ -113,7 +115,8 @@ Egress egress = Egress.builder().backend(Backends.cpu()).ped(domain).build();
         } catch (IOException e) {
             String problem = Failure.reason(e);
             if (!problem.equals(lastProblem)) {
-                notice("waiting for the model server: " + problem + (problem.endsWith("key") ? " in " + ModelServerOptions.KEY : ""));
+                notice("waiting for the model server: " + problem
+                        + (problem.endsWith("key") ? " in " + ModelServerOptions.KEY : ""));
                 lastProblem = problem;
             }
             return false;
@@ -123,7 +126,8 @@ Egress egress = Egress.builder().backend(Backends.cpu()).ped(domain).build();
     private ExitStatus serve(OpenAiServer.Builder builder, Egress egress, PolicyDomain domain, StopSignal signal)
             throws IOException, InterruptedException {
         models.forEach(builder::model);
-        builder.ready(() -> egress.isReady() && declaresClients(domain)).live(() -> egress.fault().isEmpty());
+        builder.ready(() -> egress.isReady() && declaresClients(domain))
+                .live(() -> egress.fault().isEmpty());
         if (front.servesMetrics()) {
             PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
             new HoldgateMetrics(egress).bindTo(meters);

@@ -34,8 +34,6 @@ public interface Gate {
     @Nullable
     Json termValue(String key, Call outline, Intent intent) throws Refusal;
 
-
-
     /**
      * Opens the act for an answer that a model elsewhere is about to be asked for, and waits for the policy's decision. Its
      * destination has the type {@code caller}.

@@ -33,7 +33,7 @@ public final class ServeCommand implements Callable<Integer> {
     private static final int CHUNKS = 2000;
     private static final int ANSWERS = 8;
     private static final int REAL_TOKENS = 64;
-    private static final Duration WARM_UP = Duration.ofSeconds(25);
+    private static final Duration WARM_UP = Duration.ofSeconds(45);
     private static final String POLICY = """
             version: 1
             destinations: {client: {type: caller}}

@@ -80,7 +80,7 @@ public final class Clients implements Authenticator {
             }
         }
         String serial = certificate.getSerialNumber().toString(16);
-return client("certificate " + (serial.length() % 2 == 0 ? "" : "0") + serial, names.getFirst(), labels);
+        return client("certificate " + (serial.length() % 2 == 0 ? "" : "0") + serial, names.getFirst(), labels);
     }
 
     private static List<String> values(X500Name subject, ASN1ObjectIdentifier type) {

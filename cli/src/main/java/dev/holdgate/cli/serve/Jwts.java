@@ -33,12 +33,12 @@ public final class Jwts {
     private static final int CLOCK_SKEW_SECONDS = 5;
     private static final int FETCH_MILLIS = 5000;
     private static final int MAX_JWKS_BYTES = 1 << 20;
-private static final String NOT_SIGNED = "The token is no JWT that one of the issuer's keys has signed.";
+    private static final String NOT_SIGNED = "The token is no JWT that one of the issuer's keys has signed.";
 
     private final DefaultJWTProcessor<SecurityContext> processor = new DefaultJWTProcessor<>();
     private final String issuer;
-private final String audience;
-private volatile boolean unreachable;
+    private final String audience;
+    private volatile boolean unreachable;
 
     /**
      * Reads the keys once, so that a mistake shows at the start.
@@ -47,8 +47,8 @@ private volatile boolean unreachable;
      */
     public Jwts(String jwks, String issuer, String audience) throws IOException {
         this.issuer = issuer;
-this.audience = audience;
-Set<JWSAlgorithm> algorithms = new HashSet<>(JWSAlgorithm.Family.RSA);
+        this.audience = audience;
+        Set<JWSAlgorithm> algorithms = new HashSet<>(JWSAlgorithm.Family.RSA);
         algorithms.addAll(JWSAlgorithm.Family.EC);
         processor.setJWSKeySelector(new JWSVerificationKeySelector<>(
                 algorithms, jwks.contains("://") ? remote(URI.create(jwks)) : file(Path.of(jwks))));

@@ -46,7 +46,8 @@ class PolicySchemaTest extends PolicyFiles {
             rule("effect: deny, class: PAYMENT, to: d, purpose: p, tenant: t, agent: a, model: m, jurisdiction: EU"),
             rule("effect: deny, custody: host, dtype: F32, shape: [any, 384]"),
             rule("effect: deny, labels: {tier: free, region: eu}"),
-            rule("effect: allow, class: DATA_EXPORT, to: d, logprobs: {top: 5, mantissa_bits: 7, otherwise: reduce, logit_bias: allow}"),
+            rule(
+                    "effect: allow, class: DATA_EXPORT, to: d, logprobs: {top: 5, mantissa_bits: 7, otherwise: reduce, logit_bias: allow}"),
             rule("effect: allow, class: DATA_EXPORT, to: d, budget: {tokens: 9, window: 1d}"),
             rule("effect: deny, when: act.bytes > 0"),
             rule("effect: deny, server: s, tool: t, verb: v, address: a"),

@@ -29,8 +29,6 @@ public record Subject(
     /** The attribute that gives a stream's lifetime. */
     public static final String STREAM_MILLIS = "stream_ms";
 
-
-
     /** The attribute that says how many alternatives a generation asks for. It is absent if it asks for no log probabilities. */
     public static final String LOGPROBS = "logprobs";
 

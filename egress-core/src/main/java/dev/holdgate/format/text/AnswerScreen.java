@@ -157,9 +157,14 @@ public final class AnswerScreen implements TextScreen {
      */
     public @Nullable Denied readCall(List<String> parts) throws Refusal {
         ContentRules here = rules.in(Place.TOOL_ARGUMENTS);
-        List<Screening> matched = parts.stream().map(here::screenAny).filter(found -> found.denial() != null).toList();
+        List<Screening> matched = parts.stream()
+                .map(here::screenAny)
+                .filter(found -> found.denial() != null)
+                .toList();
         if (matched.isEmpty() && !here.rules().isEmpty()) {
-            matched = Stream.of(here.screen(canonical(parts.getLast()))).filter(found -> found.denial() != null).toList();
+            matched = Stream.of(here.screen(canonical(parts.getLast())))
+                    .filter(found -> found.denial() != null)
+                    .toList();
         }
         matched.forEach(found -> count(found.counts()));
         call = matched.isEmpty() ? parts : List.of();

@@ -9,10 +9,8 @@ import java.util.Map;
 /** Screens one text that has no tokens. */
 public final class PlainScreen implements TextScreen {
     private final Screen screen = new Screen(ContentRules.NONE);
-    
+
     private boolean ended;
-
-
 
     public void read(String text) throws Refusal {
         screen.read(text);

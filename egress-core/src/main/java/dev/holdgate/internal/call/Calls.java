@@ -67,8 +67,6 @@ public final class Calls implements Gate {
         return ped.termValue(key, new Descriptor(NO_ACT, intent, endpoint, subject));
     }
 
-
-
     @Override
     public AnswerStream answer(
             Intent intent, AnswerStream.Request request, Consumer<? super AnswerStream.Piece> receiver)

@@ -45,8 +45,6 @@ public final class Streams {
         return open(intent, Custody.HOST, Map.of(), receiver);
     }
 
-
-
     public AnswerStream answer(
             Intent intent, AnswerStream.Request request, Consumer<? super AnswerStream.Piece> receiver)
             throws StreamCutException {

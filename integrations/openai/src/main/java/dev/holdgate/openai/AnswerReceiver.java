@@ -34,7 +34,7 @@ final class AnswerReceiver implements Flow.Subscriber<Generation.Chunk> {
         Answer answer = handler.answer(request, this);
         exchange.onEnd(answer.generation()::close);
         exchange.onShutdown(answer.generation()::close);
-exchange.watchForDisconnect();
+        exchange.watchForDisconnect();
         started.complete(answer);
     }
 

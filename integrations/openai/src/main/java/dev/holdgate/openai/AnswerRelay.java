@@ -77,7 +77,10 @@ final class AnswerRelay implements ModelAnswer.Texts {
                 "the client left, or stopped reading",
                 "Read the answer to its end.")));
         exchange.onShutdown(() -> answer.stop(new Denied(
-                        Code.NO_FINALITY_AUTHORITY, "serve:stopping", "the server stopped before the answer's end", "Ask again.")
+                        Code.NO_FINALITY_AUTHORITY,
+                        "serve:stopping",
+                        "the server stopped before the answer's end",
+                        "Ask again.")
                 .withMessage("The server is stopping.")));
         exchange.watchForDisconnect();
         try {
@@ -93,7 +96,7 @@ final class AnswerRelay implements ModelAnswer.Texts {
     /** Ends the act, and returns what the client is to be told. If the act had ended first, that is what broke the connection. */
     private Throwable cutShort(Throwable failure) {
         Denied failed = denialFor(failure);
-answer.stop(failed);
+        answer.stop(failed);
         Throwable ended = answer.outcome()
                 .handle((_, thrown) -> thrown instanceof CompletionException ? thrown.getCause() : thrown)
                 .join();
@@ -108,7 +111,9 @@ answer.stop(failed);
             Code code = told.status() == 400 ? Code.MALFORMED_ACT : Code.FAIL_CLOSED;
             return new Denied(code, "serve:request", "the client was told: " + told.getMessage(), "See that message.");
         }
-        String why = failure instanceof IOException broken ? BadAnswerException.reason(broken) : "its answer could not be handled";
+        String why = failure instanceof IOException broken
+                ? BadAnswerException.reason(broken)
+                : "its answer could not be handled";
         return new Denied(Code.FAIL_CLOSED, "serve:model-server", "the model server failed: " + why, "Try again.");
     }
 

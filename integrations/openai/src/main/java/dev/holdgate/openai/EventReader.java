@@ -17,6 +17,7 @@ final class EventReader {
     private static final byte[] DONE = "[DONE]".getBytes(UTF_8);
     private static final int MAX_EVENT_BYTES = 4 << 20;
 
+    private final EventParser parser = new EventParser();
     private final InputStream in;
 
     /** It has the data of the event so far from {@code from} to {@code dataEnd}, and unread bytes from {@code at} to {@code end}. */
@@ -38,7 +39,7 @@ final class EventReader {
         return done;
     }
 
-    /** Returns the next event's data, or null at the end. An event that has no blank line after it is dropped. */
+    /** Returns the next event's data, which the next call may change, or null at the end. An event that has no blank line after it is dropped. */
     @Nullable
     JsonNode next() throws IOException {
         from = at;
@@ -48,7 +49,7 @@ final class EventReader {
             if (length == 0 && dataEnd > from) {
                 at = lineEnd + 1;
                 done = Arrays.equals(buffer, from, dataEnd - 1, DONE, 0, DONE.length);
-                return done ? null : Json.ofModelServer(buffer, from, dataEnd - from);
+                return done ? null : parser.parse(buffer, from, dataEnd);
             }
             if (startsWith(ERROR, length)) {
                 throw new BadAnswerException("it reported an error");

@@ -44,7 +44,7 @@ final class Exchange {
     private final AtomicBoolean ending = new AtomicBoolean();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final CompletableFuture<Void> outOfTime = new CompletableFuture<>();
-private volatile Room room = _ -> {};
+    private volatile Room room = _ -> {};
 
     Exchange(Request request, Response response, Callback callback) {
         this.request = request;

@@ -43,20 +43,20 @@ final class Listener {
     private static final int SEND_BUFFER_BYTES = 64 << 10;
 
     /** How long clients have to take the error that ends their answers. */
-private static final Duration TIME_TO_TELL = Duration.ofSeconds(2);
+    private static final Duration TIME_TO_TELL = Duration.ofSeconds(2);
 
-private final Server jetty;
+    private final Server jetty;
     private final ServerConnector connector;
     private final GracefulHandler inFlight;
     private final Routes routes;
-private final Duration grace;
+    private final Duration grace;
 
     /** @param asksForCertificates whether a client may present one, which must then be trusted */
     record Tls(SSLContext context, boolean asksForCertificates) {}
 
     Listener(InetSocketAddress address, @Nullable Tls tls, Routes routes, Limits limits) throws IOException {
         this.routes = routes;
-grace = limits.grace();
+        grace = limits.grace();
         QueuedThreadPool threads = new QueuedThreadPool(
                 SPARE_THREADS + (routes.usesVirtualThreads() ? 0 : limits.maxRequests() + limits.reserve()));
         threads.setName("holdgate-openai");
@@ -73,7 +73,8 @@ grace = limits.grace();
             connector.open();
         } catch (IOException e) {
             String why = requireNonNullElse(e.getCause(), e).getMessage();
-            throw new IOException("cannot listen on port " + address.getPort() + " of " + connector.getHost() + ": " + why, e);
+            throw new IOException(
+                    "cannot listen on port " + address.getPort() + " of " + connector.getHost() + ": " + why, e);
         }
         try {
             LifeCycle.start(jetty);
@@ -121,7 +122,12 @@ grace = limits.grace();
     /** Answers what Jetty itself refuses. Its own page would quote the request. */
     private static boolean sendError(Request request, Response response, Callback callback) {
         int status = response.getStatus();
-        ApiException error = new ApiException(status, null, status == HttpStatus.SERVICE_UNAVAILABLE_503 ? "The server is stopping." : HttpStatus.getMessage(status) + ".");
+        ApiException error = new ApiException(
+                status,
+                null,
+                status == HttpStatus.SERVICE_UNAVAILABLE_503
+                        ? "The server is stopping."
+                        : HttpStatus.getMessage(status) + ".");
         response.getHeaders().put(HttpHeader.CONTENT_TYPE, Exchange.JSON);
         response.write(true, UTF_8.encode(error.body().toString()), callback);
         return true;
@@ -143,6 +149,8 @@ grace = limits.grace();
     }
 
     private static void await(CompletableFuture<Void> idle, Duration most) {
-        idle.copy().completeOnTimeout(null, most.toMillis(), TimeUnit.MILLISECONDS).join();
+        idle.copy()
+                .completeOnTimeout(null, most.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
     }
 }

@@ -23,7 +23,7 @@ final class Routes extends Handler.Abstract {
     }
 
     private final Set<Exchange> open = ConcurrentHashMap.newKeySet();
-private final List<Route> routes;
+    private final List<Route> routes;
     private final boolean usesVirtualThreads;
 
     /** @param usesVirtualThreads not for a model in this process, whose native calls would keep a carrier from other requests */
@@ -40,8 +40,9 @@ private final List<Route> routes;
     public boolean handle(Request request, Response response, Callback callback) {
         Exchange exchange = new Exchange(request, response, callback);
         open.add(exchange);
-exchange.onEnd(() -> open.remove(exchange));
-if (usesVirtualThreads) { Thread.ofVirtual().name("holdgate-request").start(() -> answer(exchange));
+        exchange.onEnd(() -> open.remove(exchange));
+        if (usesVirtualThreads) {
+            Thread.ofVirtual().name("holdgate-request").start(() -> answer(exchange));
         } else {
             answer(exchange);
         }
@@ -49,11 +50,11 @@ if (usesVirtualThreads) { Thread.ofVirtual().name("holdgate-request").start(() -
     }
 
     /** Cuts short the answers that are still open. */
-void shutDown() {
-open.forEach(Exchange::shutDown);
-}
+    void shutDown() {
+        open.forEach(Exchange::shutDown);
+    }
 
-private void answer(Exchange exchange) {
+    private void answer(Exchange exchange) {
         try {
             find(exchange).answer(exchange);
         } catch (Exception | Error failure) {
@@ -65,7 +66,11 @@ private void answer(Exchange exchange) {
         Route route = routes.stream()
                 .filter(each -> each.matches(exchange.path()))
                 .findFirst()
-                .orElseThrow(() -> new ApiException(404, "unknown_url", "There is no such route. This server has /v1/chat/completions, /v1/completions, /v1/embeddings and /v1/models at most."));
+                .orElseThrow(
+                        () -> new ApiException(
+                                404,
+                                "unknown_url",
+                                "There is no such route. This server has /v1/chat/completions, /v1/completions, /v1/embeddings and /v1/models at most."));
         if (!route.method().equals(exchange.method())) {
             exchange.header("Allow", route.method());
             throw new ApiException(405, null, "This route takes " + route.method() + ".");

@@ -1,6 +1,5 @@
 package dev.holdgate.boot;
 
-import dev.holdgate.boot.RequestScope.Settled;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ThreadLocalAccessor;
 import org.jspecify.annotations.Nullable;

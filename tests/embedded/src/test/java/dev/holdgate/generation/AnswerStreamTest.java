@@ -181,7 +181,8 @@ class AnswerStreamTest {
     void aPatternCanSpanArgumentsInTheirCanonicalForm() throws Exception {
         under("content: [{name: pair, pattern: '\"a\":1,\"b\":2', action: redact}]");
 
-        assertThat(open().write(new ToolUse(0, "", "send", "{ \"b\": 2, \"a\": 1.0 }"))).isPresent();
+        assertThat(open().write(new ToolUse(0, "", "send", "{ \"b\": 2, \"a\": 1.0 }")))
+                .isPresent();
     }
 
     @Test

@@ -84,7 +84,10 @@ class ServeFrontTest {
                 RULES,
                 "--upstream",
                 model.url(),
-                "--client-timeout", "4s", "--grace", "5s",
+                "--client-timeout",
+                "4s",
+                "--grace",
+                "5s",
                 "--tls-cert",
                 pem,
                 "--tls-key",
@@ -109,7 +112,7 @@ class ServeFrontTest {
     static void stop() throws Exception {
         CompletableFuture<Boolean> stopping = new CompletableFuture<>();
         model.on("endless", call -> call.say("One ").awaitHangUp());
-model.on("slow", call -> {
+        model.on("slow", call -> {
             call.say("One ");
             stopping.join();
             call.say("two").finish();
@@ -118,7 +121,8 @@ model.on("slow", call -> {
                 ScriptedModelServer _ = model) {
             HttpResponse<Stream<String>> open =
                     http.send(served.chat(key, "m", "slow", ",'stream':true"), BodyHandlers.ofLines());
-            HttpResponse<Stream<String>> endless = http.send(served.chat(key, "m", "endless", ",'stream':true"), BodyHandlers.ofLines());
+            HttpResponse<Stream<String>> endless =
+                    http.send(served.chat(key, "m", "endless", ",'stream':true"), BodyHandlers.ofLines());
             served.process().destroy();
             while (get("/health").statusCode() == 200) {
                 Thread.sleep(10);
@@ -127,7 +131,9 @@ model.on("slow", call -> {
             stopping.complete(true);
 
             assertThat(String.join("", open.body().toList())).contains("two").endsWith("[DONE]");
-            assertThat(String.join("", endless.body().toList())).contains("The server is stopping.").doesNotContain("[DONE]");
+            assertThat(String.join("", endless.body().toList()))
+                    .contains("The server is stopping.")
+                    .doesNotContain("[DONE]");
             served.process().waitFor();
             assertThat(served.holdgate("audit", "list")).containsOnlyOnce("serve:stopping");
             assertThat(served.holdgate("audit", "verify")).contains("intact");
@@ -251,7 +257,9 @@ model.on("slow", call -> {
         for (String token : refused) {
             assertThat(status(http, token)).as(token).isEqualTo(401);
         }
-        assertThat(http.send(served.chat(refused.getFirst(), "m", "hello", ""), BodyHandlers.ofString()).body()).contains("has expired");
+        assertThat(http.send(served.chat(refused.getFirst(), "m", "hello", ""), BodyHandlers.ofString())
+                        .body())
+                .contains("has expired");
         assertThat(status(http, signed(claims(600), issuerKey))).isEqualTo(200);
         assertThat(status(http, signed(claims(600).claim("plan", "free"), issuerKey)))
                 .isEqualTo(403);
@@ -363,7 +371,9 @@ model.on("slow", call -> {
 
     @Test
     void itIsNotReadyWhileThePolicyLacksItsDestination() throws Exception {
-        Files.writeString(served.directory().resolve("policy.yaml"), "version: 1\ndestinations: {users: {type: caller}}\nrules:\n" + RULES.replace("client", "users"));
+        Files.writeString(
+                served.directory().resolve("policy.yaml"),
+                "version: 1\ndestinations: {users: {type: caller}}\nrules:\n" + RULES.replace("client", "users"));
         served.holdgate("policy", "reload");
         List<Integer> statuses = List.of(get("/health").statusCode(), status(http, key));
         Served.write(served.directory(), RULES);
