@@ -1,7 +1,9 @@
 package dev.holdgate.chat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.holdgate.Code;
 import dev.holdgate.Egress;
 import dev.holdgate.Generation.FinishReason;
 import dev.holdgate.Intent;
@@ -29,6 +31,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One answer of a provider's model, as one act. Open it before the provider is called, write all that the model makes, end
@@ -38,6 +41,9 @@ import java.util.zip.Checksum;
  * <p>One thread at a time writes, and may have to wait. Any thread may close.
  */
 public final class Answer implements AutoCloseable {
+    /** What English text has on average, so that a client who leaves pays about what the provider charges. */
+    private static final int BYTES_PER_TOKEN = 4;
+
     private final List<Piece> fresh = new ArrayList<>();
     private final Map<Channel, Progress> channels = new HashMap<>();
     private final CompletableFuture<Outcome.Released> finished = new CompletableFuture<>();
@@ -58,14 +64,19 @@ public final class Answer implements AutoCloseable {
         return new Answer(egress, intent, request);
     }
 
-    /** Releases a text that stands in for an answer, such as a tool's result that is returned directly. It costs one token. */
+    /**
+     * Releases a text that stands in for an answer, such as a tool's result that is returned directly. It costs one token.
+     * {@link Outcomes} has the act of the string that is returned.
+     */
     public static String whole(Egress egress, Intent intent, String text) {
         try (Answer answer = open(egress, intent, Request.PLAIN)) {
             var _ = answer.write(Channel.text(0), text);
             var _ = answer.end(0, FinishReason.STOP);
             answer.countTokens(1);
-            var _ = answer.finish();
-            return answer.released(Channel.text(0));
+            // The act goes by the string's identity, so even an empty one must be new.
+            String released = new String(answer.released(Channel.text(0)).toCharArray());
+            Outcomes.remember(released, answer.finish());
+            return released;
         }
     }
 
@@ -80,7 +91,7 @@ public final class Answer implements AutoCloseable {
     }
 
     /** Is {@link #write(Channel, String)} for a piece whose tokens have log probabilities. */
-    public Text write(Channel channel, String piece, List<Token> tokens) {
+    public synchronized Text write(Channel channel, String piece, List<Token> tokens) {
         progress(channel).add(piece);
         writtenBytes += piece.getBytes(UTF_8).length;
         var _ = get(() -> stream.write(channel, piece, tokens));
@@ -92,7 +103,7 @@ public final class Answer implements AutoCloseable {
      * Returns the call unchanged. If it needs a redaction, this returns a {@linkplain WithheldCall stand-in} that has none of
      * its arguments, and the answer goes on.
      */
-    public ToolUse write(ToolUse call) {
+    public synchronized ToolUse write(ToolUse call) {
         writtenBytes += (call.name() + call.arguments()).getBytes(UTF_8).length;
         Optional<Outcome.Denied> withheld = offer(call);
         if (withheld.isEmpty()) {
@@ -121,13 +132,19 @@ public final class Answer implements AutoCloseable {
      *
      * @param why {@code LENGTH} for any end that the model did not choose
      */
-    public List<Text> end(int candidate, FinishReason why) {
+    public synchronized List<Text> end(int candidate, FinishReason why) {
         var _ = get(() -> stream.end(candidate, why));
         return take();
     }
 
-    /** Counts what the provider's usage says that the model has made so far. Zero means that it did not say. */
-    public void countTokens(long total) {
+    /** Counts what the provider's usage says that the model has made so far. Null or zero means that it did not say. */
+    public void countUsage(@Nullable Integer input, @Nullable Integer output, @Nullable Integer total) {
+        // Gemini counts thinking in the total only.
+        long rest = input == null || input == 0 || total == null ? 0 : (long) total - input;
+        countTokens(Math.max(requireNonNullElse(output, 0), rest));
+    }
+
+    synchronized void countTokens(long total) {
         if (total > 0) {
             usageKnown = true;
             raiseTokens(total);
@@ -145,7 +162,7 @@ public final class Answer implements AutoCloseable {
      * Ends the answer cleanly, and returns its ID, digest key and receipt. End each candidate first. If the provider gave no
      * usage, each byte counts as a token.
      */
-    public Outcome.Released finish() {
+    public synchronized Outcome.Released finish() {
         if (!usageKnown) {
             raiseTokens(writtenBytes);
         }
@@ -182,10 +199,36 @@ public final class Answer implements AutoCloseable {
         return outcome;
     }
 
+    /** Cuts the answer short because the provider's client has thrown this. Only its class is logged. Close it all the same. */
+    public void fail(Throwable failure) {
+        chargeUnfinished();
+        stream.stop(new Outcome.Denied(
+                Code.FAIL_CLOSED,
+                "chat:provider",
+                "the provider failed: " + failure.getClass().getName(),
+                "See the exception that the application was given."));
+    }
+
     /** Cuts the answer short unless it has finished, and drops whatever is held back. It waits for the log. */
     @Override
     public void close() {
-        stream.close();
+        try {
+            chargeUnfinished();
+        } finally {
+            stream.close();
+        }
+    }
+
+    /** A stream's usage comes last, and one of its pieces may have many tokens. */
+    private synchronized void chargeUnfinished() {
+        if (finished.isDone()) {
+            return;
+        }
+        try {
+            stream.countTokens(Math.ceilDiv(writtenBytes, BYTES_PER_TOKEN));
+        } catch (StreamCutException _) {
+            // It has been cut short already, or this has used up its budget.
+        }
     }
 
     /** Joins the fresh pieces of each channel. */

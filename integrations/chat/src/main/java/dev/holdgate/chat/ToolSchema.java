@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * The JSON Schema of a tool's arguments. Frameworks convert what does not fit, so that {@code "admin"} or {@code 1} reaches
@@ -34,6 +35,8 @@ public final class ToolSchema {
             .withJsonNodeFactory(new JacksonNode.Factory(JSON))
             .withDisabledSchemaValidation(true);
     private static final int MAX_PATH_CHARS = 200;
+    private static final Pattern LISTED = Pattern.compile("\\[+(.*?)]+$");
+    private static final Pattern PLAIN_LAST_KEY = Pattern.compile("/([A-Za-z_]{1,32})$");
 
     private final String schema;
 
@@ -53,7 +56,7 @@ public final class ToolSchema {
      *
      * @return the denial, for {@link ToolCall#forModel}, or nothing if the arguments fit
      */
-    public Optional<Denied> refuse(Egress egress, Intent intent, String tool, String arguments) {
+    Optional<Denied> refuse(Egress egress, Intent intent, String tool, String arguments) {
         try {
             check(ToolCall.read(arguments));
             return Optional.empty();
@@ -77,14 +80,33 @@ public final class ToolSchema {
             }
         } catch (IOException | RuntimeException | StackOverflowError _) {
             // The validator recurses for ever if references form a loop, and its messages may quote the arguments.
-            throw refusal("the tool's schema cannot be used", "Give the tool a valid JSON Schema.");
+            throw refusal("the tool's schema cannot be used", "", "Give the tool a valid JSON Schema.");
         }
         // The path through the schema quotes nothing of the arguments, as their own path and the message may.
-        String path = faults.getFirst().getEvaluationPath();
+        dev.harrel.jsonschema.Error fault = faults.getFirst();
+        String path = fault.getEvaluationPath();
+        String missing = "required".equals(fault.getKeyword())
+                ? find(LISTED, fault.getError())
+                        .map(keys -> ", since they lack " + keys)
+                        .orElse("")
+                : "";
+        String extra = fault.getKeyword() == null && path.endsWith("/additionalProperties")
+                ? find(PLAIN_LAST_KEY, fault.getInstanceLocation())
+                        .map(key -> ", which has no key " + key)
+                        .orElse("")
+                : "";
         throw refusal(
-                "the arguments do not fit the tool's schema at "
-                        + path.substring(0, Math.min(path.length(), MAX_PATH_CHARS)),
+                "the arguments do not fit the tool's schema at " + shortened(path) + shortened(missing),
+                extra,
                 "Send the types and values exactly as the schema gives them.");
+    }
+
+    private static Optional<String> find(Pattern pattern, String text) {
+        return pattern.matcher(text).results().findFirst().map(match -> match.group(1));
+    }
+
+    private static String shortened(String text) {
+        return text.substring(0, Math.min(text.length(), MAX_PATH_CHARS));
     }
 
     private static JsonNode withoutNulls(JsonNode node) {
@@ -95,8 +117,9 @@ public final class ToolSchema {
         return node;
     }
 
-    private static Refusal refusal(String reason, String remedy) {
+    /** @param quoted is from the arguments, so it is for the model and not for the log */
+    private static Refusal refusal(String reason, String quoted, String remedy) {
         return new Refusal(new Denied(Code.MALFORMED_ACT, "act:tool-schema", reason, remedy)
-                .withMessage("T" + reason.substring(1) + ". " + remedy));
+                .withMessage("T" + reason.substring(1) + quoted + ". " + remedy));
     }
 }

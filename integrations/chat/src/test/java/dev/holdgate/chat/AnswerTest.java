@@ -12,6 +12,7 @@ import dev.holdgate.spi.AnswerStream.Text;
 import dev.holdgate.spi.AnswerStream.ToolUse;
 import dev.holdgate.testkit.Site;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -40,6 +41,7 @@ class AnswerTest {
                   - {name: key, pattern: '(?m)^sk-\\w+', action: redact}
                   - {name: pin, pattern: 'pin\\W+\\d+', action: redact}
               - {name: metered, effect: allow, class: DATA_EXPORT, to: app, purpose: metered, budget: {tokens: 10, window: 1h}}
+              - {name: left, effect: allow, class: DATA_EXPORT, to: app, purpose: left, budget: {tokens: 10, window: 1h}}
             """);
     }
 
@@ -114,7 +116,7 @@ class AnswerTest {
     void withNoUsageEachByteCountsAsAToken() {
         try (Answer counted = answer("metered")) {
             counted.write(TEXT, "a text of many bytes");
-            counted.countTokens(4);
+            counted.countUsage(100, 3, 104);
             counted.finish();
         }
         try (Answer uncounted = answer("metered")) {
@@ -123,5 +125,16 @@ class AnswerTest {
         }
 
         assertThat(Site.denial(() -> answer("metered")).retry()).isInstanceOf(Retry.After.class);
+    }
+
+    @Test
+    void anAnswerThatIsLeftBeforeItsUsagePaysATokenForEveryFourBytes() {
+        for (int bytes : List.of(36, 1)) {
+            try (Answer left = answer("left")) {
+                left.write(TEXT, "a".repeat(bytes));
+            }
+        }
+
+        assertThat(Site.denial(() -> answer("left")).retry()).isInstanceOf(Retry.After.class);
     }
 }

@@ -45,6 +45,7 @@ class EmbeddingsTest {
 
             assertThat(Embeddings.release(site.egress(), ACME, List.of(new float[] {1, 2})))
                     .hasSize(1);
+            site.ped().checkpoint();
             assertThat(site.audit()).containsExactly("ACCELERATOR_EGRESS RELEASED");
         }
     }

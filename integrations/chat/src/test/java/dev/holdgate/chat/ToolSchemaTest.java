@@ -105,4 +105,16 @@ class ToolSchemaTest {
             assertThat(server.requests()).isEmpty();
         }
     }
+
+    @Test
+    void aRefusalNamesAMissingKeyAndTellsOnlyTheModelAnExtraOneThatIsAPlainWord() {
+        String closed = "{\"additionalProperties\":false}";
+        Denied extra = refusal(closed, "{'colour':1}").orElseThrow();
+
+        assertThat(refusal(GRANT, "{}").orElseThrow().outward()).contains("they lack role.");
+        assertThat(extra.outward()).contains("has no key colour.");
+        assertThat(extra.reason()).doesNotContain("colour");
+        assertThat(refusal(closed, "{'kim@example.org':1}").orElseThrow().outward())
+                .doesNotContain("kim", "org");
+    }
 }

@@ -7,9 +7,11 @@ import dev.holdgate.Intent;
 import dev.holdgate.NotReleasedException;
 import dev.holdgate.Outcome;
 import dev.holdgate.chat.GovernedByDefault;
+import dev.holdgate.chat.Outcomes;
 import dev.holdgate.chat.StoreWrites;
 import dev.langchain4j.agent.tool.ReturnBehavior;
 import dev.langchain4j.agent.tool.ToolSpecification;
+import dev.langchain4j.data.message.TextContent;
 import dev.langchain4j.data.segment.TextSegment;
 import dev.langchain4j.invocation.InvocationParameters;
 import dev.langchain4j.model.chat.ChatModel;
@@ -19,12 +21,14 @@ import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.embedding.EmbeddingModel;
 import dev.langchain4j.service.AiServices;
 import dev.langchain4j.service.tool.AiServiceTool;
+import dev.langchain4j.service.tool.ToolExecution;
 import dev.langchain4j.service.tool.ToolExecutor;
 import dev.langchain4j.service.tool.ToolProvider;
 import dev.langchain4j.service.tool.ToolService;
 import dev.langchain4j.store.embedding.EmbeddingStore;
 import dev.langchain4j.store.memory.chat.ChatMemoryStore;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -80,6 +84,22 @@ public final class Governed {
     }
 
     /**
+     * Returns a copy that asks this for the intent before the supplier, and even where that may not be asked. It is for a
+     * container that knows when an intent is right on any thread, and gives nothing otherwise.
+     */
+    public Governed preferring(Supplier<Optional<Intent>> certain) {
+        return new Governed(egress, intents.preferring(requireNonNull(certain, "certain")), leftOut);
+    }
+
+    /**
+     * Returns a copy for a container, which governs what the application has not. Another {@code Governed} replaces its
+     * decorators of chat models and tools. A service that has one of its models has its tools governed too.
+     */
+    public Governed asDefault() {
+        return new Governed(egress, intents.asDefault(), leftOut);
+    }
+
+    /**
      * Returns a copy that leaves some things as they are, even in a {@linkplain #service service}.
      *
      * @param ungoverned is asked about each model, store and provider of tools, and about the name of each tool
@@ -118,12 +138,17 @@ public final class Governed {
      * provider is. A model that calls its listeners itself, as Vertex AI's does, loses them to the model that is returned.
      */
     public ChatModel chat(ChatModel model) {
-        return decorate(model, "model", own -> GovernedChat.of(own, egress, intents));
+        return decorate(model, "model", own -> GovernedChat.of(own, egress, intents, forToolsOf(model)));
     }
 
     /** Is {@link #chat} for a model that streams. A tool call is passed on only once it is complete. */
     public StreamingChatModel streamingChat(StreamingChatModel model) {
-        return decorate(model, "model", own -> GovernedStreamingChat.of(own, egress, intents));
+        return decorate(model, "model", own -> GovernedStreamingChat.of(own, egress, intents, forToolsOf(model)));
+    }
+
+    /** A decorator that replaces a container's takes over its care of a service's tools. */
+    private @Nullable Governed forToolsOf(Object model) {
+        return intents.isDefault() || model instanceof Decorator ? this : null;
     }
 
     /**
@@ -205,6 +230,19 @@ public final class Governed {
         return Outcomes.of(response.aiMessage());
     }
 
+    /**
+     * Returns the act of a tool's result that was returned directly. The service's final response is then the one that called
+     * the tool, and has an act of its own.
+     *
+     * @throws IllegalArgumentException if no governed tool returned it directly
+     */
+    public static Outcome.Released outcome(ToolExecution execution) {
+        return Outcomes.of(execution.resultContents().stream()
+                .flatMap(content -> content instanceof TextContent text ? Stream.of(text.text()) : Stream.empty())
+                .findFirst()
+                .orElse(""));
+    }
+
     AiServiceTool govern(AiServiceTool tool, @Nullable Object owner) {
         return tool.toBuilder()
                 .toolExecutor(govern(tool.toolSpecification(), tool.returnBehavior(), tool.toolExecutor(), owner))
@@ -213,19 +251,38 @@ public final class Governed {
 
     private ToolExecutor govern(
             ToolSpecification specification, ReturnBehavior behaviour, ToolExecutor tool, @Nullable Object owner) {
-        return requireNonNull(tool, "tool") instanceof Decorator || leftOut.test(specification.name())
+        ToolExecutor own = withoutDefault(requireNonNull(tool, "tool"));
+        return own instanceof Decorator || leftOut.test(specification.name())
                 ? tool
-                : new GovernedTool(specification, behaviour, tool, owner, egress, intents);
+                : new GovernedTool(
+                        specification,
+                        behaviour,
+                        own,
+                        tool instanceof GovernedTool made ? made.owner() : owner,
+                        egress,
+                        intents);
+    }
+
+    private <T> T decorate(T thing, String name, UnaryOperator<T> decorator) {
+        return skips(requireNonNull(thing, name)) ? thing : decorator.apply(withoutDefault(thing));
+    }
+
+    boolean skips(Object thing) {
+        Object own = withoutDefault(thing);
+        return own instanceof Decorator || leftOut.test(own);
     }
 
     /** The application's own decorator replaces a container's, so that its intent counts. */
-    private <T> T decorate(T thing, String name, UnaryOperator<T> decorator) {
-        boolean mine = thing instanceof ContainerProxy proxy && equals(proxy.holdgateGoverned());
-        T own = mine ? thing : GovernedByDefault.unwrap(thing);
-        return skips(own, name) ? thing : decorator.apply(own);
-    }
-
-    boolean skips(Object thing, String name) {
-        return requireNonNull(thing, name) instanceof Decorator || leftOut.test(thing);
+    @SuppressWarnings("unchecked") // Each decorator has the interface of what it decorates, and no other.
+    private <T> T withoutDefault(T thing) {
+        Object own = switch (thing) {
+            case ContainerProxy proxy when equals(proxy.holdgateGoverned()) -> thing;
+            case GovernedChat made when intents.replace(made.intents()) -> made.model();
+            case GovernedStreamingChat made when intents.replace(made.intents()) -> made.model();
+            case GovernedTool made when intents.replace(made.intents()) -> made.tool();
+            case GovernedToolProvider made when intents.replace(made.governed().intents) -> made.provider();
+            default -> GovernedByDefault.unwrap(thing);
+        };
+        return (T) own;
     }
 }

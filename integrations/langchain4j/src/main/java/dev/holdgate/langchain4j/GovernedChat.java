@@ -13,18 +13,28 @@ import dev.langchain4j.model.chat.request.ChatRequestParameters;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A chat model behind the gate. Its listeners are moved out here, where they see only what is released. */
-record GovernedChat(ChatModel model, boolean hasDoChat, Egress egress, Intents intents)
-        implements ChatModel, Governed.Decorator {
-    static GovernedChat of(ChatModel model, Egress egress, Intents intents) {
+/**
+ * A chat model behind the gate. Its listeners are moved out here, where they see only what is released.
+ *
+ * @param tools governs the tools of any service that has this model, as the container's proxy for it would
+ */
+record GovernedChat(
+        ChatModel model,
+        boolean hasDoChat,
+        Egress egress,
+        Intents intents,
+        @Nullable Governed tools) implements ChatModel, Governed.Decorator {
+    static GovernedChat of(ChatModel model, Egress egress, Intents intents, @Nullable Governed tools) {
         boolean hasDoChat = Listeners.hasDoChat(model, ChatRequest.class);
         if (!hasDoChat) {
             Listeners.takeFrom(model, model.listeners());
         }
-        return new GovernedChat(model, hasDoChat, egress, intents);
+        return new GovernedChat(model, hasDoChat, egress, intents, tools);
     }
 
     @Override
@@ -32,7 +42,7 @@ record GovernedChat(ChatModel model, boolean hasDoChat, Egress egress, Intents i
         Intents own = intents.with(options);
         return own.equals(intents)
                 ? ChatModel.super.chat(request, options)
-                : new GovernedChat(model, hasDoChat, egress, own).chat(request, options);
+                : new GovernedChat(model, hasDoChat, egress, own, tools).chat(request, options);
     }
 
     @Override
@@ -40,7 +50,7 @@ record GovernedChat(ChatModel model, boolean hasDoChat, Egress egress, Intents i
         Intents own = intents.with(options);
         return own.equals(intents)
                 ? ChatModel.super.chatAsync(request, options)
-                : new GovernedChat(model, hasDoChat, egress, own).chatAsync(request, options);
+                : new GovernedChat(model, hasDoChat, egress, own, tools).chatAsync(request, options);
     }
 
     @Override
@@ -65,11 +75,18 @@ record GovernedChat(ChatModel model, boolean hasDoChat, Egress egress, Intents i
 
     private ChatResponse answer(ChatRequest request, Intent intent, Function<ChatRequest, ChatResponse> ask) {
         try (Reply reply = new Reply(egress, intent, request)) {
+            ChatResponse raw;
             try {
-                return reply.complete(ask.apply(reply.request));
+                raw = ask.apply(reply.request);
             } catch (ContentFilteredException refusal) {
                 throw reply.refuse(refusal);
+            } catch (RuntimeException failure) {
+                if (!(failure instanceof CancellationException)) {
+                    reply.fail(failure);
+                }
+                throw failure;
             }
+            return reply.complete(raw);
         }
     }
 

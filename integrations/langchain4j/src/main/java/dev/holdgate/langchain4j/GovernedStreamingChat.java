@@ -25,20 +25,30 @@ import mutiny.zero.BackpressureStrategy;
 import mutiny.zero.Tube;
 import mutiny.zero.TubeConfiguration;
 import mutiny.zero.ZeroPublisher;
+import org.jspecify.annotations.Nullable;
 
-/** A streaming chat model behind the gate. Its listeners are moved out here, where they see only what is released. */
-record GovernedStreamingChat(StreamingChatModel model, boolean hasDoChat, Egress egress, Intents intents)
-        implements StreamingChatModel, Governed.Decorator {
-    static GovernedStreamingChat of(StreamingChatModel model, Egress egress, Intents intents) {
+/**
+ * A streaming chat model behind the gate. Its listeners are moved out here, where they see only what is released.
+ *
+ * @param tools governs the tools of any service that has this model, as the container's proxy for it would
+ */
+record GovernedStreamingChat(
+        StreamingChatModel model,
+        boolean hasDoChat,
+        Egress egress,
+        Intents intents,
+        @Nullable Governed tools) implements StreamingChatModel, Governed.Decorator {
+    static GovernedStreamingChat of(
+            StreamingChatModel model, Egress egress, Intents intents, @Nullable Governed tools) {
         boolean hasDoChat = Listeners.hasDoChat(model, ChatRequest.class, StreamingChatResponseHandler.class);
         if (!hasDoChat) {
             Listeners.takeFrom(model, model.listeners());
         }
-        return new GovernedStreamingChat(model, hasDoChat, egress, intents);
+        return new GovernedStreamingChat(model, hasDoChat, egress, intents, tools);
     }
 
     private GovernedStreamingChat with(Intents own) {
-        return new GovernedStreamingChat(model, hasDoChat, egress, own);
+        return new GovernedStreamingChat(model, hasDoChat, egress, own, tools);
     }
 
     @Override
@@ -66,7 +76,7 @@ record GovernedStreamingChat(StreamingChatModel model, boolean hasDoChat, Egress
 
     @Override
     public void doChat(ChatRequest request, StreamingChatResponseHandler handler) {
-        start(request, intents.current(), new ScreeningHandler(handler));
+        var _ = start(request, intents.current(), new ScreeningHandler(handler));
     }
 
     /** A handler knows no back-pressure. The buffer is bounded by what a stream may release. */
@@ -77,10 +87,7 @@ record GovernedStreamingChat(StreamingChatModel model, boolean hasDoChat, Egress
                 new TubeConfiguration().withBackpressureStrategy(BackpressureStrategy.UNBOUNDED_BUFFER);
         return ZeroPublisher.create(buffered, tube -> {
             ScreeningHandler screen = new ScreeningHandler(new Events(tube));
-            CompletableFuture<Boolean> started = intents.later(intent, () -> {
-                start(request, intent, screen);
-                return true;
-            });
+            CompletableFuture<Boolean> started = start(request, intent, screen);
             Runnable cancel = () -> {
                 screen.cancel();
                 started.cancel(true);
@@ -89,21 +96,20 @@ record GovernedStreamingChat(StreamingChatModel model, boolean hasDoChat, Egress
             if (tube.cancelled()) {
                 cancel.run();
             }
-            var _ = started.whenComplete((_, failure) -> {
-                if (failure != null && !tube.cancelled()) {
-                    tube.fail(failure);
-                }
-            });
         });
     }
 
-    private void start(ChatRequest request, Intent intent, ScreeningHandler screen) {
-        screen.start(() -> new Reply(egress, intent, request), sent -> {
-            if (hasDoChat && Listeners.any(listeners())) {
-                model.doChat(sent, screen);
-            } else {
-                model.chat(sent, screen);
-            }
+    /** The caller's thread may be an event loop, so it waits neither for the decision nor for the log. */
+    private CompletableFuture<Boolean> start(ChatRequest request, Intent intent, ScreeningHandler screen) {
+        return intents.later(intent, () -> {
+            screen.start(() -> new Reply(egress, intent, request), sent -> {
+                if (hasDoChat && Listeners.any(listeners())) {
+                    model.doChat(sent, screen);
+                } else {
+                    model.chat(sent, screen);
+                }
+            });
+            return true;
         });
     }
 

@@ -4,9 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
+import dev.holdgate.chat.ToolInvocation;
 import dev.holdgate.chat.ToolSchema;
-import dev.holdgate.chat.WithheldCall;
-import dev.holdgate.spi.Gate;
 import dev.holdgate.spi.ToolCall;
 import dev.langchain4j.agent.tool.ReturnBehavior;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
@@ -17,7 +16,6 @@ import dev.langchain4j.invocation.InvocationContext;
 import dev.langchain4j.service.tool.AiServiceTool;
 import dev.langchain4j.service.tool.ToolExecutionResult;
 import dev.langchain4j.service.tool.ToolExecutor;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -91,28 +89,22 @@ record GovernedTool(
             ToolCall.Screener<T> screener,
             Function<String, T> instead) {
         String name = specification.name();
-        // Gemini's client writes "null" for a call that has no arguments.
-        String arguments = request.arguments() == null || request.arguments().equals("null") ? "" : request.arguments();
-        Optional<String> refused = WithheldCall.told(arguments)
-                .or(() -> schema().flatMap(schema -> schema.refuse(egress, intent, name, arguments))
-                        .map(ToolCall::forModel));
-        if (refused.isPresent()) {
-            return instead.apply(refused.get());
-        }
-        return ToolCall.invoke(
-                Gate.of(egress),
-                name,
-                arguments,
-                intent,
-                approved -> run.apply(
-                        request.toBuilder().name(name).arguments(approved).build()),
-                screener,
-                instead);
+        return new ToolInvocation(egress, intent, name, schema())
+                .run(
+                        request.arguments(),
+                        approved -> run.apply(request.toBuilder()
+                                .name(name)
+                                .arguments(approved)
+                                .build()),
+                        screener,
+                        instead);
     }
 
-    private Optional<ToolSchema> schema() {
-        return Optional.ofNullable(specification.parameters())
-                .map(parameters ->
-                        ToolSchema.of(dev.langchain4j.internal.Json.toJson(JsonSchemaElementUtils.toMap(parameters))));
+    private ToolSchema schema() {
+        return ToolSchema.of(
+                specification.parameters() == null
+                        ? ""
+                        : dev.langchain4j.internal.Json.toJson(
+                                JsonSchemaElementUtils.toMap(specification.parameters())));
     }
 }

@@ -8,6 +8,7 @@ import dev.langchain4j.invocation.InvocationContext;
 import dev.langchain4j.model.chat.ChatRequestOptions;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -20,19 +21,38 @@ import org.jspecify.annotations.Nullable;
  *
  * @param given the request's own intent, which counts before all others
  * @param readsThread whether {@code source} is the application's supplier
+ * @param certain may be asked on any thread
+ * @param isDefault whether these are a container's, which yield to the application's own
  */
-record Intents(@Nullable Intent given, Supplier<Intent> source, boolean readsThread) {
+record Intents(
+        @Nullable Intent given,
+        Supplier<Intent> source,
+        boolean readsThread,
+        Supplier<Optional<Intent>> certain,
+        boolean isDefault) {
     /** Is bound on a thread where no supplier may be asked, to what any has answered for this request. */
     private static final ScopedValue<Map<Supplier<Intent>, Intent>> ELSEWHERE = ScopedValue.newInstance();
 
     private static final ScopedValue<Set<Intents>> FOUND = ScopedValue.newInstance();
 
     static Intents fixed(Intent intent) {
-        return new Intents(null, () -> intent, false);
+        return new Intents(null, () -> intent, false, Optional::empty, false);
     }
 
     static Intents asking(Supplier<Intent> supplier) {
-        return new Intents(null, supplier, true);
+        return new Intents(null, supplier, true, Optional::empty, false);
+    }
+
+    Intents preferring(Supplier<Optional<Intent>> anywhere) {
+        return new Intents(given, () -> anywhere.get().orElseGet(source), readsThread, anywhere, isDefault);
+    }
+
+    Intents asDefault() {
+        return new Intents(given, source, readsThread, certain, true);
+    }
+
+    boolean replace(Intents other) {
+        return other.isDefault && !isDefault;
     }
 
     /** Returns the intent under {@link Governed#INTENT}, or null if there is none. */
@@ -49,12 +69,12 @@ record Intents(@Nullable Intent given, Supplier<Intent> source, boolean readsThr
     /** Returns these for a request with such options. They are the same object if that changes nothing. */
     Intents with(@Nullable ChatRequestOptions options) {
         Intent own = options == null || given != null ? null : in(options.listenerAttributes());
-        return own == null ? this : new Intents(own, source, readsThread);
+        return own == null ? this : new Intents(own, source, readsThread, certain, isDefault);
     }
 
     /** Returns intents that stay what they are now, on whichever thread they are asked. */
     Intents pinned() {
-        return new Intents(current(), source, readsThread);
+        return new Intents(current(), source, readsThread, certain, isDefault);
     }
 
     Intent current() {
@@ -76,7 +96,7 @@ record Intents(@Nullable Intent given, Supplier<Intent> source, boolean readsThr
         }
         // LangChain4j has an invocation that Holdgate did not see begin, so nobody knows whose thread this is.
         if (readsThread && CurrentInvocation.invocationId() != null) {
-            throw unknown();
+            return requireCertain();
         }
         return ask();
     }
@@ -87,16 +107,16 @@ record Intents(@Nullable Intent given, Supplier<Intent> source, boolean readsThr
             return requireNonNull(source.get(), "the supplier gave no intent");
         }
         Intent known = ELSEWHERE.get().get(source);
-        if (known == null) {
-            throw unknown();
-        }
-        return known;
+        return known == null ? requireCertain() : known;
     }
 
-    static IllegalStateException unknown() {
-        return new IllegalStateException("this request's intent is not known, and the supplier is not asked on a thread"
-                + " that other requests use: pass the intent under Governed.INTENT, in the service's InvocationParameters"
-                + " or the model's ChatRequestOptions");
+    /** Returns the intent on a thread where the source may not be asked. */
+    Intent requireCertain() {
+        return certain.get()
+                .orElseThrow(() -> new IllegalStateException(
+                        "this request's intent is not known, and the supplier is not asked on a thread"
+                                + " that other requests use: pass the intent under Governed.INTENT, in the service's InvocationParameters"
+                                + " or the model's ChatRequestOptions"));
     }
 
     /** Takes an intent now, and returns a way to get it later. A failure is thrown only then, since no act may need it. */

@@ -6,11 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.holdgate.NotReleasedException;
-import dev.holdgate.Refusal;
-import dev.holdgate.Sampling;
 import dev.holdgate.Token;
-import dev.holdgate.format.json.Json;
+import dev.holdgate.chat.RequestParameters;
 import dev.holdgate.format.pattern.Place;
 import dev.holdgate.spi.AnswerStream;
 import dev.langchain4j.http.client.SuccessfulHttpResponse;
@@ -23,10 +20,7 @@ import dev.langchain4j.model.openai.OpenAiChatRequestParameters;
 import dev.langchain4j.model.openai.OpenAiChatResponseMetadata;
 import dev.langchain4j.model.openai.OpenAiResponsesChatResponseMetadata;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -44,21 +38,21 @@ final class Providers {
 
     /** Returns what the policy is told of a request. It has nothing of the prompt. */
     static AnswerStream.Request request(ChatRequestParameters asked) {
-        Map<String, @Nullable Object> args = new HashMap<>();
+        RequestParameters args = new RequestParameters();
         args.put("model", asked.modelName());
         args.put("temperature", asked.temperature());
         args.put("top_p", asked.topP());
         args.put("top_k", asked.topK());
         args.put("max_tokens", asked.maxOutputTokens());
-        Sampling sampling = asked.getClass().getName().equals(MODELS + "openai.OpenAiChatRequestParameters")
-                ? OpenAi.read(asked, args)
-                : Sampling.random();
-        args.values().removeIf(Objects::isNull);
-        try {
-            return new AnswerStream.Request(sampling, Json.of(args), null);
-        } catch (Refusal malformed) {
-            throw new NotReleasedException(malformed.denied(), null);
+        args.put("frequency_penalty", asked.frequencyPenalty());
+        args.put("presence_penalty", asked.presencePenalty());
+        if (asked.responseFormat() != null && asked.responseFormat().jsonSchema() != null) {
+            args.put("response_format", RequestParameters.JSON_SCHEMA);
         }
+        if (asked.getClass().getName().equals(MODELS + "openai.OpenAiChatRequestParameters")) {
+            OpenAi.read(asked, args);
+        }
+        return args.build();
     }
 
     /** Returns the tokens of an answer's text, if the provider gave their log probabilities. */
@@ -90,18 +84,13 @@ final class Providers {
     }
 
     private static final class OpenAi {
-        static Sampling read(ChatRequestParameters parameters, Map<String, @Nullable Object> args) {
+        static void read(ChatRequestParameters parameters, RequestParameters args) {
             OpenAiChatRequestParameters asked = (OpenAiChatRequestParameters) parameters;
-            if (asked.maxCompletionTokens() != null) {
-                args.put("max_tokens", asked.maxCompletionTokens());
-            }
-            int biased = asked.logitBias().size()
-                    + (asked.customParameters().get("logit_bias") instanceof Map<?, ?> custom ? custom.size() : 0);
-            args.put("logit_bias", biased == 0 ? null : biased);
-            return Boolean.TRUE.equals(asked.logprobs())
-                    ? Sampling.random()
-                            .logprobs(Math.clamp(requireNonNullElse(asked.topLogprobs(), 0), 0, Sampling.MAX_LOGPROBS))
-                    : Sampling.random();
+            args.put("max_tokens", asked.maxCompletionTokens());
+            args.put("logit_bias", asked.logitBias());
+            args.put("logprobs", asked.logprobs());
+            args.put("top_logprobs", asked.topLogprobs());
+            asked.customParameters().forEach(args::put);
         }
 
         static List<Token> tokens(ChatResponseMetadata raw) {

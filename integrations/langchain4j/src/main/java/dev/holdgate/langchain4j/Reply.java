@@ -9,6 +9,7 @@ import dev.holdgate.Intent;
 import dev.holdgate.NotReleasedException;
 import dev.holdgate.Token;
 import dev.holdgate.chat.Answer;
+import dev.holdgate.chat.Outcomes;
 import dev.holdgate.format.pattern.Place;
 import dev.holdgate.spi.AnswerStream.Channel;
 import dev.holdgate.spi.AnswerStream.Text;
@@ -83,6 +84,11 @@ final class Reply implements AutoCloseable {
 
     /** Ends the answer. */
     ChatResponse complete(ChatResponse raw) {
+        // It is counted first, so that an answer which a content rule denies is paid for too.
+        TokenUsage usage = raw.tokenUsage();
+        if (usage != null) {
+            answer.countUsage(usage.inputTokenCount(), usage.outputTokenCount(), usage.totalTokenCount());
+        }
         AiMessage made = raw.aiMessage();
         List<Token> scored = answer.logprobs().isPresent() ? Providers.tokens(raw.metadata()) : List.of();
         thinking.writeRest(made.thinking(), Providers.blocks(raw.metadata(), Place.THINKING), List.of());
@@ -98,7 +104,7 @@ final class Reply implements AutoCloseable {
                 .toolExecutionRequests(calls)
                 .attributes(state.seal(made, thought))
                 .build();
-        answer.countTokens(tokensMade(raw.tokenUsage()));
+
         Outcomes.remember(message, answer.finish());
         return ChatResponse.builder()
                 .aiMessage(message)
@@ -124,15 +130,8 @@ final class Reply implements AutoCloseable {
                 : Generation.FinishReason.LENGTH;
     }
 
-    /** Gemini counts thinking only in the total. */
-    private static long tokensMade(@Nullable TokenUsage usage) {
-        if (usage == null) {
-            return 0;
-        }
-        long output = requireNonNullElse(usage.outputTokenCount(), 0);
-        return usage.totalTokenCount() == null || usage.inputTokenCount() == null
-                ? output
-                : Math.max(output, (long) usage.totalTokenCount() - usage.inputTokenCount());
+    void fail(Throwable failure) {
+        answer.fail(failure);
     }
 
     @Override

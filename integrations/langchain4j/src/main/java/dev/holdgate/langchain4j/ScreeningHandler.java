@@ -42,7 +42,7 @@ final class ScreeningHandler implements StreamingChatResponseHandler, StreamingH
         this.application = application;
     }
 
-    /** Opens the answer and, unless that is denied, asks the model. */
+    /** Opens the answer and, unless that is denied, asks the model. Any failure goes to the application's handler. */
     void start(Supplier<Reply> open, Consumer<ChatRequest> ask) {
         starting = Thread.currentThread();
         try {
@@ -54,11 +54,8 @@ final class ScreeningHandler implements StreamingChatResponseHandler, StreamingH
             }
             opened.whenCut(this::cut);
             ask.accept(opened.request);
-        } catch (NotReleasedException denied) {
-            onError(denied);
         } catch (RuntimeException | Error failure) {
-            cancel();
-            throw failure;
+            onError(failure);
         } finally {
             starting = null;
         }
@@ -68,7 +65,7 @@ final class ScreeningHandler implements StreamingChatResponseHandler, StreamingH
     private void cut(NotReleasedException why) {
         if (!ended.get()) {
             var _ = Later.run(() -> {
-                onError(why);
+                abort(why, _ -> {});
                 return true;
             });
         }
@@ -137,7 +134,7 @@ final class ScreeningHandler implements StreamingChatResponseHandler, StreamingH
             ChatResponse screened = open.complete(raw);
             sendThinking(open.thinking.unsent());
             sendText(open.text.unsent());
-            if (end()) {
+            if (end(_ -> {})) {
                 try {
                     application.onCompleteResponse(screened);
                 } catch (RuntimeException | Error failure) {
@@ -151,19 +148,25 @@ final class ScreeningHandler implements StreamingChatResponseHandler, StreamingH
 
     @Override
     public void onError(Throwable failure) {
+        abort(failure, open -> open.fail(failure));
+    }
+
+    private void abort(Throwable failure, Consumer<Reply> beforeClosing) {
         inTurn(() -> {
-            if (end()) {
+            if (end(beforeClosing)) {
                 stopModel();
                 application.onError(failure);
             }
         });
     }
 
+    /** Closing waits for the log, and the application may cancel on an event loop. */
     @Override
     public void cancel() {
         cancelled = true;
-        end();
+        ended.set(true);
         stopModel();
+        var _ = Later.run(() -> end(_ -> {}));
     }
 
     @Override
@@ -192,7 +195,7 @@ final class ScreeningHandler implements StreamingChatResponseHandler, StreamingH
             try {
                 step.accept(requireNonNull(reply));
             } catch (RuntimeException | Error failure) {
-                onError(failure);
+                abort(failure, _ -> {});
             }
         });
     }
@@ -210,10 +213,13 @@ final class ScreeningHandler implements StreamingChatResponseHandler, StreamingH
         }
     }
 
-    private boolean end() {
+    private boolean end(Consumer<Reply> beforeClosing) {
         boolean first = !ended.getAndSet(true);
         Reply open = reply;
         if (open != null) {
+            if (first) {
+                beforeClosing.accept(open);
+            }
             open.close();
         }
         return first;

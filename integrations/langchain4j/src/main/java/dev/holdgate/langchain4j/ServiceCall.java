@@ -82,10 +82,7 @@ final class ServiceCall {
             ask(intents);
         }
         Supplier<Intent> answer = answers.get(intents.source());
-        if (answer == null) {
-            throw Intents.unknown();
-        }
-        return answer.get();
+        return answer == null ? intents.requireCertain() : answer.get();
     }
 
     /** Gives an intent the call's ID, unless it names its request itself. */

@@ -82,8 +82,14 @@ final class ServiceContext extends AiServiceContext {
         if (!(systemMessageTransformer instanceof Beginning)) {
             systemMessageTransformer = new Beginning(this, systemMessageTransformer);
             for (Object model : new Object[] {chatModel, streamingChatModel}) {
-                if (model instanceof Governed.ContainerProxy proxy) {
-                    tools.governBy(proxy.holdgateGoverned());
+                Governed governed = switch (model) {
+                    case Governed.ContainerProxy proxy -> proxy.holdgateGoverned();
+                    case GovernedChat chat -> chat.tools();
+                    case GovernedStreamingChat chat -> chat.tools();
+                    case null, default -> null;
+                };
+                if (governed != null) {
+                    tools.governBy(governed);
                 }
             }
         }

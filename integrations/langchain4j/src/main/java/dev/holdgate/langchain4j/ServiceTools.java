@@ -33,7 +33,8 @@ final class ServiceTools extends ToolService {
 
     /** Governs whichever tools are not governed yet, and those that providers bring later. */
     void governBy(Governed governed) {
-        if (all == null) {
+        Governed before = all;
+        if (before == null || governed.intents.replace(before.intents)) {
             all = governed;
         }
     }
@@ -119,10 +120,10 @@ final class ServiceTools extends ToolService {
     }
 
     private static AiServiceTool described(AiServiceTool tool, @Nullable Governed by) {
-        if (tool.toolExecutor() instanceof GovernedTool governed) {
-            return tool.toBuilder().toolExecutor(governed.describedBy(tool)).build();
-        }
-        return by == null ? tool : by.govern(tool, null);
+        AiServiceTool gated = by == null ? tool : by.govern(tool, null);
+        return gated.toolExecutor() instanceof GovernedTool governed
+                ? gated.toBuilder().toolExecutor(governed.describedBy(gated)).build()
+                : gated;
     }
 
     /** Does for a provider's tools what {@link #createContext} does for the service's own. */
@@ -136,7 +137,7 @@ final class ServiceTools extends ToolService {
         @Override
         public ToolProviderResult provideTools(ToolProviderRequest request) {
             Governed governed = all;
-            Governed by = governed == null || governed.skips(provider, "provider") ? null : governed;
+            Governed by = governed == null || governed.skips(provider) ? null : governed;
             ToolProviderResult found = provider.provideTools(request);
             List<AiServiceTool> tools = found == null ? List.of() : found.aiServiceTools();
             return new ToolProviderResult(

@@ -15,16 +15,12 @@ import dev.langchain4j.data.message.TextContent;
 import dev.langchain4j.service.tool.ToolExecutionResult;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a tool's result through content rules. */
 final class ToolResults {
-    private static final Pattern ESCAPE = Pattern.compile("\\\\([\"\\\\bfnrt]|u\\p{XDigit}{4})");
 
     private ToolResults() {}
 
@@ -62,9 +58,7 @@ final class ToolResults {
                 if (!(content instanceof TextContent text)) {
                     throw ResultScreen.cannotScreen("content of the type " + content.type(), Place.TEXT);
                 }
-                String read = readable(text.text(), raw.result());
-                String shown = Answer.whole(egress, intent, read);
-                contents.add(shown.equals(read) ? text : TextContent.from(shown));
+                contents.add(TextContent.from(Answer.whole(egress, intent, text.text())));
             }
             return ToolExecutionResult.builder()
                     .result(object(raw, contents))
@@ -84,20 +78,6 @@ final class ToolResults {
             return raw.result();
         }
         return raw.result() instanceof String && screened.getFirst() instanceof TextContent text ? text.text() : null;
-    }
-
-    /** The application gets an object's strings as they read, and its text is JSON, whose escapes could hide a match. */
-    private static String readable(String text, @Nullable Object result) {
-        if (result == null || result instanceof String) {
-            return text;
-        }
-        return ESCAPE.matcher(text).replaceAll(escape -> Matcher.quoteReplacement(unescaped(escape.group(1))));
-    }
-
-    private static String unescaped(String escape) {
-        return escape.startsWith("u")
-                ? Character.toString(HexFormat.fromHexDigits(escape, 1, escape.length()))
-                : ("\\" + escape).translateEscapes();
     }
 
     static ToolExecutionResult error(String words) {

@@ -21,9 +21,13 @@ import dev.langchain4j.data.segment.TextSegment;
 import dev.langchain4j.exception.ContentFilteredException;
 import dev.langchain4j.invocation.InvocationParameters;
 import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.model.chat.StreamingChatModel;
 import dev.langchain4j.model.chat.request.ChatRequest;
 import dev.langchain4j.model.chat.request.ChatRequestParameters;
+import dev.langchain4j.model.chat.request.json.JsonSchema;
+import dev.langchain4j.model.chat.request.json.JsonStringSchema;
 import dev.langchain4j.model.chat.response.ChatResponse;
+import dev.langchain4j.model.chat.response.StreamingChatResponseHandler;
 import dev.langchain4j.model.embedding.EmbeddingModel;
 import dev.langchain4j.model.embedding.request.EmbeddingRequest;
 import dev.langchain4j.model.openai.LogProb;
@@ -225,6 +229,67 @@ class AnswersTest {
                         .code())
                 .isEqualTo(Code.SCOPE_MISMATCH);
         assertThat(provider.requests()).hasSize(1);
+    }
+
+    @Test
+    void everyOtherWayToForceTokensIsDeniedWithLogProbabilities() {
+        Governed governed = under("logprobs: {top: 5}");
+        JsonSchema schema = JsonSchema.builder()
+                .name("any")
+                .rootElement(new JsonStringSchema())
+                .build();
+
+        assertThat(Stream.of(
+                        OpenAiChatRequestParameters.builder().frequencyPenalty(-2.0),
+                        OpenAiChatRequestParameters.builder().presencePenalty(-2.0),
+                        OpenAiChatRequestParameters.builder().responseFormat(schema),
+                        OpenAiChatRequestParameters.builder().customParameters(Map.of("repetition_penalty", 0.5))))
+                .map(asked -> Site.denial(
+                                () -> ask(governed, false, asked.logprobs(true).build()))
+                        .code())
+                .containsOnly(Code.PRECISION_MISMATCH);
+        assertThat(provider.requests()).isEmpty();
+    }
+
+    @Test
+    void anAnswerThatARuleDeniesIsPaidFor() {
+        Governed governed = under(
+                "budget: {tokens: 50, window: 1h}, content: {detect: us_ssn, action: deny}",
+                new Script().text(SECRET + " it is").usage(9, 50));
+        ChatModel model = governed.chat(openAi.whole());
+
+        assertThat(Site.denial(() -> model.chat("Well?")).retry()).isInstanceOf(Retry.Never.class);
+        assertThat(Site.denial(() -> model.chat("Well?")).retry()).isInstanceOf(Retry.After.class);
+    }
+
+    @Test
+    void aStreamStartsOffTheCallersThreadAndAProvidersFailureIsLoggedByItsClassAlone() throws IOException {
+        Governed governed = under(REDACT);
+        CompletableFuture<Thread> startedOn = new CompletableFuture<>();
+        CompletableFuture<ChatResponse> done = new CompletableFuture<>();
+        StreamingChatModel streaming = new StreamingChatModel() {
+            @Override
+            public void doChat(ChatRequest request, StreamingChatResponseHandler handler) {
+                startedOn.complete(Thread.currentThread());
+                handler.onError(new ArithmeticException("CANARY"));
+            }
+        };
+        ChatModel whole = new ChatModel() {
+            @Override
+            public ChatResponse doChat(ChatRequest request) {
+                throw new ArrayStoreException("CANARY");
+            }
+        };
+
+        governed.streamingChat(streaming).chat("Well?", Chat.into(done));
+
+        assertThatThrownBy(done::join).hasCauseInstanceOf(ArithmeticException.class);
+        assertThatThrownBy(() -> governed.chat(whole).chat("Well?")).isInstanceOf(ArrayStoreException.class);
+        assertThat(startedOn.join()).isNotEqualTo(Thread.currentThread());
+        assertThat(acts()).hasSize(2);
+        assertThat(site.stored())
+                .contains("failed: java.lang.ArithmeticException", "failed: java.lang.ArrayStoreException")
+                .doesNotContain("CANARY");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.holdgate.ped.internal.audit.Audit;
 import dev.holdgate.testkit.ChatPolicy;
 import dev.holdgate.testkit.Script;
 import dev.holdgate.testkit.ScriptedProvider;
@@ -29,6 +30,7 @@ import dev.langchain4j.store.memory.chat.ChatMemoryStore;
 import dev.langchain4j.store.memory.chat.InMemoryChatMemoryStore;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -229,6 +231,7 @@ class ToolsTest {
         ToolExecution hidden = clerk.askInFull("Well?").toolExecutions().getFirst();
         assertThat(hidden.resultObject()).isNull();
         assertThat(hidden.result()).contains("[REDACTED]").doesNotContain("hunter2");
+        assertThat(Governed.outcome(hidden).id()).isEqualTo(lastActId());
     }
 
     @ParameterizedTest
@@ -307,5 +310,13 @@ class ToolsTest {
 
         assertThatThrownBy(() -> new Chat(openAi, governed("redact")).ask(Chat.Way.TOKEN_STREAM))
                 .hasMessageContaining("unheard_of");
+    }
+
+    private static String lastActId() {
+        site.ped().checkpoint();
+        List<String> ids = new ArrayList<>();
+        var _ = Audit.of(site.directory().resolve("state"))
+                .list(act -> ids.add(act.descriptor().id().toString()));
+        return ids.getLast();
     }
 }

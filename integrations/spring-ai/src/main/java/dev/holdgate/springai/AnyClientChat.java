@@ -104,9 +104,9 @@ record AnyClientChat(Governed governed, ChatModel model, ChatModel bare) impleme
         if (!toolsOf(options).isEmpty()) {
             changed.toolCallbacks(toolsOf(options).stream().map(governed::tool).toList());
         }
-        if (!requireNonNullElse(options.getToolContext(), Map.of()).containsKey(Governed.INTENT)) {
-            changed.toolContext(Governed.INTENT, new Intents.Pending(governed.intents.caller()));
-        }
+        Object given = requireNonNullElse(options.getToolContext(), Map.<String, Object>of())
+                .get(Governed.INTENT);
+        changed.toolContext(Governed.INTENT, new Intents.Pending(governed.intents.caller(), given));
         return changed.build();
     }
 

@@ -26,13 +26,13 @@ import reactor.core.publisher.Mono;
  * host}. {@link GovernedChatClient} and {@link GovernedVectorStore} decorate the rest.
  *
  * <p>A model's denial is a {@link NotReleasedException}, thrown or signalled. A tool's is its result, so that the
- * model can read it. What is {@linkplain Decorator already governed} is returned as it is. Any thread may call.
+ * model can read it. What is {@linkplain Decorator already governed} is not governed again. Any thread may call.
  */
 public final class Governed {
     /**
-     * The key under which a request may bring its own {@link Intent}: as an advisor's parameter, in the tool context, or in
-     * Reactor's context. The first of these counts, in place of what {@link #by} was given. Holdgate puts a value of its own
-     * under the key as the request goes on, so do not read it.
+     * The key under which a request may bring its own {@link Intent}: in the tool context, or else in Reactor's context. It
+     * counts in place of what {@link #by} was given. Holdgate puts a value of its own under the key as the request goes on, so
+     * do not read it.
      */
     public static final String INTENT = "holdgate.intent";
 
@@ -86,6 +86,14 @@ public final class Governed {
         return new Governed(egress, intents.preferring(requireNonNull(certain, "certain")), leftOut);
     }
 
+    /**
+     * Returns a copy for a container, which governs what the application has not. Another {@code Governed} replaces its
+     * decorators of tools and clients, and the rest take the intent of another's client that uses them.
+     */
+    public Governed asDefault() {
+        return new Governed(egress, intents.asDefault(), leftOut);
+    }
+
     /** Returns a copy that leaves these tools as they are, even when a governed client is given them. */
     public Governed exceptTools(Predicate<ToolCallback> ungoverned) {
         return new Governed(egress, intents, leftOut.or(ungoverned));
@@ -99,11 +107,15 @@ public final class Governed {
 
     /**
      * Returns a model whose every answer, called or streamed, is one {@code DATA_EXPORT} act under content rules. The policy
-     * is asked before the provider is.
+     * is asked before the provider is. Under a container this is {@link #chatForAnyClient}, so that tools stay governed.
      */
     public ChatModel chat(ChatModel model) {
-        ChatModel own = GovernedByDefault.unwrap(requireNonNull(model, "model"));
-        return own instanceof Decorator ? own : new GovernedChat(own, egress, intents);
+        if (requireNonNull(model, "model") instanceof GovernedByDefault) {
+            return chatForAnyClient(model);
+        } else if (model instanceof Decorator) {
+            return model;
+        }
+        return intents.isDefault ? chatForAnyClient(model) : new GovernedChat(model, egress, intents);
     }
 
     /**
@@ -111,12 +123,16 @@ public final class Governed {
      * such a client is given, and takes the intent where the application says {@code call()} or {@code stream()}.
      */
     public ChatModel chatForAnyClient(ChatModel model) {
-        return new AnyClientChat(this, chat(model), model);
+        ChatModel own = GovernedByDefault.unwrap(requireNonNull(model, "model"));
+        return new AnyClientChat(this, own instanceof Decorator ? own : new GovernedChat(own, egress, intents), own);
     }
 
     /** Returns a tool whose every call is a {@code TOOL_INVOKE} act. */
     public ToolCallback tool(ToolCallback tool) {
         ToolCallback own = GovernedByDefault.unwrap(requireNonNull(tool, "tool"));
+        if (own instanceof GovernedTool made && intents.replace(made.intents())) {
+            own = made.tool();
+        }
         return own instanceof Decorator || leftOut.test(own) ? tool : new GovernedTool(own, egress, intents);
     }
 
@@ -128,16 +144,15 @@ public final class Governed {
     /** Returns a provider of the same tools, each as {@link #tool} does. */
     public ToolCallbackProvider toolProvider(ToolCallbackProvider provider) {
         ToolCallbackProvider own = GovernedByDefault.unwrap(requireNonNull(provider, "provider"));
-        if (own instanceof Decorator) {
-            return own;
-        }
+
         return (ToolCallbackProvider & Decorator)
                 () -> Stream.of(own.getToolCallbacks()).map(this::tool).toArray(ToolCallback[]::new);
     }
 
     /**
      * Returns the act of the answer that a response, or any chunk of it, belongs to. It has the receipt and the digest key. It
-     * is complete once the answer has ended, and fails with a {@link NotReleasedException} if that was cut short.
+     * is complete once the answer has ended, and fails with a {@link NotReleasedException} if that was cut short. For tools that
+     * return directly, it is the act of the first one's result.
      *
      * @throws IllegalArgumentException if no governed model made the response, or it has been rebuilt without its metadata
      */

@@ -30,7 +30,14 @@ record GovernedChat(ChatModel model, Egress egress, Intents intents) implements 
         Intents.Carried carried = intents.now(Intents.inToolContext(prompt));
         try (Reply reply = open(prompt, carried.intent())) {
             Prompt restored = forProvider(prompt, carried.intent());
-            return reply.whole(carried.around(() -> model.call(restored)));
+            ChatResponse raw;
+            try {
+                raw = carried.around(() -> model.call(restored));
+            } catch (RuntimeException failure) {
+                reply.fail(failure);
+                throw failure;
+            }
+            return reply.whole(raw);
         }
     }
 
@@ -53,6 +60,7 @@ record GovernedChat(ChatModel model, Egress egress, Intents intents) implements 
                 .subscribeOn(WAITING)
                 .takeUntilOther(cut.publishOn(WAITING))
                 .publishOn(WAITING)
+                .doOnError(reply::fail)
                 .concatMap(chunk -> Flux.fromIterable(reply.next(chunk)))
                 .concatWith(Flux.defer(() -> Flux.fromIterable(reply.rest())).subscribeOn(WAITING))
                 // Reactor would otherwise hand raw chunks to the error and discard hooks of the subscriber.

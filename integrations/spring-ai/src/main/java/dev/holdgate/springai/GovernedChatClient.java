@@ -42,8 +42,13 @@ public final class GovernedChatClient {
     }
 
     private static <T> T decorate(Governed governed, Class<T> type, Object target) {
+        if (Proxy.isProxyClass(target.getClass())
+                && Proxy.getInvocationHandler(target) instanceof Forwarder made
+                && governed.intents.replace(made.governed.intents)) {
+            return decorate(governed, type, made.target);
+        }
         return type.cast(
-                requireNonNull(target) instanceof Governed.Decorator
+                target instanceof Governed.Decorator
                         ? target
                         : Proxy.newProxyInstance(
                                 GovernedChatClient.class.getClassLoader(),

@@ -16,10 +16,11 @@ import org.springframework.ai.embedding.EmbeddingResponse;
 import org.springframework.ai.embedding.EmbeddingResponseMetadata;
 
 /** An embedding model behind the gate. */
-record GovernedEmbeddings(EmbeddingModel model, Egress egress, Intents intents, AtomicInteger width)
+record GovernedEmbeddings(
+        EmbeddingModel model, Egress egress, Intents intents, AtomicInteger width, AtomicInteger exactWidth)
         implements EmbeddingModel, Governed.Decorator {
     GovernedEmbeddings(EmbeddingModel model, Egress egress, Intents intents) {
-        this(model, egress, intents, new AtomicInteger());
+        this(model, egress, intents, new AtomicInteger(), new AtomicInteger());
     }
 
     @Override
@@ -46,22 +47,29 @@ record GovernedEmbeddings(EmbeddingModel model, Egress egress, Intents intents, 
         return Embeddings.release(egress, asked, List.of(model.embed(document))).getFirst();
     }
 
-    /** A store asks this for each of its operations, and finding it out costs a call to the provider. */
+    /** The policy may shorten the vectors, so this measures released ones. It does so once, since a store asks for each operation. */
     @Override
     public int dimensions() {
         if (width.get() == 0) {
-            width.set(measureWidth());
+            boolean hasTenant = intents.now(null).intent().tenant().isPresent();
+            try {
+                width.set(EmbeddingModel.super.dimensions());
+            } catch (NotReleasedException denied) {
+                if (hasTenant) {
+                    throw denied;
+                }
+                return widthForNoTenant();
+            }
         }
         return width.get();
     }
 
-    /** The policy may shorten the vectors. But a store asks as it starts, when there may be no tenant to allow. */
-    private int measureWidth() {
-        try {
-            return EmbeddingModel.super.dimensions();
-        } catch (NotReleasedException _) {
-            return model.dimensions();
+    /** A store asks as it starts, to make its table, when there is no tenant to allow. */
+    private int widthForNoTenant() {
+        if (exactWidth.get() == 0) {
+            exactWidth.set(model.dimensions());
         }
+        return exactWidth.get();
     }
 
     @Override

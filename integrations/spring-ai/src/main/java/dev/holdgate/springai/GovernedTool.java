@@ -3,16 +3,13 @@ package dev.holdgate.springai;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.Egress;
-import dev.holdgate.Intent;
 import dev.holdgate.chat.Answer;
+import dev.holdgate.chat.ToolInvocation;
 import dev.holdgate.chat.ToolSchema;
-import dev.holdgate.chat.WithheldCall;
-import dev.holdgate.spi.Gate;
 import dev.holdgate.spi.ToolCall;
 import dev.holdgate.springai.Intents.Carried;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.model.ToolContext;
@@ -38,43 +35,44 @@ record GovernedTool(ToolCallback tool, Egress egress, Intents intents) implement
         return call(arguments, intents.now(given), approved -> tool.call(approved, own));
     }
 
-    /** What a tool that returns directly gives or throws becomes the answer, so it is screened as one. */
+    /** What a tool that returns directly gives or throws becomes the answer, so it is screened as one. No model reads its denial. */
     private String call(String arguments, Carried carried, Function<String, String> run) {
         if (!getToolMetadata().returnDirect()) {
-            return invoke(arguments, carried, run);
+            return invoke(arguments, carried, run, GovernedTool::error);
         }
         try {
-            return Answer.whole(egress, carried.intent(), requireNonNullElse(invoke(arguments, carried, run), ""));
+            return Answer.whole(
+                    egress, carried.intent(), requireNonNullElse(invoke(arguments, carried, run, null), ""));
         } catch (ToolExecutionException failure) {
             String message = requireNonNullElse(failure.getMessage(), "");
             String shown = Answer.whole(egress, carried.intent(), message);
-            throw shown.equals(message)
-                    ? failure
-                    : new ToolExecutionException(getToolDefinition(), new IllegalStateException(shown));
+            Throwable cause = shown.equals(message)
+                    ? requireNonNullElse(failure.getCause(), failure)
+                    : new IllegalStateException(shown);
+            throw new ToolExecutionException(getToolDefinition(), cause) {
+                // This very string becomes the answer, and leads to its receipt.
+                @Override
+                public String getMessage() {
+                    return shown;
+                }
+            };
         }
     }
 
-    private String invoke(String given, Carried carried, Function<String, String> run) {
-        // Ollama's client writes this for a call that has no arguments.
-        String arguments = given.equals("null") ? "{}" : given;
+    private String invoke(
+            String arguments,
+            Carried carried,
+            Function<String, String> run,
+            @Nullable Function<String, String> instead) {
         ToolDefinition definition = getToolDefinition();
-        Intent intent = carried.intent();
-        Optional<String> refused = WithheldCall.told(arguments)
-                .or(() -> ToolSchema.of(definition.inputSchema())
-                        .refuse(egress, intent, definition.name(), arguments)
-                        .map(ToolCall::forModel));
-        if (refused.isPresent()) {
-            return error(refused.get());
-        }
         try {
-            return ToolCall.invoke(
-                    Gate.of(egress),
-                    definition.name(),
-                    arguments,
-                    intent,
-                    approved -> carried.around(() -> run.apply(approved)),
-                    ToolCall::screenPlain,
-                    GovernedTool::error);
+            return new ToolInvocation(
+                            egress, carried.intent(), definition.name(), ToolSchema.of(definition.inputSchema()))
+                    .run(
+                            arguments,
+                            approved -> carried.around(() -> run.apply(approved)),
+                            ToolCall::screenPlain,
+                            instead);
         } catch (ToolCall.RedactedException failure) {
             throw new ToolExecutionException(definition, failure);
         }

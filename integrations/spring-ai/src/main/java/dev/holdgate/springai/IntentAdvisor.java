@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.springai.Intents.Carried;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClient.ChatClientRequestSpec;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
+import org.springframework.ai.chat.client.DefaultChatClient.DefaultChatClientRequestSpec;
 import org.springframework.ai.chat.client.advisor.ToolCallingAdvisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
@@ -21,8 +23,17 @@ import reactor.core.publisher.Flux;
 record IntentAdvisor(Governed governed, int order) implements CallAdvisor, StreamAdvisor {
     private static final String CALLER = "holdgate.caller";
 
+    /** The tool context would do, but a client drops that if its model takes no tools. */
+    private static final String CARRIED = "holdgate.carried";
+
     /** One comes before all others. The second, just before the tool loop, covers the tools and intents that those add. */
     static void addTo(ChatClientRequestSpec request, Governed governed) {
+        Object given = request instanceof DefaultChatClientRequestSpec spec
+                ? spec.getToolContext().get(Governed.INTENT)
+                : null;
+        if (given != null) {
+            var _ = request.advisors(advisors -> advisors.param(CARRIED, given));
+        }
         var _ = request.advisors(advisors -> advisors.param(CALLER, governed.intents.caller())
                 .advisors(
                         new IntentAdvisor(governed, HIGHEST_PRECEDENCE),
@@ -31,23 +42,36 @@ record IntentAdvisor(Governed governed, int order) implements CallAdvisor, Strea
 
     @Override
     public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
-        Carried intent = caller(request)
-                .intent(request.context().get(Governed.INTENT), Intents.inToolContext(request.prompt()))
-                .withRequestId();
+        Carried intent = caller(request).intent(given(request)).forClient();
         return intent.around(() -> chain.nextCall(carrying(request, intent)));
     }
 
     @Override
     public Flux<ChatClientResponse> adviseStream(ChatClientRequest request, StreamAdvisorChain chain) {
         return caller(request)
-                .intentOfStream(request.context().get(Governed.INTENT), Intents.inToolContext(request.prompt()))
-                .map(Carried::withRequestId)
+                .intentOfStream(given(request))
+                .map(Carried::forClient)
                 .flatMapMany(intent -> chain.nextStream(carrying(request, intent))
                         .contextWrite(context -> context.put(Governed.INTENT, intent)));
     }
 
-    /** An advisor before this one may have built a request with a new context. */
+    /** A plain client could only ignore an advisor's parameter, so no client takes one. */
+    private static @Nullable Object[] given(ChatClientRequest request) {
+        if (request.context().containsKey(Governed.INTENT)) {
+            throw new IllegalArgumentException("Governed.INTENT is no advisor's parameter. Give it to the request with"
+                    + " toolContext(Map.of(Governed.INTENT, intent)).");
+        }
+        return new @Nullable Object[] {
+            Intents.inToolContext(request.prompt()), request.context().get(CARRIED)
+        };
+    }
+
     private Intents.Caller caller(ChatClientRequest request) {
+        // A container's client yields to a model that the application has decorated.
+        if (governed.intents.isDefault && Intents.inToolContext(request.prompt()) instanceof Intents.Pending pending) {
+            return pending.caller();
+        }
+        // An advisor before this one may have built a request with a new context.
         return request.context().get(CALLER) instanceof Intents.Caller caller ? caller : governed.intents.caller();
     }
 
@@ -64,7 +88,7 @@ record IntentAdvisor(Governed governed, int order) implements CallAdvisor, Strea
         return ChatClientRequest.builder()
                 .prompt(prompt)
                 .context(request.context())
-                .context(Governed.INTENT, intent)
+                .context(CARRIED, intent)
                 .build();
     }
 

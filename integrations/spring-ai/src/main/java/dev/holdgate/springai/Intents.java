@@ -40,13 +40,17 @@ final class Intents {
     private final Supplier<Optional<Intent>> own;
     private final Mono<Intent> fromContext;
 
-    private Intents(Supplier<Optional<Intent>> own, Mono<Intent> fromContext) {
+    /** Whether these are a container's, which yield to the application's own. */
+    final boolean isDefault;
+
+    private Intents(Supplier<Optional<Intent>> own, Mono<Intent> fromContext, boolean isDefault) {
         this.own = own;
         this.fromContext = fromContext;
+        this.isDefault = isDefault;
     }
 
     static Intents fixed(Intent intent) {
-        return new Intents(() -> Optional.of(intent), Mono.empty());
+        return new Intents(() -> Optional.of(intent), Mono.empty(), false);
     }
 
     static Intents asking(Supplier<Intent> supplier, Mono<Intent> fromContext) {
@@ -54,11 +58,20 @@ final class Intents {
                 () -> StackWalker.getInstance().walk(Intents::onSharedThread)
                         ? Optional.empty()
                         : Optional.of(requireNonNull(supplier.get(), "the supplier gave no intent")),
-                fromContext);
+                fromContext,
+                false);
     }
 
     Intents preferring(Supplier<Optional<Intent>> certain) {
-        return new Intents(() -> certain.get().or(own), fromContext);
+        return new Intents(() -> certain.get().or(own), fromContext, isDefault);
+    }
+
+    Intents asDefault() {
+        return new Intents(own, fromContext, true);
+    }
+
+    boolean replace(Intents other) {
+        return other.isDefault && !isDefault;
     }
 
     private static boolean onSharedThread(Stream<StackWalker.StackFrame> frames) {
@@ -73,21 +86,27 @@ final class Intents {
         /** Whose own intent it is, which no other takes for its own. It is null if the request brought it. */
         private final @Nullable Intents source;
 
-        private Carried(Intent intent, @Nullable Intents source) {
+        /** Whether a client has settled it for a whole request. A container's decorators take such a one, whoever's it is. */
+        private final boolean ofClient;
+
+        private Carried(Intent intent, @Nullable Intents source, boolean ofClient) {
             this.intent = intent;
             this.source = source;
+            this.ofClient = ofClient;
         }
 
         Intent intent() {
             return intent;
         }
 
-        Carried withRequestId() {
-            return orRequestId(UUID.randomUUID().toString());
+        /** Returns it as the intent of a client's whole request, which has an ID. */
+        Carried forClient() {
+            return new Carried(intent, source, true)
+                    .orRequestId(UUID.randomUUID().toString());
         }
 
         private Carried orRequestId(String id) {
-            return intent.request().isPresent() ? this : new Carried(intent.request(id), source);
+            return intent.request().isPresent() ? this : new Carried(intent.request(id), source, ofClient);
         }
 
         /** Lets whatever governed thing the work calls on this thread find the intent. */
@@ -114,10 +133,12 @@ final class Intents {
     /** Stands for the intent of a plain client's request until its first turn settles that, for its tools and later turns. */
     static final class Pending {
         private final Caller caller;
-        private volatile @Nullable Carried settled;
+        private volatile @Nullable Object value;
 
-        Pending(Caller caller) {
+        /** @param given what the request has brought, if anything */
+        Pending(Caller caller, @Nullable Object given) {
             this.caller = caller;
+            this.value = given;
         }
 
         Caller caller() {
@@ -125,7 +146,7 @@ final class Intents {
         }
 
         void settle(Carried found) {
-            settled = found.withRequestId();
+            value = found.forClient();
         }
     }
 
@@ -211,7 +232,7 @@ final class Intents {
             }
         }
         Optional<Carried> found =
-                Optional.ofNullable(chosen).or(() -> otherwise.get().map(intent -> new Carried(intent, this)));
+                Optional.ofNullable(chosen).or(() -> otherwise.get().map(intent -> new Carried(intent, this, false)));
         String shared = id.orElse(null);
         return shared == null ? found : found.map(carried -> carried.orRequestId(shared));
     }
@@ -219,9 +240,10 @@ final class Intents {
     private @Nullable Carried usable(@Nullable Object given) {
         return switch (given) {
             case null -> null;
-            case Intent intent -> new Carried(intent, null);
-            case Pending pending -> usable(pending.settled);
-            case Carried carried -> carried.source == null || equals(carried.source) ? carried : null;
+            case Intent intent -> new Carried(intent, null, false);
+            case Pending pending -> usable(pending.value);
+            case Carried carried ->
+                carried.source == null || equals(carried.source) || (isDefault && carried.ofClient) ? carried : null;
             default ->
                 throw new IllegalArgumentException(Governed.INTENT + " must be an Intent, not a "
                         + given.getClass().getName());

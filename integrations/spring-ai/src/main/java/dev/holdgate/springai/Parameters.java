@@ -1,11 +1,9 @@
 package dev.holdgate.springai;
 
-import dev.holdgate.NotReleasedException;
-import dev.holdgate.Refusal;
-import dev.holdgate.Sampling;
-import dev.holdgate.format.json.Json;
+import static java.util.Map.entry;
+
+import dev.holdgate.chat.RequestParameters;
 import dev.holdgate.spi.AnswerStream.Request;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -14,40 +12,39 @@ import org.springframework.ai.chat.prompt.ChatOptions;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.PropertyAccessorFactory;
 
-/** What a policy learns of a request's options, under the names of OpenAI's API. */
+/** Reads a request's {@link RequestParameters} from any provider's options. */
 final class Parameters {
     /** Each is the first of these properties that the provider's options have. */
-    private static final Map<String, List<String>> PROPERTIES = Map.of(
-            "model", List.of("model"),
-            "temperature", List.of("temperature"),
-            "top_p", List.of("topP"),
-            "top_k", List.of("topK"),
-            "max_tokens", List.of("maxCompletionTokens", "maxTokens"),
-            "n", List.of("n", "candidateCount"));
+    private static final Map<String, List<String>> PROPERTIES = Map.ofEntries(
+            entry("model", List.of("model")),
+            entry("temperature", List.of("temperature")),
+            entry("top_p", List.of("topP")),
+            entry("top_k", List.of("topK")),
+            entry("max_tokens", List.of("maxCompletionTokens", "maxTokens")),
+            entry("n", List.of("n", "candidateCount")),
+            entry("frequency_penalty", List.of("frequencyPenalty")),
+            entry("presence_penalty", List.of("presencePenalty")),
+            entry("logit_bias", List.of("logitBias")),
+            entry("logprobs", List.of("logprobs")),
+            entry("top_logprobs", List.of("topLogprobs")));
 
     private Parameters() {}
 
     static Request of(ChatOptions options) {
         BeanWrapper bean = PropertyAccessorFactory.forBeanPropertyAccess(options);
-        Map<String, Object> parameters = new HashMap<>();
+        RequestParameters parameters = new RequestParameters();
         PROPERTIES.forEach((name, properties) -> properties.stream()
                 .map(property -> read(bean, property))
                 .filter(Objects::nonNull)
                 .findFirst()
                 .ifPresent(value -> parameters.put(name, value)));
-        if (read(bean, "logitBias") instanceof Map<?, ?> bias && !bias.isEmpty()) {
-            parameters.put("logit_bias", bias.size());
+        if (read(bean, "outputSchema") instanceof String schema && !schema.isBlank()) {
+            parameters.put("response_format", RequestParameters.JSON_SCHEMA);
         }
-        Sampling sampling = Sampling.random();
-        if (Boolean.TRUE.equals(read(bean, "logprobs"))) {
-            int top = read(bean, "topLogprobs") instanceof Integer asked ? asked : 0;
-            sampling = sampling.logprobs(Math.clamp(top, 0, Sampling.MAX_LOGPROBS));
+        if (read(bean, "extraBody") instanceof Map<?, ?> extra) {
+            extra.forEach((name, value) -> parameters.put(String.valueOf(name), value));
         }
-        try {
-            return new Request(sampling, Json.of(parameters), null);
-        } catch (Refusal refusal) {
-            throw new NotReleasedException(refusal.denied(), refusal);
-        }
+        return parameters.build();
     }
 
     private static @Nullable Object read(BeanWrapper bean, String property) {

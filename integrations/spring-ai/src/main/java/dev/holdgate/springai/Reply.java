@@ -2,7 +2,6 @@ package dev.holdgate.springai;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.Egress;
 import dev.holdgate.Generation.FinishReason;
@@ -118,7 +117,8 @@ final class Reply implements AutoCloseable {
     }
 
     private Chunk screen(ChatResponse raw) {
-        answer.countTokens(outputTokens(raw.getMetadata().getUsage()));
+        Usage usage = raw.getMetadata().getUsage();
+        answer.countUsage(usage.getPromptTokens(), usage.getCompletionTokens(), usage.getTotalTokens());
         List<Draft> drafts = Draft.of(raw.getResults());
         for (Draft draft : drafts) {
             draft.pieces(this::soFar).forEach((channel, piece) -> write(draft, channel, piece));
@@ -129,13 +129,6 @@ final class Reply implements AutoCloseable {
         }
         latestMetadata = raw.getMetadata();
         return new Chunk(drafts, latestMetadata);
-    }
-
-    /** Gemini counts thinking in the total only. */
-    private static long outputTokens(Usage usage) {
-        long prompt = requireNonNullElse(usage.getPromptTokens(), 0);
-        long completion = requireNonNullElse(usage.getCompletionTokens(), 0);
-        return prompt == 0 ? completion : Math.max(completion, requireNonNullElse(usage.getTotalTokens(), 0) - prompt);
     }
 
     private StringBuilder soFar(Channel channel) {
@@ -217,6 +210,10 @@ final class Reply implements AutoCloseable {
                 PlainMetadata.of(chunk.metadata)
                         .keyValue(AnswerOutcome.KEY, outcome)
                         .build());
+    }
+
+    void fail(Throwable failure) {
+        answer.fail(failure);
     }
 
     void whenCut(Runnable listener) {

@@ -10,6 +10,7 @@ import dev.holdgate.Retry;
 import dev.holdgate.ped.Revocation;
 import dev.holdgate.testkit.Script;
 import dev.holdgate.testkit.Site;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.model.ChatModel;
 import org.springframework.ai.chat.model.ChatResponse;
@@ -99,6 +101,17 @@ class AnswerActTest extends WithProviders {
                                 .content())
                         .reason())
                 .contains("logit_bias");
+        for (OpenAiChatOptions.Builder forcing : List.of(
+                asking.mutate().presencePenalty(-2.0),
+                asking.mutate().outputSchema("{}"),
+                asking.mutate().extraBody(Map.of("repetition_penalty", 0.5)))) {
+            assertThat(Site.denial(() -> client.prompt("Well?")
+                                    .options(forcing)
+                                    .call()
+                                    .content())
+                            .code())
+                    .isEqualTo(Code.PRECISION_MISMATCH);
+        }
     }
 
     @ParameterizedTest
@@ -171,5 +184,30 @@ class AnswerActTest extends WithProviders {
                         .doOnNext(seen::add)::blockLast)
                 .isInstanceOf(RuntimeException.class);
         assertThat(String.join("", seen)).doesNotContain("123");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aProvidersFailureIsLoggedByItsClassAlone(boolean streamed) throws IOException {
+        RuntimeException failure = streamed ? new ArithmeticException("CANARY") : new ArrayStoreException("CANARY");
+        ChatModel model = governed("open").chat(new ChatModel() {
+            @Override
+            public ChatResponse call(Prompt prompt) {
+                throw failure;
+            }
+
+            @Override
+            public Flux<ChatResponse> stream(Prompt prompt) {
+                return Flux.error(failure);
+            }
+        });
+
+        assertThatThrownBy(() -> ask(ChatClient.create(model), streamed)).isSameAs(failure);
+
+        site.awaitIdle();
+        site.ped().checkpoint();
+        assertThat(site.stored())
+                .contains("the provider failed: " + failure.getClass().getName())
+                .doesNotContain("CANARY");
     }
 }

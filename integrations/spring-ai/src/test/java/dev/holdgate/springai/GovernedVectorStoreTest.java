@@ -8,6 +8,7 @@ import dev.holdgate.ped.Revocation;
 import dev.holdgate.testkit.Site;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.ai.document.Document;
@@ -59,14 +60,21 @@ class GovernedVectorStoreTest extends WithProviders {
         EmbeddingModel model =
                 embeddings(Governed.by(site.egress(), intent("open").tenant("gone")));
 
-        assertThat(List.<Site.Attempt>of(() -> model.embed("a"), () -> model.embed(new Document("a"))))
+        assertThat(List.<Site.Attempt>of(
+                        () -> model.embed("a"), () -> model.embed(new Document("a")), model::dimensions))
                 .allSatisfy(embed -> assertThat(Site.denial(embed).code()).isEqualTo(Code.REVOCATION_STATE_MISMATCH));
         assertThat(requests()).isEmpty();
     }
 
     @Test
     void aStoreLearnsTheDimensionsAsItStartsThoughNoRuleAllowsThatIntent() {
-        assertThat(embeddings(Governed.by(site.egress(), Intent.to("app"))).dimensions())
-                .isEqualTo(3);
+        AtomicReference<Intent> intent = new AtomicReference<>(Intent.to("app"));
+        EmbeddingModel model = embeddings(Governed.by(site.egress(), intent::get));
+
+        assertThat(List.of(model.dimensions(), model.dimensions())).containsOnly(3);
+        assertThat(requests()).hasSize(1);
+
+        intent.set(intent("short"));
+        assertThat(model.dimensions()).isEqualTo(2);
     }
 }

@@ -27,7 +27,10 @@ import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
 import org.springframework.ai.chat.client.advisor.api.AdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.BaseAdvisor;
 import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.model.ChatModel;
+import org.springframework.ai.chat.model.ChatResponse;
+import org.springframework.ai.chat.model.Generation;
 import org.springframework.ai.embedding.EmbeddingModel;
 import org.springframework.ai.openai.OpenAiEmbeddingModel;
 import org.springframework.ai.openai.OpenAiEmbeddingOptions;
@@ -144,7 +147,7 @@ class IntentTest extends WithProviders {
     @Test
     void aRequestMayBringItsOwnIntentAndThenTheSupplierCountsForNothing() {
         chat(client, "1")
-                .advisors(a -> a.param(Governed.INTENT, of("a").request("trace-1")))
+                .toolContext(Map.of(Governed.INTENT, of("a").request("trace-1")))
                 .call()
                 .content();
         chat(client, "2").toolContext(Map.of(Governed.INTENT, of("b"))).stream()
@@ -163,6 +166,27 @@ class IntentTest extends WithProviders {
                         .call()
                         .content())
                 .hasMessageContaining("must be an Intent");
+    }
+
+    @Test
+    void theToolContextBringsTheIntentToEveryKindOfClientAndAnAdvisorsParameterIsRefused() {
+        ChatModel withoutTools = _ -> new ChatResponse(List.of(new Generation(new AssistantMessage("Hi"))));
+        for (ChatClient each : List.of(
+                ChatClient.create(governed.chatForAnyClient(bare(Provider.OPENAI))),
+                GovernedChatClient.builder(governed, withoutTools).build())) {
+            each.prompt("Well?")
+                    .tools(tools)
+                    .toolContext(Map.of(Governed.INTENT, of("a")))
+                    .call()
+                    .content();
+        }
+
+        assertThat(tenantsByRequest(4)).containsExactlyInAnyOrder("a a a", "a");
+        assertThatThrownBy(() -> client.prompt("Well?")
+                        .advisors(a -> a.param(Governed.INTENT, of("a")))
+                        .call()
+                        .content())
+                .hasMessageContaining("toolContext");
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.holdgate.springai;
 import static dev.holdgate.testkit.ChatPolicy.SECRET;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdgate.ped.internal.audit.Audit;
 import dev.holdgate.testkit.Script;
 import dev.holdgate.testkit.Site;
 import java.util.ArrayList;
@@ -13,9 +14,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.ai.chat.client.ChatClient;
+import org.springframework.ai.chat.model.ChatResponse;
 import org.springframework.ai.chat.model.ToolContext;
 import org.springframework.ai.tool.ToolCallback;
 import org.springframework.ai.tool.function.FunctionToolCallback;
+import org.springframework.ai.tool.metadata.ToolMetadata;
 
 class ToolLoopTest extends WithProviders {
     private static final Script DONE = new Script().text("Done");
@@ -77,6 +80,38 @@ class ToolLoopTest extends WithProviders {
         assertThat(memory.get("chat").toString()).doesNotContain(SECRET);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void whatAToolReturnsOrThrowsDirectlyLeadsToItsOwnAct(boolean streamed) {
+        for (boolean fail : List.of(false, true)) {
+            server.willSay(new Script().tool("lookup", "{\"fail\":" + fail + "}"));
+
+            ChatResponse direct =
+                    ask(client(Provider.OPENAI, "redact"), streamed).getLast();
+
+            assertThat(Governed.outcome(direct).join().id()).isEqualTo(lastActId());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{\"fail\":false}", "{\"fail\":1}", "{\"note\":\"" + SECRET + "\"}"})
+    void aToolThatReturnsDirectlyAndMayNotRunIsADenial(String arguments) {
+        ToolCallback unknown = FunctionToolCallback.builder("unknown", (Map<String, Object> _) -> tools.wipe())
+                .inputType(Map.class)
+                .inputSchema("{\"properties\":{\"fail\":{\"type\":\"boolean\"}}}")
+                .toolMetadata(ToolMetadata.builder().returnDirect(true).build())
+                .build();
+        server.willSay(new Script().tool("unknown", arguments));
+
+        Site.denial(() -> client(Provider.OPENAI, "redact")
+                .prompt("Well?")
+                .tools(unknown)
+                .call()
+                .content());
+
+        assertThat(tools.ran).isEmpty();
+    }
+
     @Test
     void aToolGetsTheApplicationsContextAndNothingOfHoldgates() {
         List<Map<String, Object>> contexts = new ArrayList<>();
@@ -113,5 +148,13 @@ class ToolLoopTest extends WithProviders {
                 .tool(FunctionToolCallback.builder("now", () -> "noon").build());
 
         assertThat(now.call("null")).contains("noon");
+    }
+
+    private String lastActId() {
+        site.ped().checkpoint();
+        List<String> ids = new ArrayList<>();
+        var _ = Audit.of(site.directory().resolve("state"))
+                .list(act -> ids.add(act.descriptor().id().toString()));
+        return ids.getLast();
     }
 }

@@ -53,6 +53,7 @@ abstract class WithProviders {
               - {name: deny, effect: allow, class: DATA_EXPORT, to: app, purpose: deny, durability: process, content: {detect: us_ssn, action: deny}}
               - {name: thoughts, effect: allow, class: DATA_EXPORT, to: app, purpose: thoughts, content: {detect: us_ssn, action: redact, in: thinking}}
               - {name: metered, effect: allow, class: DATA_EXPORT, to: app, purpose: metered, budget: {tokens: 100, per: tenant, window: 1h}}
+              - {name: short, effect: allow, class: ACCELERATOR_EGRESS, to: app, purpose: short, dtype: F32, precision: {first_n: 2, otherwise: reduce}}
               - {name: cool, effect: allow, class: DATA_EXPORT, to: app, purpose: cool, when: args.temperature <= 1.0}
               - {name: tools, effect: allow, class: TOOL_INVOKE, tool: [note, now, grant, lookup], durability: process}
               - {name: no-admins, effect: deny, class: TOOL_INVOKE, tool: grant, when: args.role == "ADMIN"}

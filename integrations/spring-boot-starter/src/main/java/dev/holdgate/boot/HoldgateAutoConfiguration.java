@@ -20,6 +20,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -73,6 +74,9 @@ public final class HoldgateAutoConfiguration {
         if (path == null || path.isBlank()) {
             throw new IllegalStateException("Holdgate is enabled, but holdgate." + name
                     + " is not set. Give it a path, or set holdgate.enabled=false.");
+        } else if (path.startsWith("classpath:") || path.startsWith("classpath*:")) {
+            throw new IllegalStateException(
+                    "holdgate." + name + " does not support classpath: locations. Give it a path in the file system.");
         }
         return Path.of(path);
     }
@@ -98,6 +102,11 @@ public final class HoldgateAutoConfiguration {
             case CUDA -> Backends.cuda(properties.device(), limits);
             case EMULATED -> Backends.emulated(limits);
         };
+    }
+
+    @Bean
+    static ConfigurationPropertiesBindHandlerAdvisor holdgateRequiresUnits() {
+        return UnitRequired::new;
     }
 
     /** A bad policy must stop the start even where beans are made lazily. */

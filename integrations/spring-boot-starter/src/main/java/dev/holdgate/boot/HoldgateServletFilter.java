@@ -36,6 +36,7 @@ final class HoldgateServletFilter extends OncePerRequestFilter {
             if (problem == null || response.isCommitted()) {
                 throw failure;
             }
+            problem.logUnlessAnAct();
             send(problem, response);
         } finally {
             RequestScope.enter(outer);

@@ -22,6 +22,7 @@ record HoldgateWebFilter(ReactiveIntents intents) implements WebFilter {
         if (problem == null || response.isCommitted()) {
             return Mono.error(failure);
         }
+        problem.logUnlessAnAct();
         response.setStatusCode(problem.status());
         response.getHeaders().clearContentHeaders();
         response.getHeaders().setAll(problem.headers());

@@ -53,6 +53,8 @@ final class LangChain4jBeans implements Framework {
         intents.requireDestination();
         beans.getBean(ContextPropagation.class).enable();
         return Governed.by(beans.getBean(Egress.class), intents::hereUnlessInReactor)
+                .preferring(intents::certain)
+                .asDefault()
                 .except(thing -> thing instanceof String tool ? tools.contains(tool) : leftOut.contains(thing));
     }
 

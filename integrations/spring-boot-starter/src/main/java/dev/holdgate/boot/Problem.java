@@ -51,6 +51,14 @@ record Problem(HttpStatus status, String detail, @Nullable Denied denied) {
         return new Problem(status, denied.outward(), denied);
     }
 
+    /** A request that was refused before it had an intent is no act, so its reason would otherwise be nowhere. */
+    void logUnlessAnAct() {
+        if (denied != null && denied.id().isEmpty()) {
+            System.getLogger(Problem.class.getName())
+                    .log(System.Logger.Level.WARNING, "Holdgate refused a request: " + denied);
+        }
+    }
+
     Map<String, String> headers() {
         Map<String, String> headers = new HashMap<>();
         headers.put(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_PROBLEM_JSON_VALUE);

@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Works out a request's intent from the properties, the claim, the customizer and the trace. Any thread may call.
  *
- * <p>Where the application says how to find a tenant and a thread cannot tell which request it serves, the act is denied.
- * With no tenant, it would escape that tenant's revocation and budgets.
+ * <p>Where the application says how to find a tenant, an act is denied on a thread that may have another request's. On a
+ * thread that has none, such as a pool's or a scheduled job's, the tenant is absent. Such an act escapes every tenant's
+ * revocation and budgets, so only a policy that demands a tenant stops it.
  *
  * @param base has the destination and the purpose, and throws if the destination is not known
  * @param reactive whether there is a {@link ReactiveIntentCustomizer}
@@ -62,16 +63,13 @@ record RequestIntents(
 
     /** Is {@link #here} for a thread that may be running one of Reactor's operators, which any request's data can drive. */
     Intent hereUnlessInReactor() {
-        return certain().orElseGet(() -> {
-            if (StackWalker.getInstance()
-                    .walk(frames ->
-                            frames.anyMatch(frame -> frame.getClassName().startsWith("reactor.core.")))) {
-                throw unknown(
-                        "this thread runs one of Reactor's operators, and may have another request's tenant",
-                        "Call it before the pipeline, or leave spring.reactor.context-propagation at auto.");
-            }
-            return here();
-        });
+        if (StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(frame -> frame.getClassName().startsWith("reactor.core.")))) {
+            throw unknown(
+                    "this thread runs one of Reactor's operators, and may have another request's tenant",
+                    "Call it before the pipeline, or leave spring.reactor.context-propagation at auto.");
+        }
+        return here();
     }
 
     private Intent fromThread(Intent start, boolean servesRequest) {

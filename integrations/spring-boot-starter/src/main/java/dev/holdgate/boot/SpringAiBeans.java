@@ -74,6 +74,7 @@ final class SpringAiBeans implements Framework {
                         intents::here,
                         beans.getBean(ReactiveIntents.class).ofStream())
                 .preferring(intents::certain)
+                .asDefault()
                 .exceptTools(tool -> tools.contains(tool.getToolDefinition().name()) || isLeftOut(tool));
     }
 

@@ -18,6 +18,8 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -111,6 +113,16 @@ class HoldgateAutoConfigurationTest {
         assertThatThrownBy(() -> start(policy, "holdgate.enabled=ture"))
                 .rootCause()
                 .hasMessageContaining("ture");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "holdgate.delivery-timeout=${seconds:5}, holdgate.delivery-timeout has no unit",
+        "holdgate.pool-capacity=512, holdgate.pool-capacity has no unit",
+        "holdgate.policy=classpath:policy.yaml, does not support classpath:"
+    })
+    void aValueThatWouldBeMisreadStopsTheStart(String property, String why) {
+        assertThatThrownBy(() -> start(property)).rootCause().hasMessageContaining(why);
     }
 
     @Test

@@ -17,6 +17,7 @@ import dev.langchain4j.model.embedding.EmbeddingModel;
 import dev.langchain4j.model.openai.OpenAiChatModel;
 import dev.langchain4j.model.openai.OpenAiEmbeddingModel;
 import dev.langchain4j.model.openai.OpenAiStreamingChatModel;
+import dev.langchain4j.rag.content.retriever.EmbeddingStoreContentRetriever;
 import dev.langchain4j.service.AiServices;
 import dev.langchain4j.service.TokenStream;
 import dev.langchain4j.store.embedding.EmbeddingStore;
@@ -89,12 +90,22 @@ class LangChain4jBeansTest extends Applications {
 
     private void models(GenericApplicationContext beans) {
         beans.registerBean("model", OpenAiChatModel.class, this::bareModel);
-        beans.registerBean(
-                StreamingChatModel.class,
-                () -> OpenAiStreamingChatModel.builder()
-                        .baseUrl(provider.url())
-                        .apiKey("key")
-                        .build());
+        beans.registerBean(StreamingChatModel.class, this::bareStreaming);
+    }
+
+    private StreamingChatModel bareStreaming() {
+        return OpenAiStreamingChatModel.builder()
+                .baseUrl(provider.url())
+                .apiKey("key")
+                .build();
+    }
+
+    private EmbeddingModel bareEmbeddings() {
+        return OpenAiEmbeddingModel.builder()
+                .baseUrl(provider.url())
+                .apiKey("key")
+                .modelName("any")
+                .build();
     }
 
     private Assistant service(ChatModel model, StreamingChatModel streaming) {
@@ -150,6 +161,18 @@ class LangChain4jBeansTest extends Applications {
 
         assertThat(till.made).isEmpty();
         acts().assertReleased(4).assertDenied(2);
+
+        Governed own =
+                Governed.by(context.getBean(Egress.class), Intent.to("app").tenant("own"));
+        for (Assistant assistant : List.of(
+                own.service(context.getBean("own", Assistant.class)),
+                own.service(context.getBean("declared", Assistant.class)),
+                service(own.chat(context.getBean(ChatModel.class)), null))) {
+            assistant.chat("1");
+        }
+        whole(service(null, own.streamingChat(context.getBean(StreamingChatModel.class))).stream("1"));
+
+        acts().assertCount(18).ofTenant("own").assertReleased(12);
     }
 
     @Test
@@ -157,13 +180,7 @@ class LangChain4jBeansTest extends Applications {
     void embeddingsAndStoresAreGoverned() {
         start(
                 beans -> {
-                    beans.registerBean(
-                            EmbeddingModel.class,
-                            () -> OpenAiEmbeddingModel.builder()
-                                    .baseUrl(provider.url())
-                                    .apiKey("key")
-                                    .modelName("any")
-                                    .build());
+                    beans.registerBean(EmbeddingModel.class, this::bareEmbeddings);
                     beans.registerBean("notes", InMemoryEmbeddingStore.class, () -> new InMemoryEmbeddingStore<>());
                 },
                 CLAIM);
@@ -175,6 +192,31 @@ class LangChain4jBeansTest extends Applications {
 
         assertThat(notes.size()).isEqualTo(1);
         assertThat(summary()).containsExactly("ACCELERATOR_EGRESS acme", "MEMORY_WRITE acme", "MEMORY_WRITE acme");
+    }
+
+    @Test
+    void anIntentThatIsTheSameForAllIsKnownInACallbackAndInAStreamsRetriever() {
+        start(beans -> {
+            models(beans);
+            beans.registerBean(EmbeddingModel.class, this::bareEmbeddings);
+        });
+        Assistant assistant = AiServices.builder(Assistant.class)
+                .streamingChatModel(bareStreaming())
+                .contentRetriever(new EmbeddingStoreContentRetriever(
+                        new InMemoryEmbeddingStore<>(), context.getBean(EmbeddingModel.class)))
+                .build();
+        CompletableFuture<String> next = new CompletableFuture<>();
+
+        whole(assistant.stream("Hi"));
+        service(null, context.getBean(StreamingChatModel.class)).stream("Hi")
+                .onPartialResponse(_ -> {})
+                .onCompleteResponse(
+                        _ -> next.complete(context.getBean(ChatModel.class).chat("And?")))
+                .onError(next::completeExceptionally)
+                .start();
+
+        assertThat(next.join()).isEqualTo(StubModel.SCREENED);
+        assertThat(summary()).containsExactly("ACCELERATOR_EGRESS -", "DATA_EXPORT -", "DATA_EXPORT -");
     }
 
     @Test

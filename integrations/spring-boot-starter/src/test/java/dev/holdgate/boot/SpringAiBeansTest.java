@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.springai.Governed;
+import dev.holdgate.springai.GovernedChatClient;
 import dev.holdgate.testkit.Site;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,7 +86,7 @@ class SpringAiBeansTest extends Applications {
         beans.registerBean("model", StubModel.class, StubModel::new);
     }
 
-    private static void store(GenericApplicationContext beans) {
+    static void store(GenericApplicationContext beans) {
         beans.registerBean("embedder", EmbeddingModel.class, Embedder::new);
         beans.registerBean(
                 "notes",
@@ -211,6 +212,12 @@ class SpringAiBeansTest extends Applications {
 
         assertThat(refunds.made).containsExactly(1, 1, 1);
         acts().ofClass("TOOL_INVOKE").assertReleased(3).assertDenied(4);
+
+        Governed own =
+                Governed.by(context.getBean(Egress.class), Intent.to("app").tenant("own"));
+        tools.forEach(tool -> own.tool(tool).call("{\"amount\":2}"));
+
+        acts().ofClass("TOOL_INVOKE").assertCount(10).ofTenant("own").assertReleased(3);
     }
 
     @Test
@@ -251,7 +258,8 @@ class SpringAiBeansTest extends Applications {
         Intent own = Intent.to("app").tenant("own");
         start(beans -> {
             model(beans);
-            beans.registerBean(Governed.class, () -> Governed.by(beans.getBean(Egress.class), own));
+            beans.registerBean(ChatClient.Builder.class, () -> ChatClient.builder(beans.getBean(StubModel.class)));
+            beans.registerBean(Governed.class, () -> Governed.by(beans.getBean(Egress.class), () -> own));
             beans.registerBean(
                     "second",
                     ChatModel.class,
@@ -268,6 +276,27 @@ class SpringAiBeansTest extends Applications {
         context.getBean("second", ChatModel.class).call("Hi");
 
         acts().assertCount(4).ofTenant("own").assertReleased(4);
+
+        ChatModel decorated = governed.chat(context.getBean(StubModel.class));
+        Governed starters = context.getBean("holdgateSpringAi", Governed.class);
+        for (ChatClient client : List.of(
+                GovernedChatClient.requestsOf(governed, context.getBean(ChatClient.Builder.class))
+                        .build(),
+                ChatClient.create(decorated),
+                GovernedChatClient.requestsOf(starters, ChatClient.create(decorated)))) {
+            client.prompt("5").tools(refunds).call().content();
+            streamed(client.prompt("5").tools(refunds));
+        }
+
+        acts().assertCount(22).ofTenant("own").assertReleased(22);
+
+        ChatClient.create(starters.chat(new StubModel()))
+                .prompt("501")
+                .tools(refunds)
+                .call()
+                .content();
+
+        acts().ofClass("TOOL_INVOKE").assertDeniedBy(1, "refunds");
     }
 
     @Test

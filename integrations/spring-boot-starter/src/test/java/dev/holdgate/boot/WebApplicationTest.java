@@ -1,5 +1,6 @@
 package dev.holdgate.boot;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +14,7 @@ import dev.holdgate.ped.Revocation;
 import dev.holdgate.ped.internal.audit.ActReport;
 import dev.holdgate.testkit.Script;
 import dev.holdgate.testkit.ScriptedProvider;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.util.LinkedHashMap;
@@ -20,6 +22,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -102,6 +108,7 @@ class WebApplicationTest extends Applications {
         memoryHasOnlyWhatWasReleased();
         aRequestOnASharedThreadKeepsItsTenant();
         aRevokedTenantGets403AndNeverReachesTheProvider();
+        aMalformedClaimIsInTheApplicationsLog();
         aSpentBudgetGets429();
         aStreamThatIsCutAfterItsStartIsBrokenOff();
         assertThat(greet("stream", "guest").statusCode()).isEqualTo(stack == WebApplicationType.REACTIVE ? 200 : 403);
@@ -164,6 +171,24 @@ class WebApplicationTest extends Applications {
             problem(greet(route, " malformed"), 403);
         }
         assertThat(provider.requests()).hasSize(asked);
+    }
+
+    private void aMalformedClaimIsInTheApplicationsLog() {
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        StreamHandler handler = new StreamHandler(log, new SimpleFormatter());
+        Logger logger = Logger.getLogger(Problem.class.getName());
+        logger.setLevel(Level.WARNING);
+        logger.addHandler(handler);
+
+        greet("stream", " malformed");
+        greet("stream", "stranger");
+
+        logger.removeHandler(handler);
+        handler.close();
+        assertThat(log.toString(UTF_8))
+                .containsOnlyOnce("Holdgate refused")
+                .contains("the claim 'org'")
+                .doesNotContain("malformed");
     }
 
     private void aSpentBudgetGets429() throws Exception {
