@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One request to a model server, whose answer's body it reads. One thread reads, and any may close. */
 final class ModelCall extends InputStream {
-    private static final int BUFFER_BYTES = 8192;
+    private static final String NOT_HTTP = "its answer is not HTTP";
+private static final int BUFFER_BYTES = 8192;
     private static final int MAX_HEAD_BYTES = 16 << 10;
 
     /** How much a server may send that adds nothing to its answer, such as comments or empty events. */
@@ -131,7 +132,13 @@ final class ModelCall extends InputStream {
     }
 
     private void parse() throws IOException {
-        boolean paused = parser.parseNext(received);
+        boolean paused = false;
+        try {
+            paused = parser.parseNext(received);
+        } catch (AssertionError _) {
+            // With assertions on, Jetty trips over one of its own while it reports some malformed answers.
+            response.failure = NOT_HTTP;
+        }
         if (response.failure != null) {
             throw new BadAnswerException(response.failure);
         }
@@ -240,7 +247,7 @@ final class ModelCall extends InputStream {
 
         @Override
         public void badMessage(HttpException why) {
-            failure = "its answer is not HTTP";
+            failure = NOT_HTTP;
         }
     }
 }
