@@ -166,7 +166,7 @@ public final class AnswerScreen implements TextScreen {
                     .filter(found -> found.denial() != null)
                     .toList();
         }
-        matched.forEach(found -> count(found.counts()));
+        matched.forEach(found -> found.counts().forEach((name, number) -> matches.merge(name, number, Long::sum)));
         call = matched.isEmpty() ? parts : List.of();
         for (Screening found : matched) {
             if (found.matches().isEmpty() || found.matches().stream().anyMatch(this::denies)) {
@@ -254,11 +254,10 @@ public final class AnswerScreen implements TextScreen {
 
     @Override
     public Map<String, Long> close() {
-        texts.values().forEach(text -> count(text.close()));
-        return matches;
+        Map<String, Long> all = new HashMap<>(matches);
+        texts.values().forEach(text -> text.close().forEach((name, number) -> all.merge(name, number, Long::sum)));
+        return all;
     }
 
-    private void count(Map<String, Long> found) {
-        found.forEach((name, number) -> matches.merge(name, number, Long::sum));
-    }
+
 }

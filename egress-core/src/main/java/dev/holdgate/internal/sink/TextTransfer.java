@@ -244,8 +244,9 @@ public final class TextTransfer {
     }
 
     private void end() {
-        ended = true;
+        // If this runs out of memory, the stream is still open, and so is ended again.
         permit.content.count(screen.close());
+        ended = true;
         try {
             if (allowance != null) {
                 allowance.settle(null, StreamMeter.NONE);
