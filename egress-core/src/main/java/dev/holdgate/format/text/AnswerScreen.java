@@ -258,6 +258,4 @@ public final class AnswerScreen implements TextScreen {
         texts.values().forEach(text -> text.close().forEach((name, number) -> all.merge(name, number, Long::sum)));
         return all;
     }
-
-
 }

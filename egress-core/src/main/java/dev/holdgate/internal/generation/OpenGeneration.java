@@ -17,7 +17,6 @@ import dev.holdgate.internal.sink.TextTransfer;
 import dev.holdgate.internal.sink.TokenAllowance;
 import dev.holdgate.internal.stream.TextWriter;
 import dev.holdgate.spi.backend.Samples;
-import dev.holdgate.spi.backend.Samples.RowPermit;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;

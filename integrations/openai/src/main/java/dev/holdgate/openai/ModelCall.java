@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** One request to a model server, whose answer's body it reads. One thread reads, and any may close. */
 final class ModelCall extends InputStream {
     private static final String NOT_HTTP = "its answer is not HTTP";
-private static final int BUFFER_BYTES = 8192;
+    private static final int BUFFER_BYTES = 8192;
     private static final int MAX_HEAD_BYTES = 16 << 10;
 
     /** How much a server may send that adds nothing to its answer, such as comments or empty events. */

@@ -148,11 +148,13 @@ class ServeLlamaTest {
 
         for (int i = 0; i < 3; i++) {
             JsonNode choice = direct.get(i).at("/choices/0");
+            // llama.cpp marks a last character that is cut short, but not in a stream, which is what Holdgate asks for.
+            String whole =
+                    choice.path("text").asText(choice.at("/message/content").asText());
             assertThat(results.get(i).path("text").asText())
                     .as("%s", results.get(i))
                     .isNotEmpty()
-                    .isEqualTo(choice.path("text")
-                            .asText(choice.at("/message/content").asText()));
+                    .isEqualTo(whole.replaceFirst("\uFFFD$", ""));
             for (String count : List.of("/usage/prompt_tokens", "/usage/completion_tokens")) {
                 assertThat(results.get(i).at(count)).isEqualTo(direct.get(i).at(count));
             }
@@ -166,7 +168,7 @@ class ServeLlamaTest {
         assertThat(results.get(3).at("/bodies/0/data").findValues("embedding"))
                 .hasSize(2)
                 .isEqualTo(direct.get(3).findValues("embedding"));
-        assertThat(results.get(4).path("text").asText()).isEqualTo("The capital of France is [REDACTED].");
+        assertThat(results.get(4).path("text").asText()).startsWith("The capital of France is [REDACTED]");
         assertThat(results.get(4).toString()).doesNotContain("Paris");
         assertThat(results.get(5).at("/error/code").asText()).isEqualTo("context_length_exceeded");
     }

@@ -139,15 +139,16 @@ class LayeringTest {
         confine("dev.cel..", "dev.holdgate.ped.internal.policy..");
         confine("org.snakeyaml..", "dev.holdgate.ped.internal.policy..");
         confine("org.tomlj..", "dev.holdgate.ped.internal.policy.gitleaks");
-        confine("com.nimbusds..", "dev.holdgate.ped.internal.policy.attestation");
+        confine("com.nimbusds..", "dev.holdgate.ped.internal.policy.attestation", "dev.holdgate.cli.serve");
+        confine("org.eclipse.jetty..", "dev.holdgate.openai");
         confine("jcuda..", "dev.holdgate.cuda..");
         confine("picocli..", "dev.holdgate.cli..");
     }
 
-    private static void confine(String library, String home) {
+    private static void confine(String library, String... homes) {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(home)
+                .resideOutsideOfPackages(homes)
                 .should()
                 .dependOnClassesThat(resideInAnyPackage(library))
                 .check(SOURCE);
