@@ -161,9 +161,9 @@ class MiniLmTest {
                 .as("the count sees the copy that the Java API makes")
                 .isGreaterThanOrEqualTo(exact.remaining());
 
-        long allocatedBytes = 0;
-        // The first round loads classes.
-        for (int round = 0; round < 2; round++) {
+        long allocatedBytes = Long.MAX_VALUE;
+        // A copy would be made in every round. The first also loads classes, and in another the log may be signed.
+        for (int round = 0; round < 4; round++) {
             try (Client client = new Client(exact.remaining() / Float.BYTES)) {
                 start = threads.getTotalThreadAllocatedBytes();
                 governed.run(inputs, Map.of("last_hidden_state", client.as("internal")))
@@ -171,7 +171,7 @@ class MiniLmTest {
                         .release()
                         .join()
                         .orElseThrow();
-                allocatedBytes = threads.getTotalThreadAllocatedBytes() - start;
+                allocatedBytes = Math.min(allocatedBytes, threads.getTotalThreadAllocatedBytes() - start);
                 assertThat(client.received().mismatch(exact)).isEqualTo(-1);
             }
         }
