@@ -31,6 +31,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -161,21 +162,33 @@ class MiniLmTest {
                 .as("the count sees the copy that the Java API makes")
                 .isGreaterThanOrEqualTo(exact.remaining());
 
-        long allocatedBytes = Long.MAX_VALUE;
-        // A copy would be made in every round. The first also loads classes, and in another the log may be signed.
-        for (int round = 0; round < 4; round++) {
+        long allocatedBytes = 0;
+        // The first round loads classes.
+        for (int round = 0; round < 2; round++) {
             try (Client client = new Client(exact.remaining() / Float.BYTES)) {
-                start = threads.getTotalThreadAllocatedBytes();
+                start = allocatedOutsideTheLog(threads);
                 governed.run(inputs, Map.of("last_hidden_state", client.as("internal")))
                         .get("last_hidden_state")
                         .release()
                         .join()
                         .orElseThrow();
-                allocatedBytes = Math.min(allocatedBytes, threads.getTotalThreadAllocatedBytes() - start);
+                allocatedBytes = allocatedOutsideTheLog(threads) - start;
                 assertThat(client.received().mismatch(exact)).isEqualTo(-1);
             }
         }
-        assertThat(allocatedBytes).as("by all threads, from run to socket").isLessThan(exact.remaining() / 8);
+        assertThat(allocatedBytes)
+                .as("by all other threads, from run to socket")
+                .isLessThan(exact.remaining() / 8);
+    }
+
+    /** The thread that signs the log is given no output, and what it allocates grows with how long the model takes. */
+    private static long allocatedOutsideTheLog(ThreadMXBean threads) {
+        long[] signers = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().equals("holdgate-log-seal"))
+                .mapToLong(Thread::threadId)
+                .toArray();
+        long theirs = Arrays.stream(threads.getThreadAllocatedBytes(signers)).sum();
+        return threads.getTotalThreadAllocatedBytes() - theirs;
     }
 
     private static Map<String, OnnxTensor> tokenise(List<String> texts) throws OrtException {
