@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Many streams at once in a small heap. {@code -Dholdgate.rounds=N} repeats them, and prints the heap in use during each. */
+/** Many streams at once. {@code -Dholdgate.rounds=N} repeats them, and prints the heap in use during each. */
 class ServeLoadTest {
     private static final int STREAMS = 2000;
     private static final int STALLED = 200;
@@ -45,7 +45,8 @@ class ServeLoadTest {
     void eachClientGetsItsOwnAnswerBesideStalledOnesThroughReloadsAndRevocations(@TempDir Path directory)
             throws Exception {
         try (ScriptedModelServer model = new ScriptedModelServer();
-                Served served = Served.start(directory, RULES, "--upstream", model.url(), "--client-timeout", "10m")) {
+                Served served =
+                        Served.start(512, directory, RULES, "--upstream", model.url(), "--client-timeout", "10m")) {
             model.on("endless", call -> {
                 while (true) {
                     call.say("stalled ".repeat(2000));

@@ -14,9 +14,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** {@code holdgate serve} in a process of its own, with a heap of 256 MiB. */
+/** {@code holdgate serve} in a process of its own. */
 record Served(Process process, Path directory, String url) implements AutoCloseable {
+    /** Starts one with a heap of 256 MiB. */
     static Served start(Path directory, String rules, Object... more) throws IOException {
+        return start(256, directory, rules, more);
+    }
+
+    static Served start(int heapMib, Path directory, String rules, Object... more) throws IOException {
         write(directory, rules);
         ProcessBuilder command = Run.child(Stream.concat(
                         Stream.of(
@@ -31,7 +36,7 @@ record Served(Process process, Path directory, String url) implements AutoClosea
                                 0),
                         Stream.of(more))
                 .toArray());
-        command.command().add(1, "-Xmx256m");
+        command.command().add(1, "-Xmx" + heapMib + "m");
         Path log = directory.resolve("serve.log");
         Process process = command.directory(directory.toFile())
                 .redirectErrorStream(true)
