@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Compiles and runs the examples of a page, exactly as they are printed there. */
 public final class DocExamples {
@@ -20,11 +21,26 @@ public final class DocExamples {
 
     private DocExamples() {}
 
-    /** Returns the fenced blocks in one language, in order. The page's path starts at the repository's root. */
+    /**
+     * Returns a page's text. Its path starts at the repository's root, and {@code docs/text.md#Patterns} names the one
+     * section under the heading {@code ## Patterns}.
+     */
+    public static String text(String page) throws IOException {
+        String[] parts = page.split("#", 2);
+        String text = Files.readString(Path.of(System.getProperty("holdgate.root"), parts[0]));
+        if (parts.length == 1) {
+            return text;
+        }
+        return Stream.of(text.split("\n## "))
+                .filter(section -> section.startsWith(parts[1] + "\n"))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("there is no " + page));
+    }
+
+    /** Returns the fenced blocks in one language of a page or a section, in order. */
     public static List<String> blocks(String page, String language) throws IOException {
-        String text = Files.readString(Path.of(System.getProperty("holdgate.root"), page));
         return Pattern.compile("(?ms)^```" + language + "\n(.*?)^```$")
-                .matcher(text)
+                .matcher(text(page))
                 .results()
                 .map(block -> block.group(1))
                 .toList();

@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
@@ -23,13 +22,12 @@ public final class Guide {
      * @param members what the blocks take for granted, besides an {@code egress}
      */
     public static void compile(String page, String packages, String members, Path scratch) throws IOException {
-        String text = Files.readString(Path.of(System.getProperty("holdgate.root"), page));
         StringBuilder source =
                 new StringBuilder("import module java.base; import dev.holdgate.*; import dev.holdgate.ped.*;\n");
         Stream.of(packages.split(" "))
                 .forEach(name -> source.append("import ").append(name).append(".*;\n"));
         source.append("class Example { Egress egress; ").append(members);
-        List<String> blocks = blocks(text, "java");
+        List<String> blocks = DocExamples.blocks(page, "java");
         for (int i = 0; i < blocks.size(); i++) {
             source.append("\nvoid block")
                     .append(i)
@@ -43,18 +41,10 @@ public final class Guide {
                 || ToolProvider.getSystemJavaCompiler().run(null, errors, errors, "-proc:none", file.toString()) != 0) {
             throw new AssertionError(page + " has no example that compiles: " + errors.toString(UTF_8));
         }
-        for (String policy : blocks(text, "yaml")) {
+        for (String policy : DocExamples.blocks(page, "yaml")) {
             if (policy.startsWith("version:")) {
                 var _ = Policy.load(Files.writeString(scratch.resolve("guide.yaml"), policy));
             }
         }
-    }
-
-    private static List<String> blocks(String text, String language) {
-        return Pattern.compile("(?ms)^```" + language + "\n(.*?)^```$")
-                .matcher(text)
-                .results()
-                .map(block -> block.group(1))
-                .toList();
     }
 }
