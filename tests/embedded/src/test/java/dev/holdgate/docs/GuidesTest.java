@@ -18,7 +18,9 @@ class GuidesTest {
 
     @Test
     void onlyTheTrustedSourceIsReleased() throws Exception {
-        assertThat(DocExamples.run("docs/circumstances.md", directory)).isEqualTo("released\nEF-053\n");
+        String section = "docs/policy.md#Provenance and delegation";
+
+        assertThat(DocExamples.run(section, directory)).isEqualTo("released\nEF-053\n");
     }
 
     @Test
