@@ -32,7 +32,14 @@ public final class Invocation<T extends @Nullable Object> implements Action {
         this.notStarted = notStarted;
     }
 
-    /** Returns the effect's result, or throws {@link NotReleasedException}. What the effect throws leaves the act in doubt. */
+    /**
+     * Returns the effect's result, or throws {@link NotReleasedException}. What the effect throws leaves the act in
+     * doubt.
+     *
+     * @param observer describes the call, with all that the effect sends as its arguments. The policy reads those as
+     *     {@code args}, and they are never logged. It runs for the PED and again for the sink, so it must read whatever
+     *     could have changed, and change nothing.
+     */
     public static <T extends @Nullable Object> T perform(
             Gate gate, Intent intent, Call outline, Callable<Call> observer, Callable<T> effect) {
         return Invocation.<T>perform(gate, intent, outline, observer, effect, _ -> false);
