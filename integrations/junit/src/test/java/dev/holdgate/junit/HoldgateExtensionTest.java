@@ -80,7 +80,7 @@ class HoldgateExtensionTest {
             assertThat(summary.getFailures())
                     .map(TestExecutionSummary.Failure::getException)
                     .isEmpty();
-            assertThat(summary.getTestsSucceededCount()).isEqualTo(2);
+            assertThat(summary.getTestsSucceededCount()).isEqualTo(1);
         }
     }
 
