@@ -23,6 +23,9 @@ import org.openjdk.jmh.annotations.State;
 /**
  * A token that says of a payload what Holdgate's authority says of an act. Each side hashes the payload, as the PED's
  * and the sink's measurements do. It has no policy, log, replay check or copy.
+ *
+ * <p>It is Nimbus's HS256, with the 14 claims that authority has. Most of its time goes on Base64 and JSON, so a token
+ * with fewer claims would be a harder baseline.
  */
 @State(Scope.Thread)
 public class Jwt {

@@ -32,7 +32,11 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** The latency of small acts at half of their peak rate: alone, beside a stalled destination, and beside huge acts. */
+/**
+ * The latency of small acts at half of their peak rate: alone, beside a stalled destination, and beside huge acts. Acts
+ * are sent on a fixed schedule and timed from when they were due, so a pause counts against every act that it delays.
+ * A bare hand-off between two threads shows the machine's own tail.
+ */
 @Command(
         name = "latency",
         description = "Percentiles of small acts at half of the peak rate, alone and beside bad neighbours.",
