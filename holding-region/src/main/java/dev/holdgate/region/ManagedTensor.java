@@ -24,6 +24,12 @@ import java.util.function.Supplier;
  * <p>The deleter is called exactly once: when this is closed, no snapshot reads the memory any more, and the
  * producer of each hold has finished or failed. That may be inside {@link #close}, or later on one of Holdgate's threads.
  * A factory that throws has already called it. Any thread may call.
+ *
+ * <p>A task that fails counts as finished. So give the model's own future, and not one that times out while the model
+ * still writes. To stop waiting, cancel the act.
+ *
+ * <p>The deleter only keeps the memory allocated. A framework that writes to the same tensor again must do so on the
+ * producer's stream, or wait for {@code Held.sourceReusable}.
  */
 public final class ManagedTensor implements AutoCloseable {
     private final Tensor tensor;
@@ -36,6 +42,8 @@ public final class ManagedTensor implements AutoCloseable {
 
     /**
      * Takes over a {@code DLManagedTensorVersioned} of DLPack 1, and reads its type, shape, strides and device.
+     *
+     * <p>It accepts every type that safetensors has, with one lane.
      *
      * @param address that of the struct. A wrong one crashes the JVM.
      * @param producer what writes the tensor: the stream that was given to the exporter, or {@link Producer#FINISHED}

@@ -21,6 +21,22 @@ public final class Main {
     /** With the time to unpack, and to kill what hangs, this is under five minutes. */
     private static final Duration PART_LIMIT = Duration.ofSeconds(280);
 
+    private static final String HELP = """
+
+            The parts run on GPU 0. A test has 60 s, or 120 s with PyTorch or the sanitizer. After a failure, a new
+            process takes the tests that are left. An option that starts with --select replaces a part's own tests.
+            A benchmark that misses its target is reported, and does not fail its part.
+
+            environment:
+              CUDA_VISIBLE_DEVICES    chooses the GPU
+              HOLDGATE_PYTHON         the Python to use; otherwise python3, then the one that .ci/python installs
+              HOLDGATE_PACK_LOGS      the folder for each part's output; otherwise a new temporary one, which is kept
+              HOLDGATE_PACK_SLOWDOWN  a whole number that multiplies every deadline, for a slow machine
+              TMPDIR                  where the pack is unpacked; programs must be allowed to run from there
+
+            exit status: 0 all passed, 1 a part failed, 2 wrong usage, 3 a part could not run
+            """;
+
     private Main() {}
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
@@ -49,6 +65,7 @@ public final class Main {
         if (!known.containsAll(names) || (names.isEmpty() && !options.isEmpty()) || options.contains("--help")) {
             out.println("usage: run [PART... [JUnit console option...]]\n       run bench [option of bench/run...]");
             out.println(known.stream().collect(joining(" ", "parts: ", "")));
+            out.print(HELP);
             return arguments.equals(List.of("--help")) ? 0 : USAGE;
         }
 

@@ -6,13 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import dev.holdgate.testing.DriverDouble;
 import dev.holdgate.testkit.DocExamples;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("double")
-class CudaPageTest {
+class GpuPageTest {
     private static final String MODEL = """
             long address = dev.holdgate.testing.Framework.upload(new byte[8 * 384 * 4]);
             long stream = 0;
@@ -30,8 +29,8 @@ class CudaPageTest {
         assertThatExceptionOfType(ClassNotFoundException.class).isThrownBy(() -> Class.forName("jcuda.Pointer"));
 
         String printed = DocExamples.run(
-                MODEL + DocExamples.blocks("docs/cuda.md", "java").getFirst(),
-                DocExamples.blocks("docs/cuda.md", "yaml").getFirst(),
+                MODEL + DocExamples.blocks("docs/gpu.md", "java").getFirst(),
+                DocExamples.blocks("docs/gpu.md", "yaml").getFirst(),
                 directory);
 
         assertThat(printed).isEqualTo("true\n");
@@ -46,7 +45,7 @@ class CudaPageTest {
                 MODEL.replace("8 * 384", "512 * 512")
                         + inController(
                                 "cuda(0)",
-                                DocExamples.blocks("docs/cuda.md", "java").get(1)),
+                                DocExamples.blocks("docs/gpu.md", "java").get(2)),
                 POLICY.formatted("client: {type: caller}", "client"),
                 directory);
 
@@ -66,40 +65,18 @@ class CudaPageTest {
                 exported
                         + inController(
                                 "cpu()",
-                                DocExamples.blocks("docs/dlpack.md", "java").getFirst()),
+                                DocExamples.blocks("docs/gpu.md", "java").get(1)),
                 POLICY.formatted("partner: {type: directory, path: out}", "partner"),
                 directory);
 
         assertThat(printed).isEqualTo("true\n");
     }
 
-    private static String inController(String backend, String statements) {
+    static String inController(String backend, String statements) {
         return """
                 try (Egress egress = Egress.builder().backend(Backends.%s)
                         .ped(EmbeddedPed.open(Path.of("policy.yaml"), Path.of("state"))).build()) {
                 %s}
                 """.formatted(backend, statements);
-    }
-
-    @Test
-    void theExamplesOfSlotsAndViewsRun(@TempDir Path directory) throws Exception {
-        List<String> blocks = DocExamples.blocks("docs/regions.md", "java");
-        String timeout = """
-                Landing slot = (Landing) egress.reserve(4, Intent.to("partner"));
-                Tensor tensor = Tensor.onHost(slot.memory(), F32, 1);
-                %s
-                IO.println(held.release().join() instanceof Outcome.Released);
-                """.formatted(blocks.get(1)
-                .replace("runModel(slot)", "CompletableFuture.completedFuture(null)")
-                .replace("SECONDS", "TimeUnit.SECONDS"));
-        String view = "long address = 0, stream = 0, batch = 2, positions = 3, vocabulary = 5;" + blocks.get(2)
-                + "IO.println(view);";
-
-        String printed = DocExamples.run(
-                blocks.getFirst() + inController("cpu()", timeout) + view,
-                DocExamples.blocks("docs/regions.md", "yaml").getFirst(),
-                directory);
-
-        assertThat(printed).isEqualTo("true\ntrue\nF32[2, 5]\n");
     }
 }
