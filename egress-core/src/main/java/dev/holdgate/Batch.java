@@ -6,6 +6,9 @@ import java.util.concurrent.CompletableFuture;
 /**
  * The acts of one batched tensor. Each has its own region, authority and outcome, and what happens to one leaves the
  * others alone. Any thread may call.
+ *
+ * <p>Each act counts against its own tenant's share of the pool. The pool's {@code maxWait} covers the whole batch,
+ * and rows that have no room by then are denied. A producer that fails denies every row.
  */
 public interface Batch {
     /** The most acts that one batch may have. */

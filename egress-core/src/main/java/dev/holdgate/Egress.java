@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Any thread may call. A denial or a full pool is an outcome, and misuse throws. A failure in the host's code ends
  * that act alone. Only a fault inside Holdgate latches the controller shut: it then denies every act, until a new one is built.
+ *
+ * <p>Each call needs 64 KiB of free stack. With less it throws {@link StackOverflowError} before it has changed
+ * anything.
  */
 public interface Egress extends AutoCloseable {
     /** Starts building a controller. It needs a backend and a PED. */

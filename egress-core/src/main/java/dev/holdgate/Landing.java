@@ -12,6 +12,10 @@ import java.util.List;
  *
  * <p>A task that fails, is cancelled or times out may still be writing too. Its slot is retired: it stops counting against
  * the pool, but its memory is lent to nobody else until {@link #reclaim}.
+ *
+ * <p>Once 16,384 slots are retired, or they hold 1 GiB of a GPU or 256 GiB of the host's address space, new slots are
+ * denied with {@code pool:retired} until some are reclaimed. Other tenants have a reserve, and {@link Egress#hold} goes
+ * on working.
  */
 public non-sealed interface Landing extends Reservation {
     /** Returns the slot's address: a GPU address, except on the CPU backend. */

@@ -14,6 +14,12 @@ import java.util.OptionalLong;
  * indices say nothing that the rounded values do not.
  *
  * <p>Rounding is to nearest, ties to even. Finite values stay finite, and every NaN becomes its type's one quiet NaN.
+ *
+ * <p>The CPU and the GPU give the same bits.
+ *
+ * <p>A result whose values move needs a region of its own. In a full pool it is written over its source instead, which
+ * is slower on a GPU. That fails with EF-080 only if the result is larger than its source, has wider values, or has
+ * more than 4 MiB of indices and scales.
  */
 // On a class, topK(5).mantissaBits(7) would compile, and drop the first step.
 public sealed interface Reduction permits ReductionSteps {

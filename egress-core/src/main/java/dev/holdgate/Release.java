@@ -4,7 +4,11 @@ import java.util.concurrent.CompletableFuture;
 
 /** An act on its way to an outcome. A fault is an outcome too, so nothing here fails. Any thread may call. */
 public interface Release {
-    /** Waits for the outcome. The act's deadlines bound the wait; an interrupt does not end it, and stays set. */
+    /**
+     * Waits for the outcome. The act's deadlines bound the wait; an interrupt does not end it, and stays set.
+     *
+     * <p>The calling thread may do the act's work itself, including the write to its destination.
+     */
     Outcome join();
 
     /**

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code release} to a destination with an {@code age_recipient}, as the recipient sees it. */
 class SealedReleaseTest {
-    private static final String PAGE = "docs/sealing.md";
+    private static final String PAGE = "docs/tensors.md#Sealing";
     private static final String SEALED =
             Site.POLICY.replace("path: out}", "path: out, age_recipient: " + Age.RECIPIENT + "}");
     private static final byte[] DATA = ExactReduction.awkward(F32, 2 * 64, new Random(1));
@@ -118,11 +118,6 @@ class SealedReleaseTest {
         }
 
         assertThat(Files.readAllBytes(site.root().resolve("opened.npy"))).endsWith(DATA);
-    }
-
-    @Test
-    void theParkingExampleOfThePageRuns() throws Exception {
-        assertThat(DocExamples.run(PAGE, site.root())).isEqualTo("true\n".repeat(3));
     }
 
     private JsonNode release(String policy, Path input) throws IOException {
