@@ -105,7 +105,13 @@ public sealed interface Outcome {
             return Optional.ofNullable(id);
         }
 
-        /** Returns the {@code message} of the rule that decided, or else a neutral sentence for this kind of denial. */
+        /**
+         * Returns the {@code message} of the rule that decided, or else a neutral sentence for this kind of denial.
+         *
+         * <p>A rule's message is used only for an act that the rule is about: every selector must match, and so must a
+         * {@code when} that reads {@code act.tenant}, {@code act.user}, {@code act.agent}, {@code act.agents} or {@code
+         * act.to}. It is shown as written, so it must hold nothing that one of the rule's own tenants may not read.
+         */
         public String message() {
             return message == null ? Outward.neutral(code, retry) : message;
         }
