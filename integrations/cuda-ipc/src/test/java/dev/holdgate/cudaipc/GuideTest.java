@@ -15,48 +15,10 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Tag("double")
 class GuideTest {
-    private static final String PROGRAM = """
-            import static dev.holdgate.DType.F32;
-
-            import dev.holdgate.*;
-            import dev.holdgate.cudaipc.*;
-            import dev.holdgate.ped.EmbeddedPed;
-            import dev.holdgate.region.Backends;
-
-            record Model(OtherProcess process) {
-                void open(String handle) { process.open(handle); }
-                CompletableFuture<Void> infer() { return CompletableFuture.runAsync(() -> process.fill(0x3f, 8 * 384 * 4)); }
-                void closeHandle() { process.closeHandle(); }
-            }
-
-            void main() throws Exception {
-                try (OtherProcess process = new OtherProcess()) {
-                    Model model = new Model(process);
-                    EXAMPLE
-                }
-            }
-            """;
-
-    @Test
-    void theExampleReleasesWhatTheOtherProcessWrote(@TempDir Path directory) throws Exception {
-        DriverDouble.reset();
-        Files.writeString(directory.resolve("Example.java"), PROGRAM.replace("EXAMPLE", block("java", 0)));
-        Files.writeString(directory.resolve("policy.yaml"), block("yaml", 0));
-
-        Process example =
-                OtherProcess.java("Example.java").directory(directory.toFile()).start();
-
-        assertThat(new String(example.getInputStream().readAllBytes(), UTF_8)).isEqualTo("true\n");
-        assertThat(example.waitFor()).isZero();
-        assertThat(directory.resolve("out").toFile().listFiles())
-                .singleElement()
-                .satisfies(file -> assertThat(file).content(ISO_8859_1).endsWith("?".repeat(8 * 384 * 4)));
-    }
-
     @Test
     void thePyTorchExampleReleasesWhatItsModelComputed(@TempDir Path directory) throws Exception {
         DriverDouble.reset();
-        Files.writeString(directory.resolve("Example.java"), block("java", 1));
+        Files.writeString(directory.resolve("Example.java"), block("java", 0));
         Files.writeString(directory.resolve("producer.py"), block("python", 0));
         Files.writeString(directory.resolve("policy.yaml"), block("yaml", 0));
         ProcessBuilder builder = OtherProcess.java("Example.java").directory(directory.toFile());
