@@ -3,7 +3,19 @@ package dev.holdgate.djl;
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDList;
 
-/** Chooses or computes, on the model's device, the array that a {@link GovernedPredictor} holds. */
+/**
+ * Chooses or computes, on the model's device, the array that a {@link GovernedPredictor} holds.
+ *
+ * <p>This averages an encoder's output by its attention mask, and scales the result to length 1:
+ *
+ * <pre>{@code
+ * OutputSelector meanPooling = (inputs, outputs) -> {
+ *     NDArray mask = inputs.get(1).expandDims(-1);
+ *     NDArray sums = outputs.get("last_hidden_state").mul(mask).sum(new int[] {1});
+ *     return sums.div(mask.sum(new int[] {1})).normalize(2, 1);
+ * };
+ * }</pre>
+ */
 @FunctionalInterface
 public interface OutputSelector {
     /**

@@ -33,9 +33,6 @@ class GuideTest {
                 class Example {
                     dev.holdgate.Egress egress;
                     ai.djl.repository.zoo.ZooModel<String, ?> model;
-                    ai.djl.ndarray.NDArray logits;
-                    dev.holdgate.Intent first;
-                    dev.holdgate.Intent second;
                     java.nio.channels.SocketChannel socket;
 
                     void run() throws Exception {
