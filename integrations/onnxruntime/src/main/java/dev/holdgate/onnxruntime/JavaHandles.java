@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads the native pointers behind ONNX Runtime's Java objects. Their fields are not public, and a wrong pointer would
  * crash the JVM, so only the versions that have been tested are read.
+ *
+ * <p>Those are 1.16.0, 1.16.3, 1.17.3, 1.18.0, 1.19.2, 1.20.0, 1.21.1, 1.22.0, 1.23.2, 1.24.2, 1.26.0, 1.28.0 and
+ * 1.29.0, and {@code onnxruntime_gpu} 1.25.1, 1.27.0 and 1.29.0, all on Linux x86-64 with the CPU provider.
  */
 final class JavaHandles {
     private static final int OLDEST_MINOR = 16;

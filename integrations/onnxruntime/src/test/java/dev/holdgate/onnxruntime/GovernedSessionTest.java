@@ -298,10 +298,6 @@ class GovernedSessionTest {
 
     @Test
     void theGuideCompiles() throws IOException {
-        Guide.compile(
-                "docs/onnxruntime.md",
-                "ai.onnxruntime dev.holdgate.onnxruntime dev.holdgate.region",
-                "GovernedSession governed; Intent intent; Map<String, OnnxTensor> inputs;",
-                site.directory());
+        Guide.compile("docs/onnxruntime.md", "ai.onnxruntime dev.holdgate.onnxruntime", "", site.directory());
     }
 }
