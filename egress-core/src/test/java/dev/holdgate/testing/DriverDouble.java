@@ -12,6 +12,16 @@ import java.util.concurrent.atomic.AtomicLong;
 /**
  * The controls of the CUDA driver double in {@code native}. A test of any module that has the tag {@code double} runs in
  * a JVM whose driver it is, as do the processes that the test starts. Call {@link #reset} before each.
+ *
+ * <p>Lazy streams run work only when something ordered after it is queried or waited for, which exposes a result that
+ * is read too early. Eager streams run it at once, which exposes a buffer that is overwritten before its copy. {@code
+ * -Dholdgate.double.streams=eager} makes them the default.
+ *
+ * <p>New memory is dirty, the host faults on a device address, and every access by a kernel is checked. {@link
+ * Framework} allocates and uploads as a host's framework would, and works on a GPU too.
+ *
+ * <p>A kernel must be listed in {@code kernel_names.h}, and may use only the intrinsics of {@code intrinsics.h}, which
+ * has no warp shuffles. It declares its {@code __shared__} variables itself, with nothing before the keyword.
  */
 public final class DriverDouble {
     public static final int OUT_OF_MEMORY = 2;

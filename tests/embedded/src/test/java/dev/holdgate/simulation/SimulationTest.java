@@ -19,7 +19,37 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** {@code -Dsimulation.runs} sets how many seeds are run, and {@code -Dsimulation.seed} the first. */
+/**
+ * {@code -Dsimulation.runs} sets how many seeds are run, and {@code -Dsimulation.seed} the first.
+ *
+ * <p>A seed takes about 8 ms of one core with the optimising compiler. A JVM keeps about 30 KB for each seed that it
+ * has run, so split a long run by its seeds.
+ *
+ * <p>Each run is a few processes that own one state directory in turn, and send tensors, batches, streams and calls. It
+ * injects:
+ *
+ * <ul>
+ *   <li>destinations, subscribers, tools, producers and listeners that throw or block;
+ *   <li>a full disk, failed syncs, and no descriptors, threads or heap;
+ *   <li>torn and lost writes, pauses, clock steps, crashes and power losses;
+ *   <li>reloads, revocations, lifts and cancellations.
+ * </ul>
+ *
+ * <p>The checker imports nothing of Holdgate, and asserts that:
+ *
+ * <ul>
+ *   <li>no effect comes without consumed authority of the current epoch, or twice;
+ *   <li>no effect comes after its outcome, or after a revocation or reload that forbids it has returned;
+ *   <li>no budget is exceeded, by true time;
+ *   <li>with {@code durability: disk}, evidence is on the disk before every effect and after every recovery;
+ *   <li>every act ends, soon after its deadlines at the latest, and every caller's wait ends;
+ *   <li>an act that no fault or rule touches is released, and any other is denied only with a code that fits;
+ *   <li>the controller never latches, and is ready again once a shortage has passed.
+ * </ul>
+ *
+ * <p>A thread gives way only where it waits, after a decision, and in the host's code. Finer races are left to
+ * jcstress.
+ */
 class SimulationTest {
     private static final int USUAL_RUNS = 400;
     private static final Logger LOG = Logger.getLogger("dev.holdgate");
