@@ -12,6 +12,19 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One thread at a time calls {@code step} and {@code accept}. They never wait for a GPU, the policy, the log or a
  * receiver. Any thread may call the other methods.
+ *
+ * <p>A row has up to 262,144 logits. It may be padded beyond the vocabulary; such tokens can be chosen, and have no
+ * text. Nor do special tokens, and bytes that are not UTF-8 become U+FFFD. A row with NaN, plus infinity or nothing to
+ * choose ends that request alone.
+ *
+ * <p>A request pauses when its receiver is 64 tokens behind, or 16 to 32 under a budget. If the engine steps it
+ * regardless, it is cut short after 1,024 tokens, or sooner in a very large batch. An engine that runs ahead learns of
+ * a stop token or a stop string a few steps late, and those steps' tokens are dropped. A request whose tokens come
+ * through {@code accept} uses only {@code logprobs}, {@code maxTokens} and {@code stop} of its {@link Sampling}.
+ *
+ * <p>A budget of bytes counts the text, four bytes for each log probability, and each alternative's bytes. A chunk that
+ * does not fit uses up what is left, so the next request is denied before it reaches the model. If a reload changes a
+ * request's content rules or {@code logprobs}, the tokens that are held back lose their log probabilities.
  */
 public interface Decoder extends AutoCloseable {
     /** The most rows that one step may have. */
