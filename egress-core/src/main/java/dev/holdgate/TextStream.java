@@ -10,6 +10,19 @@ import java.util.concurrent.Flow;
  *
  * <p>Only {@link #finish} is a clean end. Every other end drops the text that is held back, and tells the receiver.
  * One thread at a time writes and finishes. Any thread may call the other methods.
+ *
+ * <p>The content rules of every allow that applies see the text as written, and never each other's marks, so their
+ * order changes nothing. Nor does the way that the text is cut into pieces. Held text is off the heap and is wiped; the
+ * strings that are written, and those that a detector checks, are not.
+ *
+ * <p>A budget counts a stream as one act, and counts its bytes as they leave, marks included. A piece that does not fit
+ * is not released in part. The rule's durability applies to the stream's opening and to its end. After a crash the
+ * stream is in doubt, with the progress that was last logged.
+ *
+ * <p>While a stream is open to a channel or to standard output, other acts to it wait, up to their hold timeout. Other
+ * acts to its buffer are denied. An interrupt in the middle of a write makes Java close the channel, even standard
+ * output, and leaves the stream in doubt. On a terminal, control characters other than tabs and line ends are shown as
+ * text.
  */
 public interface TextStream extends AutoCloseable {
     /** Returns the act's identifier, which names it in the evidence log and names its file. */

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class StreamsPageTest {
-    private static final String PAGE = "docs/streams.md";
+    private static final String PAGE = "docs/text.md";
 
     @Test
     void theWriterRedactsAnAddressThatIsSplitOverTokens(@TempDir Path directory) throws Exception {
