@@ -26,6 +26,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A server in another process that has OpenAI's routes, such as llama.cpp's or vLLM's. Nothing that it says is trusted. Each
  * request has a connection of its own, so one answer can never be taken for another. Any thread may call.
+ *
+ * <p>A request fails with 502 if the server is silent for ten minutes, sends an event of more than 4 MiB, or makes more
+ * than 128 tool calls or a million characters of them. One request's embeddings have at most 4 million numbers. An
+ * answer that is not streamed, to a request with tools, has at most 20,000 log probabilities. If the server's usage
+ * makes no sense, the client is told 0 prompt tokens, and the number of pieces as completion tokens.
  */
 public final class ModelServer {
     private static final int MAX_MODELS = 1024;
