@@ -21,6 +21,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * Serves OpenAI's routes over HTTP, from the moment that it is started until it is closed. It reads requests and writes
  * answers; the handlers run the model and pass its output through Holdgate. Any thread may call.
+ *
+ * <p>A request's intent is its client's, with the model, the purpose {@code chat}, {@code completion} or
+ * {@code embedding}, and a new request ID, which the client gets as {@code X-Request-Id}. A client that stops reading
+ * pauses only its own answer, and one that disconnects closes it. The log gets the class and stack of what a handler
+ * throws, and never its message.
+ *
+ * <p>A parameter that is null counts as absent. A log probability of minus infinity is sent as -9999, and
+ * {@code text_offset} counts code points. A redacted token counts in {@code usage}. If {@code Retry-After} is over a
+ * minute, {@code X-Should-Retry} tells the client not to sleep through it.
+ *
+ * <p>A request's JSON may be 32 deep and have 100,000 tokens. Bodies in flight, beyond 16 KiB each, may take a
+ * sixteenth of the heap or twice the largest body, whichever is more, and one tenant may have half of that. Connections
+ * beyond eight times the limit on requests wait to be accepted. An answer that is not streamed finishes with
+ * {@code length} at about a million characters or 100,000 log probabilities.
  */
 public final class OpenAiServer implements AutoCloseable {
     private final Listener listener;
