@@ -91,7 +91,8 @@ public interface Egress extends AutoCloseable {
      * an interrupt denies the act. A tool that outlasts the delivery timeout is interrupted, and is in doubt.
      *
      * @param name what a policy's {@code tool} selects
-     * @param arguments a JSON object, which is a policy's {@code args}; blank text stands for an empty one
+     * @param arguments a JSON object, which is a policy's {@code args}; blank text stands for an empty one. It has
+     *     at most 16 Mi characters, 64 levels of nesting and 1,000 characters in a number, and no NUL in a key.
      * @param tool given the very arguments that were approved, in the form of RFC 8785. What it throws passes through,
      *     unless content rules match its message.
      * @return what the tool returned, with any redactions. Content rules can read only a string, a number or a boolean.
