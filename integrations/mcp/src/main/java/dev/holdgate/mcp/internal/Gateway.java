@@ -14,7 +14,17 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What all connections to one server share. Any thread may call. */
+/**
+ * What all connections to one server share. Any thread may call.
+ *
+ * <p>Outside an act, the server gets nothing that the client chose. Request IDs that do not count upwards are replaced,
+ * the client's name becomes {@code holdgate}, unknown capabilities and a cancellation's reason are dropped, and an
+ * error keeps only its code.
+ *
+ * <p>A request's 4xx status, other than 409, leaves the act released, since the request left. A server that takes 50
+ * seconds to accept a write is killed, and a listing has at most 1,000 pages. Only the last 4,096 cursors pass without
+ * an act.
+ */
 public final class Gateway {
     final Upstream upstream;
     final Duration listingLasts;
