@@ -16,6 +16,19 @@ import java.net.http.HttpResponse;
 /**
  * Sends requests as {@code DATA_EXPORT} acts that bind the method, the canonical URL, the headers and the body. What is
  * sent is what was approved, once, and no redirect is followed. Any thread may call.
+ *
+ * <p>It denies a URL with a user name, or with {@code ..} beside an escaped slash or a semicolon; query parameters that
+ * differ only in case or are separated by a semicolon; {@code _method} and headers that override the method or the URL;
+ * {@code Content-Encoding}; character sets other than UTF-8; and headers that differ only in {@code _} and {@code -}.
+ * The policy sees {@code Authorization}, {@code Proxy-Authorization}, {@code Cookie}, {@code Api-Key} and
+ * {@code X-Api-Key} as hashes. A budget of bytes counts all of {@code args}, and whatever they shorten.
+ *
+ * <p>A JSON body is sent byte for byte if a header is a digest or a signature, as told by words in its name such as
+ * {@code digest}, {@code checksum}, {@code signature}, {@code sig} or {@code hmac}. Such a request is denied if a
+ * number has more digits than a double holds, or if it is signed and its method or URL is not in canonical form.
+ *
+ * <p>If there is no connection, the act is denied with EF-080. A {@code GET} or {@code HEAD} is in doubt instead, since
+ * the JDK repeats those by itself.
  */
 public final class HttpDestination {
     private final RequestSender sender;

@@ -179,6 +179,7 @@ class HttpDestinationTest {
 
     @Test
     void theGuideCompiles() throws IOException {
-        Guide.compile("docs/http.md", "java.net.http dev.holdgate.http", "HttpClient client;", site.directory());
+        Guide.compile(
+                "docs/actions.md#HTTP", "java.net.http dev.holdgate.http", "HttpClient client;", site.directory());
     }
 }

@@ -64,6 +64,7 @@ class OtherDatabaseTest {
 
     @Test
     void theGuideCompiles() throws IOException {
-        Guide.compile("docs/jdbc.md", "java.sql javax.sql dev.holdgate.jdbc", "DataSource pool;", directory);
+        Guide.compile(
+                "docs/actions.md#Databases", "java.sql javax.sql dev.holdgate.jdbc", "DataSource pool;", directory);
     }
 }

@@ -19,6 +19,11 @@ import java.util.Set;
 /**
  * Sends payments over HTTP as {@code PAYMENT} acts. The amount, currency, payer and payee are read from the very JSON
  * that is sent, and never from the caller. Instances are immutable, and any thread may call.
+ *
+ * <p>The body is JSON, the URL has no query, and the amount is positive. The bank gets each account as it was written.
+ * The deny list, {@code spending} and {@code once} compare accounts by their letters and digits alone, in any case, and
+ * the log has only their pseudonyms. The checks for duplicates are on disk before the request leaves, whatever the
+ * rule's durability.
  */
 public final class Payments {
     private final RequestSender sender;

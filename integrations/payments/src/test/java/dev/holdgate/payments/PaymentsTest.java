@@ -261,7 +261,7 @@ class PaymentsTest {
     @Test
     void theGuideCompiles() throws IOException {
         Guide.compile(
-                "docs/payments.md",
+                "docs/actions.md#Payments",
                 "java.net.http dev.holdgate.payments",
                 "HttpClient client; EmbeddedPed ped;",
                 directory);

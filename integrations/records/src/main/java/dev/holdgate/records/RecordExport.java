@@ -17,6 +17,19 @@ import java.util.Map;
 /**
  * Sends JSON records over HTTP as {@code DATA_EXPORT} acts, each field in the form that the policy's {@code fields} sets
  * for it. A field that is not listed does not leave. Any thread may call.
+ *
+ * <p>A rule with {@code fields} allows nothing but such exports. Null stays null, and a value of the wrong type denies
+ * the export. So does a digest or a signature in the request, since Holdgate makes the body. If several rules apply
+ * they must agree on a field's form, except that {@code keep} gives way to any other, the shorter {@code last} holds,
+ * and so does the largest {@code min_group}. Where {@code disclosures} names a subject, a group counts different
+ * subjects, and not records. A policy's test case gives the subjects in {@code args.subjects}, as a list for each
+ * subject field.
+ *
+ * <p>A dropped value is searched for unless it is one letter, one or two digits, or a common word such as "open" or
+ * "yes". A coarsened value needs five or more letters and digits, or must be a number off its grid. An unlisted value
+ * needs five or more characters, with a digit or an at sign. One record's value is found in any other, except for a
+ * dropped number of up to four digits and an unlisted one of up to eight. The search ignores case and punctuation,
+ * undoes percent escapes, JSON escapes and Base64, and finds a coordinate that is cut to five digits or more.
  */
 public final class RecordExport {
     private final RequestSender sender;

@@ -258,7 +258,7 @@ class RecordExportTest {
     @Test
     void theGuideCompiles() throws IOException {
         Guide.compile(
-                "docs/records.md",
+                "docs/actions.md#Records",
                 "java.net.http dev.holdgate.records",
                 "HttpClient client; String records;",
                 directory);

@@ -11,7 +11,17 @@ import org.openqa.selenium.JavascriptExecutor;
 import org.openqa.selenium.TakesScreenshot;
 import org.openqa.selenium.WebDriver;
 
-/** Decorates a {@link WebDriver}, so that each thing that it does in a page is a {@code COMPUTER_USE} act. */
+/**
+ * Decorates a {@link WebDriver}, so that each thing that it does in a page is a {@code COMPUTER_USE} act.
+ *
+ * <p>Enter in a field is a {@code submit}, and keys sent to anything but a text field are a {@code click}. A rule for
+ * uploads should test {@code files}, since a link can give any {@code text}.
+ *
+ * <p>It refuses {@code Actions}, pinned scripts and remote locators that are not Selenium's own; URLs other than HTTP,
+ * HTTPS and {@code about:blank}, or with a user name, a control character or a backslash in the path; keys after a Tab
+ * or an Enter; shortcuts other than select-all; and clicks or keys on an image map, or on an element that contains
+ * links, controls or frames. It offers no DevTools, BiDi or bare driver.
+ */
 public final class GovernedBrowser {
     private GovernedBrowser() {}
 

@@ -370,6 +370,7 @@ class GovernedBrowserTest {
 
     @Test
     void theGuideCompiles() throws IOException {
-        Guide.compile("docs/browser.md", "org.openqa.selenium dev.holdgate.selenium", "WebDriver bare;", directory);
+        Guide.compile(
+                "docs/actions.md#Browsers", "org.openqa.selenium dev.holdgate.selenium", "WebDriver bare;", directory);
     }
 }

@@ -10,6 +10,13 @@ import dev.holdgate.spi.ResultScreen;
 /**
  * Starts processes as {@code SHELL_EXEC} acts that bind the real executable, the arguments, the directory, the
  * environment and the redirections. No shell comes in between. Any thread may call.
+ *
+ * <p>The executable must be ELF or start with {@code #!}. Its real path is also its {@code argv[0]}. Input is held
+ * until a flush, a close or 1 MiB. Under a rule with no verb, {@code once} counts a flush only if it compares
+ * {@code input} or {@code input_sha256}. Under a rule for input alone it counts every flush.
+ *
+ * <p>If content rules deny the process's output, reading it throws an {@code IOException}. Matches in the output are
+ * not counted in the log.
  */
 public final class Launcher {
     private final Gate gate;

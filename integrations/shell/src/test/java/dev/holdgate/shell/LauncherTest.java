@@ -138,6 +138,6 @@ class LauncherTest {
 
     @Test
     void theGuideCompiles() throws IOException {
-        Guide.compile("docs/shell.md", "dev.holdgate.shell", "", directory);
+        Guide.compile("docs/actions.md#Processes", "dev.holdgate.shell", "", directory);
     }
 }
