@@ -135,7 +135,7 @@ final class KeysCommand {
                     Platform.system(),
                     Disk.system(),
                     StateOptions.defaults().withCheckpointBeside())) {
-                return announce(terminal, owned.rotateKey(keys -> keys.moveTo(token)));
+                return announce(terminal, owned.signing().rotateKey(keys -> keys.moveTo(token)));
             } catch (IOException e) {
                 throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);
             }

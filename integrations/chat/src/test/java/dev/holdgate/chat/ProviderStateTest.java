@@ -65,7 +65,7 @@ class ProviderStateTest {
         String sealed;
         try (Site site = Site.open(directory, POLICY)) {
             sealed = ProviderState.seal(site.egress(), ACME, THOUGHT);
-            ((DirectoryState) site.ped().state()).rotateKey();
+            ((DirectoryState) site.ped().state()).signing().rotateKey();
         }
         try (Site site = Site.open(directory, POLICY)) {
             assertThat(ProviderState.open(site.egress(), ACME, sealed)).hasValue(THOUGHT);

@@ -114,12 +114,12 @@ public final class NodeDirectory implements AutoCloseable {
 
     /** Syncs and signs all that has been recorded. */
     public void signLog() {
-        var _ = state.checkpoint();
+        var _ = state.signing().checkpoint();
     }
 
     /** Returns the latest checkpoint that has been signed, without signing another. */
     public SignedCheckpoint latestCheckpoint() {
-        Checkpoint latest = state.latestCheckpoint();
+        Checkpoint latest = state.signing().latestCheckpoint();
         return new SignedCheckpoint(latest.size(), new String(latest.toBytes(), UTF_8));
     }
 

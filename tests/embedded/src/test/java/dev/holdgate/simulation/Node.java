@@ -145,7 +145,7 @@ final class Node {
                 world.policies.get(rules),
                 () -> world.policies.get(rules),
                 state,
-                state,
+                state.rules(),
                 new Desk(state, platform.clock()));
         checker.adopted(rules);
         Routes routes = new Routes(policy::destinations, Map.of(), random);

@@ -52,12 +52,12 @@ public record StateOwner(
 
     @Override
     public byte[] checkpoint() {
-        return state.checkpoint().toBytes();
+        return state.signing().checkpoint().toBytes();
     }
 
     @Override
     public Verifier rotateKey() throws IOException {
-        return state.rotateKey();
+        return state.signing().rotateKey();
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.holdgate.ped.internal.disk;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -111,6 +112,11 @@ public interface Disk {
     interface Source extends Closeable {
         /** Returns how many bytes were read, which is less than asked only at the end of the file. */
         int read(long position, byte[] into, int offset, int length) throws IOException;
+
+        /** Returns the bytes from the start on. Closing the stream leaves this open. */
+        default InputStream stream() {
+            return new SourceStream(this);
+        }
     }
 
     /** A file that is open for writing. One thread at a time writes, and another may sync meanwhile. */

@@ -59,7 +59,7 @@ final class DirectoryPed extends EmbeddedPed {
                 loaded,
                 () -> LivePolicy.load(file, state.directory()),
                 shared,
-                member == null ? state : new FleetRules(member, state),
+                member == null ? state.rules() : new FleetRules(member, state),
                 desk);
         this.control = listen(new StateOwner(state, shared, policy, desk));
         if (member != null) {
@@ -136,14 +136,14 @@ final class DirectoryPed extends EmbeddedPed {
 
     @Override
     public byte[] checkpoint() {
-        return state.checkpoint().toBytes();
+        return state.signing().checkpoint().toBytes();
     }
 
     @Override
     public String signWithToken(Path library, long slot) {
         Token token = new Token(library.toAbsolutePath(), slot);
         try {
-            return state.rotateKey(keys -> keys.moveTo(token)).toString();
+            return state.signing().rotateKey(keys -> keys.moveTo(token)).toString();
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
         }

@@ -77,7 +77,7 @@ public final class EvidenceLog {
     public static void create(LogFiles files, UUID sink, Signer signer) throws IOException {
         byte[] first = EntryCodec.encode(new Entry.Segment(sink, 1, 0, new byte[0]));
         files.disk().createDirectory(files.directory());
-        files.disk().replace(files.segment(1), Frames.of(first, 1, 0));
+        files.disk().replace(files.plain(1), Frames.of(first, 1, 0));
         new Head(1, Checkpoint.sign(signer, 1, Merkle.leafHash(first))).write(files);
     }
 

@@ -3,6 +3,7 @@ package dev.holdgate.ped.internal.log;
 import dev.holdgate.format.cbor.MalformedCborException;
 import dev.holdgate.ped.internal.disk.Disk;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,14 +16,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where the log of a state directory lies. Segments are numbered from 1.
  *
- * @param archives directories that old segments have been moved to
+ * <p>A closed segment is compressed, and may then go to an archive. Each new copy is there before the old one goes, and
+ * this class looks in the same order, so it finds a segment that the owner is moving.
+ *
+ * @param archives directories that old segments have been moved to, besides those in the {@link StorageSettings}
  */
 public record LogFiles(Disk disk, Path state, List<Path> archives) {
     private static final int DIGITS = 12;
-    private static final Pattern SEGMENT_NAME = Pattern.compile("[0-9]{" + DIGITS + "}\\.seg");
+    private static final String COMPRESSED = ".gz";
+    private static final Pattern SEGMENT_NAME = Pattern.compile("[0-9]{" + DIGITS + "}\\.seg(\\.gz)?");
 
     /** Room for a segment's first record, whose frontier has at most 63 hashes. */
     private static final int FIRST_FRAME_BYTES = 4096;
+
+    /** A segment's file as it is stored, open for reading. It stays readable if the owner moves the segment. */
+    public record Stored(Path path, Disk.Source source) {
+        public boolean isCompressed() {
+            return path.toString().endsWith(COMPRESSED);
+        }
+    }
 
     public LogFiles(Disk disk, Path state) {
         this(disk, state, List.of());
@@ -36,29 +48,105 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
         return state.resolve("head");
     }
 
-    /** Returns where a segment is, or else where the owner would write it. */
-    public Path segment(long number) throws IOException {
+    /** Returns where the owner writes a segment. */
+    public Path plain(long number) {
+        return plain(directory(), number);
+    }
+
+    static Path plain(Path folder, long number) {
         String digits = Long.toString(number);
-        String name = "0".repeat(Math.max(0, DIGITS - digits.length())) + digits + ".seg";
-        Path live = directory().resolve(name);
-        for (Path archive : archives) {
-            if (!disk.exists(live) && disk.exists(archive.resolve(name))) {
-                return archive.resolve(name);
-            }
-        }
-        return live;
+        return folder.resolve("0".repeat(Math.max(0, DIGITS - digits.length())) + digits + ".seg");
+    }
+
+    static Path compressed(Path folder, long number) {
+        return folder.resolve(plain(folder, number).getFileName() + COMPRESSED);
+    }
+
+    /** Returns where a segment is now, or else where the owner would write it. To read it, use {@link #open}. */
+    public Path segment(long number) throws IOException {
+        Path found = find(number);
+        return found == null ? plain(number) : found;
     }
 
     public boolean has(long segment) throws IOException {
-        return disk.exists(segment(segment));
+        return find(segment) != null;
+    }
+
+    /** Returns whether a segment is in the state directory. It touches no archive. */
+    public boolean hasHere(long segment) throws IOException {
+        return findIn(List.of(directory()), segment) != null;
+    }
+
+    private @Nullable Path find(long number) throws IOException {
+        Path here = findIn(List.of(directory()), number);
+        return here == null ? findIn(archivesFor(number), number) : here;
+    }
+
+    private @Nullable Path findIn(List<Path> folders, long number) throws IOException {
+        for (Path folder : folders) {
+            for (Path file : List.of(plain(folder, number), compressed(folder, number))) {
+                if (disk.exists(file)) {
+                    return file;
+                }
+            }
+        }
+        return null;
+    }
+
+    private List<Path> archivesFor(long number) throws IOException {
+        List<Path> folders = new ArrayList<>(archives);
+        folders.addAll(StorageSettings.read(this).foldersFor(number));
+        return folders;
+    }
+
+    /** Opens a segment's file, wherever it is, or returns null if it is not at hand. */
+    public @Nullable Stored openStored(long number) throws IOException {
+        Path gone = null;
+        for (Path file = find(number); file != null && !file.equals(gone); file = find(number)) {
+            try {
+                return new Stored(file, disk.read(file));
+            } catch (NoSuchFileException _) {
+                gone = file;
+            }
+        }
+        return null;
+    }
+
+    /** Opens a segment's frames, wherever and however they are stored. */
+    public Disk.Source open(long number) throws IOException {
+        Stored stored = openStored(number);
+        if (stored == null) {
+            throw new NoSuchFileException(plain(number).toString());
+        }
+        return stored.isCompressed() ? new GzipSource(stored.source(), stored.path()) : stored.source();
     }
 
     /** Returns the numbers of all segments at hand. Its cost grows with the log, so opening a state never calls it. */
     public NavigableSet<Long> segments() throws IOException {
-        List<String> names = new ArrayList<>(disk.exists(directory()) ? disk.list(directory()) : List.of());
+        NavigableSet<Long> numbers = segmentsHere();
         for (Path archive : archives) {
-            names.addAll(disk.list(archive));
+            numbers.addAll(numbers(disk.list(archive)));
         }
+        StorageSettings settings = StorageSettings.read(this);
+        if (settings.archive() != null) {
+            numbers.addAll(segmentsIn(settings.archive()));
+        }
+        for (StorageSettings.FormerArchive former : settings.formerArchives()) {
+            numbers.addAll(segmentsIn(former.folder()).headSet(former.before()));
+        }
+        return numbers;
+    }
+
+    /** Returns the numbers of the segments in the state directory. */
+    public NavigableSet<Long> segmentsHere() throws IOException {
+        return segmentsIn(directory());
+    }
+
+    private NavigableSet<Long> segmentsIn(Path folder) throws IOException {
+        return numbers(disk.exists(folder) ? disk.list(folder) : List.of());
+    }
+
+    private static NavigableSet<Long> numbers(List<String> names) {
         NavigableSet<Long> numbers = new TreeSet<>();
         for (String name : names) {
             if (SEGMENT_NAME.matcher(name).matches()) {
@@ -70,7 +158,7 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
 
     /** Returns whether the log has more than the one record that setting it up writes. */
     public boolean hasGrown() throws IOException {
-        NavigableSet<Long> numbers = segments();
+        NavigableSet<Long> numbers = segmentsHere();
         if (numbers.isEmpty()) {
             return false;
         }
@@ -85,7 +173,7 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
         if (!has(number)) {
             return null;
         }
-        try (Disk.Source source = disk.read(segment(number))) {
+        try (Disk.Source source = open(number)) {
             byte[] bytes = new byte[FIRST_FRAME_BYTES];
             byte[] body = Frames.body(bytes, 0, source.read(0, bytes, 0, bytes.length), number, 0);
             return body != null && EntryCodec.decode(body) instanceof Entry.Segment start && start.number() == number
@@ -115,7 +203,7 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
     }
 
     /** Returns the start of the segment, up to {@code last}, that holds a record, or null if it is not at hand. */
-    Entry.@Nullable Segment holding(long index, long last) throws IOException {
+    public Entry.@Nullable Segment holding(long index, long last) throws IOException {
         Entry.Segment found = null;
         for (long low = 1, high = last; low <= high; ) {
             long middle = high == last ? last : (low + high) >>> 1;

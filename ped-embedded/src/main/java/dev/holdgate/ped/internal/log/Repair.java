@@ -11,10 +11,10 @@ final class Repair {
 
     static void tail(LogFiles files, Scan found) throws IOException {
         for (long number = found.lastSegment(); number > found.end().segment(); number--) {
-            files.disk().delete(files.segment(number));
+            files.disk().delete(files.plain(number));
         }
         for (long number = found.head().segment(); number <= found.lastSegment(); number++) {
-            files.disk().delete(Disk.draftOf(files.segment(number)));
+            files.disk().delete(Disk.draftOf(files.plain(number)));
         }
         files.disk().syncDirectory(files.directory());
         LogPosition from = found.afterHead();
@@ -22,8 +22,8 @@ final class Repair {
                 number <= found.end().segment();
                 number++) {
             boolean last = number == found.end().segment();
-            try (Disk.Source source = files.disk().read(files.segment(number));
-                    Disk.File file = files.disk().open(files.segment(number))) {
+            try (Disk.Source source = files.disk().read(files.plain(number));
+                    Disk.File file = files.disk().open(files.plain(number))) {
                 if (last) {
                     file.truncate(found.end().offset());
                 }

@@ -88,16 +88,27 @@ public final class Scan {
                 .run(visitor);
     }
 
+    /** Reads from a segment's start on, and checks every signature. {@link LogFiles#holding} finds a record's segment. */
+    public static Scan from(LogFiles files, Collection<Verifier> keys, Head head, long segment, Visitor visitor)
+            throws IOException {
+        return new Scan(files, keys, head, null, files.requireStart(segment), lastSegment(files, head), 0).run(visitor);
+    }
+
+    private static long lastSegment(LogFiles files, Head head) throws IOException {
+        long last = head.segment();
+        while (files.hasHere(last + 1)) {
+            last++;
+        }
+        return last;
+    }
+
     /** Reads from the head's segment on, or from further back if the outside checkpoint lies there. */
     public static Scan recent(
             LogFiles files, Collection<Verifier> keys, Head head, @Nullable Checkpoint outside, Visitor visitor)
             throws IOException {
         Entry.Segment start = files.requireStart(head.segment());
         Entry.Segment earlier = outside == null ? null : files.holding(outside.size(), head.segment());
-        long last = head.segment();
-        while (files.has(last + 1)) {
-            last++;
-        }
+        long last = lastSegment(files, head);
         Entry.Segment from = earlier == null ? start : earlier;
         try {
             return new Scan(

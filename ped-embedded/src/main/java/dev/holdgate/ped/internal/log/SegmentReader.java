@@ -20,7 +20,7 @@ final class SegmentReader implements Closeable {
     private int buffered;
 
     SegmentReader(LogFiles files, long number) throws IOException {
-        this.source = files.disk().read(files.segment(number));
+        this.source = files.open(number);
         this.number = number;
     }
 

@@ -58,15 +58,15 @@ final class SegmentWriter implements Closeable {
 
     /** Makes the empty file of a later segment, and syncs its name. */
     void create(long segment) throws IOException {
-        files.disk().delete(files.segment(segment));
-        files.disk().open(files.segment(segment)).close();
+        files.disk().delete(files.plain(segment));
+        files.disk().open(files.plain(segment)).close();
         files.disk().syncDirectory(files.directory());
     }
 
     private synchronized OpenFile file(long segment) throws IOException {
         OpenFile found = open.get(segment);
         if (found == null) {
-            found = new OpenFile(files.disk().open(files.segment(segment)));
+            found = new OpenFile(files.disk().open(files.plain(segment)));
             // A file is closed only when it has nothing unsynced, or is about to be replaced.
             found.endOffset = segment == synced.segment() ? synced.offset() : 0;
             open.put(segment, found);
@@ -117,7 +117,7 @@ final class SegmentWriter implements Closeable {
         closeBefore(Long.MAX_VALUE);
         for (long each = synced.segment(); each <= written.segment(); each++) {
             long number = each;
-            Path path = files.segment(number);
+            Path path = files.plain(number);
             files.disk().replace(path, out -> {
                 copy(path, number == synced.segment() ? synced.offset() : 0, out);
                 synced.readTo(written, (block, from, to) -> {

@@ -12,10 +12,7 @@ import dev.holdgate.format.digest.Digest;
 import dev.holdgate.ped.internal.budget.Accounts;
 import dev.holdgate.ped.internal.budget.LoggedBudgets;
 import dev.holdgate.ped.internal.budget.StreamCharge;
-import dev.holdgate.ped.internal.checkpoint.Checkpoint;
-import dev.holdgate.ped.internal.checkpoint.Verifier;
 import dev.holdgate.ped.internal.disk.Disk;
-import dev.holdgate.ped.internal.keys.KeyDirectory;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.EvidenceLog;
 import dev.holdgate.ped.internal.log.Health;
@@ -23,12 +20,6 @@ import dev.holdgate.ped.internal.log.Journal;
 import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.log.LogSettings;
 import dev.holdgate.ped.internal.log.StateErrors;
-import dev.holdgate.ped.internal.rename.KnownRule;
-import dev.holdgate.ped.internal.rename.LoggedRules;
-import dev.holdgate.ped.internal.rename.RuleRecord;
-import dev.holdgate.ped.internal.rename.RuleStore;
-import dev.holdgate.ped.internal.rename.RuleStore.Adopted;
-import dev.holdgate.ped.internal.rename.RuleStore.Past;
 import dev.holdgate.platform.Platform;
 import dev.holdgate.spi.state.Budget;
 import dev.holdgate.spi.state.Deferral;
@@ -43,18 +34,15 @@ import dev.holdgate.spi.state.Revocation;
 import dev.holdgate.spi.state.Store;
 import dev.holdgate.spi.state.StreamMeter;
 import dev.holdgate.spi.state.ValidationRequest;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -65,18 +53,14 @@ import org.jspecify.annotations.Nullable;
  * <p>A directory whose log can be read but not written, as on a full disk, opens in a shortage: it takes
  * revocations, and lets nothing through until it has recovered.
  */
-public final class DirectoryState implements ProtectedState, RuleStore, AutoCloseable {
+public final class DirectoryState implements ProtectedState, AutoCloseable {
     /** The file that marks a directory as a fleet's member, so that it is never opened alone with stale epochs. */
     public static final String FLEET_MARKER = "fleet";
 
     private final LogFiles files;
     private final Platform platform;
-    private final StateSetup setup;
     private final Reserve reserve;
-
-    /** The directory's lock and the files that are open, apart from the log's. */
-    private final Closeable resources;
-
+    private final StateFiles resources;
     private final UUID sinkId;
     private final FaultHandler faults;
     private final EvidenceLog log;
@@ -87,7 +71,8 @@ public final class DirectoryState implements ProtectedState, RuleStore, AutoClos
     private final OpenActs acts;
     private final Accounts accounts;
     private final Pseudonyms pseudonyms;
-    private final RuleFile rules;
+    private final LogSigning signing;
+    private final DirectoryRules rules;
 
     /** Taken first, by changes of epoch and by closing, so that revocations reach the reserve in order. */
     private final Object administering = new Object();
@@ -95,28 +80,16 @@ public final class DirectoryState implements ProtectedState, RuleStore, AutoClos
     /** Set under the journal's monitor. */
     private volatile boolean closed;
 
-    /** A change to the keys, such as {@link KeyDirectory#rotate}. */
-    public interface Rotation {
-        Verifier apply(KeyDirectory keys) throws IOException;
-    }
-
-    private DirectoryState(
-            LogFiles files,
-            Platform platform,
-            StateOptions options,
-            StateSetup setup,
-            Reserve reserve,
-            LoggedBudgets logged,
-            Closeable resources)
-            throws IOException {
+    private DirectoryState(StateFiles opened, Platform platform, StateOptions options) throws IOException {
+        this.files = opened.log();
+        this.reserve = opened.reserve();
+        this.resources = opened;
+        StateSetup setup = opened.setup();
+        LoggedBudgets logged = opened.budgets();
         LogSettings settings = new LogSettings(
                 files, setup.keys(), options.segmentBytes(), options.outsideCheckpoint(), options.checkpointBeside());
         Recovery recovery = Recovery.read(settings, reserve, logged, options);
-        this.files = files;
         this.platform = platform;
-        this.setup = setup;
-        this.reserve = reserve;
-        this.resources = resources;
         this.sinkId = recovery.scan().sink();
         this.faults = new FaultHandler(files.state(), reserve, platform);
         this.log = new EvidenceLog(settings, recovery.scan(), platform, faults);
@@ -127,7 +100,8 @@ public final class DirectoryState implements ProtectedState, RuleStore, AutoClos
         this.acts = tables.acts;
         this.accounts = tables.budgets.accounts();
         this.pseudonyms = new Pseudonyms(files, platform, health, logged.hasPseudonyms() || tables.marks.size() > 0);
-        this.rules = new RuleFile(files, setup.keys(), tables);
+        this.signing = new LogSigning(log, setup);
+        this.rules = new DirectoryRules(files, setup.keys(), tables, this);
         recovery.start(log, tables, platform.clock());
     }
 
@@ -150,23 +124,11 @@ public final class DirectoryState implements ProtectedState, RuleStore, AutoClos
         try {
             StateOptions options =
                     given.withOutsideCheckpoint(StateSetup.locateOutside(files, given.outsideCheckpoint()));
-            disk.createDirectory(files.state());
-            StateSetup.requireNothingToLose(files);
-            Closeable ownership = disk.own(files.state());
-            Reserve reserve = null;
-            LoggedBudgets logged = null;
+            StateFiles opened = StateFiles.open(files, platform, options);
             try {
-                if (options.fleet() == null && disk.exists(files.state().resolve(FLEET_MARKER))) {
-                    throw new IOException(
-                            "it is a member of a fleet: open it with that fleet, or go through a node that is running");
-                }
-                StateSetup setup = StateSetup.enter(files, platform, options);
-                reserve = Reserve.open(disk, files.state());
-                logged = new LoggedBudgets(files, options.accountsInMemory());
-                return new DirectoryState(
-                        files, platform, options, setup, reserve, logged, all(ownership, reserve, logged));
+                return new DirectoryState(opened, platform, options);
             } catch (IOException | RuntimeException | Error e) {
-                try (Closeable _ = all(ownership, reserve, logged)) {
+                try (opened) {
                     throw e;
                 }
             }
@@ -177,19 +139,17 @@ public final class DirectoryState implements ProtectedState, RuleStore, AutoClos
         }
     }
 
-    private static Closeable all(Closeable ownership, @Nullable Reserve reserve, @Nullable LoggedBudgets logged) {
-        return () -> {
-            try (ownership;
-                    reserve;
-                    logged) {
-                // Closing them is all there is to do.
-            }
-        };
-    }
-
     /** Returns the directory, as an absolute path. */
     public Path directory() {
         return files.state();
+    }
+
+    public LogSigning signing() {
+        return signing;
+    }
+
+    public DirectoryRules rules() {
+        return rules;
     }
 
     @Override
@@ -244,24 +204,12 @@ public final class DirectoryState implements ProtectedState, RuleStore, AutoClos
         }
     }
 
-    @Override
-    public Adopted adoptPolicy(Digest policy, Function<Past, RuleRecord> revision) {
+    /** Runs work on a writable log, with no other change of epoch meanwhile. */
+    <T> T exclusively(Supplier<T> work) {
         synchronized (administering) {
             requireWritable();
-            RuleRecord revised = rules.revise(policy, revision);
-            return new Adopted(adoptPolicy(policy), revised);
+            return work.get();
         }
-    }
-
-    /** Returns the rules that this directory's log shows, for a state that has no record of them. */
-    public List<KnownRule> loggedRules() {
-        return new LoggedRules(files, publicKeys(), Map.of()).including(Set.of());
-    }
-
-    @Override
-    public List<KnownRule> knownRules() {
-        RuleRecord stored = rules.read();
-        return stored == null ? List.of() : stored.rules();
     }
 
     /**
@@ -323,11 +271,6 @@ public final class DirectoryState implements ProtectedState, RuleStore, AutoClos
                 inForce.follow(epochs, policy, revoked);
             }
         }
-    }
-
-    /** Returns the latest checkpoint that has been signed, without signing another. */
-    public Checkpoint latestCheckpoint() {
-        return log.latestCheckpoint();
     }
 
     /** Returns the revocations in force, by scope and name. */
@@ -513,36 +456,6 @@ public final class DirectoryState implements ProtectedState, RuleStore, AutoClos
     public byte[] derivedKey(String use) throws Refusal {
         requireOpen();
         return pseudonyms.derivedKey(use);
-    }
-
-    /** Syncs and signs all that has been recorded, and returns the checkpoint, whose bytes are the signed note. */
-    public Checkpoint checkpoint() {
-        return log.checkpoint();
-    }
-
-    /** Returns every public key that has signed this log, oldest first. */
-    public List<Verifier> publicKeys() {
-        return setup.keys().verifiers();
-    }
-
-    /** Puts a new key file in force, signs a checkpoint with it, and returns its public half. */
-    public Verifier rotateKey() throws IOException {
-        return rotateKey(KeyDirectory::rotate);
-    }
-
-    /**
-     * Changes the keys while nothing is being signed, then signs a checkpoint with the key in force.
-     *
-     * @throws IllegalStateException if the options named a signer
-     */
-    public Verifier rotateKey(Rotation rotation) throws IOException {
-        KeyDirectory keys = setup.keyDirectory();
-        if (keys == null) {
-            throw new IllegalStateException("this state signs with a key that was given to it, and cannot rotate it");
-        }
-        Verifier key = log.betweenSignatures(() -> rotation.apply(keys));
-        log.checkpoint();
-        return key;
     }
 
     /**

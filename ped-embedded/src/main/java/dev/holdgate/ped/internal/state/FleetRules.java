@@ -20,7 +20,7 @@ public record FleetRules(SharedState fleet, DirectoryState local) implements Rul
     @Override
     public Adopted adoptPolicy(Digest policy, Function<Past, RuleRecord> revision) {
         // Reading the log can take long, so it is done before the fleet takes its lock.
-        List<KnownRule> logged = fleet.ruleRecord() == null ? local.loggedRules() : List.of();
+        List<KnownRule> logged = fleet.ruleRecord() == null ? local.rules().loggedRules() : List.of();
         List<RuleRecord> revised = new ArrayList<>();
         Epochs epochs = fleet.adoptPolicy(policy, (stored, hasSpending, inForce) -> {
             revised.add(revision.apply(

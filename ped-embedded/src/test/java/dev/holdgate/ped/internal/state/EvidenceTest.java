@@ -135,7 +135,7 @@ class EvidenceTest {
             state.denied(samples.act(), Samples.DENIED);
             state.commit(PROCESS, 0);
         }
-        Checkpoint checkpoint = state.checkpoint();
+        Checkpoint checkpoint = state.signing().checkpoint();
 
         List<byte[]> leaves = Segments.bodies(machine.disk, 1);
         assertThat(checkpoint.size()).isEqualTo(entries);

@@ -119,7 +119,8 @@ class RealDirectoryTest {
                 assertThat(Audit.of(directory).verify()).isInstanceOf(Report.Intact.class);
             } while (!receipts.stream().allMatch(Future::isDone));
             for (Future<byte[]> receipt : receipts) {
-                assertThat(Receipt.verify(receipt.get(), state.publicKeys()).leaves())
+                assertThat(Receipt.verify(receipt.get(), state.signing().publicKeys())
+                                .leaves())
                         .hasSize(2);
             }
         }
@@ -137,7 +138,7 @@ class RealDirectoryTest {
             Thread.currentThread().interrupt();
             try {
                 Samples.release(state, samples.act(), DISK);
-                state.checkpoint();
+                state.signing().checkpoint();
             } finally {
                 assertThat(Thread.interrupted()).isTrue();
             }
@@ -198,10 +199,12 @@ class RealDirectoryTest {
         Descriptor act = samples.act();
         try (DirectoryState state = open()) {
             byte[] receipt = Samples.release(state, act, PROCESS).get().get(60, SECONDS);
-            Verifier next = state.rotateKey();
+            Verifier next = state.signing().rotateKey();
 
             assertThat(Audit.of(directory).checkpoint().signer()).isEqualTo(next);
-            assertThat(Receipt.verify(receipt, state.publicKeys()).checkpoint().signer())
+            assertThat(Receipt.verify(receipt, state.signing().publicKeys())
+                            .checkpoint()
+                            .signer())
                     .isNotEqualTo(next);
         }
         open().close();

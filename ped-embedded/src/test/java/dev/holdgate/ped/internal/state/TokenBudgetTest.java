@@ -202,7 +202,7 @@ class TokenBudgetTest {
 
     /** Leaves out records of progress, and the checkpoints that all acts of one second share. */
     private long loggedBytes(DirectoryState state) {
-        var _ = state.checkpoint();
+        var _ = state.signing().checkpoint();
         return machine.records(Entry.class).stream()
                 .filter(entry -> !(entry instanceof Entry.Streamed || entry instanceof Entry.Signed))
                 .mapToLong(entry -> Frames.HEADER_BYTES + EntryCodec.encode(entry).length)

@@ -8,7 +8,7 @@ import dev.holdgate.ped.internal.log.SigningKeys;
 import dev.holdgate.ped.internal.rename.KnownRule;
 import dev.holdgate.ped.internal.rename.LoggedRules;
 import dev.holdgate.ped.internal.rename.RuleRecord;
-import dev.holdgate.ped.internal.rename.RuleStore.Past;
+import dev.holdgate.ped.internal.rename.RuleStore;
 import dev.holdgate.spi.state.Budget;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,10 +19,40 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A directory's record of rules. One thread at a time calls it, without the journal's monitor. */
-record RuleFile(LogFiles files, SigningKeys keys, StateTables tables) {
-    @Nullable
-    RuleRecord read() {
+/** A directory's record of rules. Any thread may call, without the journal's monitor. */
+public final class DirectoryRules implements RuleStore {
+    private final LogFiles files;
+    private final SigningKeys keys;
+    private final StateTables tables;
+    private final DirectoryState state;
+
+    DirectoryRules(LogFiles files, SigningKeys keys, StateTables tables, DirectoryState state) {
+        this.files = files;
+        this.keys = keys;
+        this.tables = tables;
+        this.state = state;
+    }
+
+    @Override
+    public Adopted adoptPolicy(Digest policy, Function<Past, RuleRecord> revision) {
+        return state.exclusively(() -> {
+            RuleRecord revised = revise(policy, revision);
+            return new Adopted(state.adoptPolicy(policy), revised);
+        });
+    }
+
+    @Override
+    public List<KnownRule> knownRules() {
+        RuleRecord stored = read();
+        return stored == null ? List.of() : stored.rules();
+    }
+
+    /** Returns the rules that this directory's log shows, for a state that has no record of them. */
+    List<KnownRule> loggedRules() {
+        return new LoggedRules(files, keys.verifiers(), Map.of()).including(Set.of());
+    }
+
+    private @Nullable RuleRecord read() {
         try {
             return RuleRecord.read(files.disk(), files.state());
         } catch (IOException e) {
@@ -31,7 +61,7 @@ record RuleFile(LogFiles files, SigningKeys keys, StateTables tables) {
     }
 
     /** It is stored before its policy is adopted. If a crash comes between, the old policy is one more rename. */
-    RuleRecord revise(Digest policy, Function<Past, RuleRecord> revision) {
+    private RuleRecord revise(Digest policy, Function<Past, RuleRecord> revision) {
         RuleRecord stored = read();
         List<KnownRule> known = stored == null ? fromLog() : stored.rules();
         Past past;
