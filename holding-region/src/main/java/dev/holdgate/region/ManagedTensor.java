@@ -6,7 +6,6 @@ import dev.holdgate.DType;
 import dev.holdgate.Producer;
 import dev.holdgate.Tensor;
 import dev.holdgate.data.Owner;
-import java.lang.foreign.MemorySegment;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;

@@ -11,6 +11,7 @@ import dev.holdgate.format.pattern.Place;
 import dev.holdgate.ped.PolicyException.Problem;
 import dev.holdgate.ped.internal.policy.gitleaks.BadGitleaksFileException;
 import dev.holdgate.ped.internal.policy.gitleaks.GitleaksFile;
+import dev.holdgate.ped.internal.policy.source.NamedFiles;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import dev.holdgate.ped.internal.policy.yaml.InvalidException;
 import dev.holdgate.ped.internal.policy.yaml.Item;
@@ -39,6 +40,7 @@ final class ContentReader {
 
     private final PatternCompiler patterns = new PatternCompiler();
     private final Path policyFile;
+    private final NamedFiles files;
     private final Map<Path, Finder> gitleaksFiles = new HashMap<>();
     private final List<Digest> borrowed = new ArrayList<>();
     private final List<Problem> notes = new ArrayList<>();
@@ -48,7 +50,8 @@ final class ContentReader {
     /** One name in one place. */
     private record Use(String name, Place place) {}
 
-    ContentReader(Path policyFile) {
+    ContentReader(Path policyFile, NamedFiles files) {
+        this.files = files;
         this.policyFile = policyFile;
     }
 
@@ -153,10 +156,10 @@ final class ContentReader {
             throw item.invalid("'gitleaks' names a file, since Holdgate fetches nothing; save it beside the policy");
         }
         try {
-            Path path = policyFile.resolveSibling(item.text());
+            Path path = Path.of(item.text());
             Finder finder = gitleaksFiles.get(path);
             if (finder == null) {
-                GitleaksFile file = GitleaksFile.read(path);
+                GitleaksFile file = GitleaksFile.read(path, files);
                 finder = patterns.gitleaks(file.rules());
                 gitleaksFiles.put(path, finder);
                 for (String note : file.notes()) {

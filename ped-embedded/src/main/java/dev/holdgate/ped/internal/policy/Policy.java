@@ -14,6 +14,8 @@ import dev.holdgate.ped.internal.policy.rule.Grant;
 import dev.holdgate.ped.internal.policy.rule.Rule;
 import dev.holdgate.ped.internal.policy.rule.RuleSet;
 import dev.holdgate.ped.internal.policy.rule.Vocabulary;
+import dev.holdgate.ped.internal.policy.source.NamedFiles;
+import dev.holdgate.ped.internal.policy.source.PolicyText;
 import dev.holdgate.ped.internal.policy.term.IntentLimits;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import dev.holdgate.ped.internal.policy.yaml.Document;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +43,7 @@ public final class Policy {
     private final RuleSet rules;
     private final List<WrittenRule> written;
     private final Digest digest;
+    private final PolicyText text;
     private final List<Problem> notes;
 
     private Policy(
@@ -47,6 +51,7 @@ public final class Policy {
             @Nullable TrustedVerifier verifier,
             List<WrittenRule> written,
             Digest digest,
+            PolicyText text,
             List<Problem> notes,
             Extensions extensions) {
         this.notes = notes;
@@ -56,6 +61,7 @@ public final class Policy {
         this.rules = new RuleSet(written.stream().map(WrittenRule::rule).toList(), Set.copyOf(extensions.termKeys()));
         this.written = written;
         this.digest = digest;
+        this.text = text;
     }
 
     /**
@@ -64,19 +70,34 @@ public final class Policy {
      * @throws dev.holdgate.ped.PolicyException with every problem found, also if the file cannot be read
      */
     public static Policy load(Path file) {
-        return Document.read(file, root -> read(root, file));
+        return load(file, _ -> {});
     }
 
-    private static Policy read(Item root, Path file) throws InvalidException {
+    /** Does the same, and tells the listener of each file just before it is read. */
+    public static Policy load(Path file, Consumer<Path> beforeReading) {
+        beforeReading.accept(file);
+        return parse(file, Document.textOf(file), NamedFiles.beside(file, beforeReading));
+    }
+
+    /** Loads a stored policy as if it were in this file, which is not read. */
+    public static Policy load(Path file, PolicyText stored) {
+        return parse(file, stored.text(), NamedFiles.within(stored, file));
+    }
+
+    private static Policy parse(Path file, String text, NamedFiles files) {
+        return Document.read(file, text, root -> read(root, file, text, files));
+    }
+
+    private static Policy read(Item root, Path file, String text, NamedFiles files) throws InvalidException {
         Extensions extensions = extensions(root);
         Mapping policy = root.mapping(KEYS);
         policy.required("version", "start the policy with 'version: " + VERSION + "'", Policy::version);
         DestinationReader destinations = new DestinationReader(file, extensions.vocabulary());
         policy.optional("destinations", destinations::readAll);
-        ContentReader content = new ContentReader(file);
+        ContentReader content = new ContentReader(file, files);
         List<Rule> rules = policy.optional("rules", new RuleReader(destinations.names(), extensions, content)::readAll)
                 .orElse(List.of());
-        TrustedVerifier verifier = policy.optional("verifier", item -> VerifierReader.read(item, file))
+        TrustedVerifier verifier = policy.optional("verifier", item -> VerifierReader.read(item, files))
                 .orElse(null);
         root.requireValid();
         List<Item> items = policy.optional("rules", Item::items).orElse(List.of());
@@ -95,6 +116,7 @@ public final class Policy {
                 verifier,
                 written,
                 digest(root, destinations.declared(), verifier, content.borrowed()),
+                files.with(text),
                 content.notes(),
                 extensions);
     }
@@ -168,6 +190,11 @@ public final class Policy {
      */
     public Digest digest() {
         return digest;
+    }
+
+    /** Returns the text that it was loaded from, with the files that it names. */
+    public PolicyText text() {
+        return text;
     }
 
     /** Returns the terms on which the act is allowed. It records nothing and grants no authority. */

@@ -1,18 +1,15 @@
 package dev.holdgate.ped.internal.policy;
 
-import dev.holdgate.format.Utf8Text;
 import dev.holdgate.ped.internal.policy.attestation.Keys;
 import dev.holdgate.ped.internal.policy.attestation.TrustedVerifier;
+import dev.holdgate.ped.internal.policy.source.NamedFiles;
+import dev.holdgate.ped.internal.policy.source.UnreadableException;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import dev.holdgate.ped.internal.policy.yaml.InvalidException;
 import dev.holdgate.ped.internal.policy.yaml.Item;
 import dev.holdgate.ped.internal.policy.yaml.Mapping;
 import dev.holdgate.ped.internal.policy.yaml.Quantities;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.text.ParseException;
 import java.time.Duration;
@@ -27,31 +24,25 @@ final class VerifierReader {
 
     private VerifierReader() {}
 
-    static TrustedVerifier read(Item item, Path policyFile) throws InvalidException {
+    static TrustedVerifier read(Item item, NamedFiles files) throws InvalidException {
         Mapping verifier = item.mapping(KEYS);
         Optional<String> issuer = verifier.required("issuer", "it is the 'iss' of the tokens", Item::name);
         Optional<Keys> keys =
-                verifier.required("keys", "it names a file with the issuer's JWK Set", file -> keys(file, policyFile));
+                verifier.required("keys", "it names a file with the issuer's JWK Set", file -> keys(file, files));
         Duration maxAge = verifier.optional("max_age", Quantities::window).orElse(DEFAULT_MAX_AGE);
         return new TrustedVerifier(issuer.orElseThrow(item::abandon), keys.orElseThrow(item::abandon), maxAge);
     }
 
-    private static Keys keys(Item item, Path policyFile) throws InvalidException {
+    private static Keys keys(Item item, NamedFiles files) throws InvalidException {
         String file = "the file " + Words.quote(item.text());
         if (item.text().contains("://")) {
             throw item.invalid("'keys' names a file, since Holdgate fetches nothing; save the keys beside the policy");
         }
-        try (InputStream in = Files.newInputStream(policyFile.resolveSibling(item.text()))) {
-            byte[] bytes = in.readNBytes(MAX_KEY_FILE_BYTES + 1);
-            if (bytes.length > MAX_KEY_FILE_BYTES) {
-                throw item.invalid(file + " is larger than the limit of " + (MAX_KEY_FILE_BYTES >> 20) + " MiB");
-            }
-            return Keys.parse(Utf8Text.ofFile(bytes, "it"));
-        } catch (NoSuchFileException e) {
-            throw item.invalid(file + " does not exist; a relative path starts at the policy file");
-        } catch (IOException | InvalidPathException e) {
-            throw item.invalid(file + " cannot be read: " + e);
-        } catch (ParseException e) {
+        try {
+            return Keys.parse(files.read(Path.of(item.text()), MAX_KEY_FILE_BYTES));
+        } catch (InvalidPathException e) {
+            throw item.invalid(file + " cannot be read: " + e.getReason());
+        } catch (UnreadableException | ParseException e) {
             throw item.invalid(file + " " + e.getMessage());
         }
     }

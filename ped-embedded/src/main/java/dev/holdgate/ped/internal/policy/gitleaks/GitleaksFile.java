@@ -1,6 +1,7 @@
 package dev.holdgate.ped.internal.policy.gitleaks;
 
 import dev.holdgate.format.pattern.GitleaksRule;
+import dev.holdgate.ped.internal.policy.source.NamedFiles;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,17 +25,21 @@ public final class GitleaksFile {
     private final List<GitleaksRule> rules = new ArrayList<>();
     private final Set<String> notes = new LinkedHashSet<>();
 
-    private GitleaksFile() {}
+    private final NamedFiles source;
+
+    private GitleaksFile(NamedFiles source) {
+        this.source = source;
+    }
 
     /** Reads a file. The path in its {@code extend} is relative to its own directory. */
-    public static GitleaksFile read(Path file) throws BadGitleaksFileException {
-        GitleaksFile read = new GitleaksFile();
+    public static GitleaksFile read(Path file, NamedFiles source) throws BadGitleaksFileException {
+        GitleaksFile read = new GitleaksFile(source);
         read.add(file);
         for (WrittenRule rule : read.written.values()) {
             read.apply(rule);
         }
         if (read.rules.isEmpty()) {
-            throw new BadGitleaksFileException(file, "it has no [[rules]] that apply to a stream");
+            throw new BadGitleaksFileException(source.locate(file), "it has no [[rules]] that apply to a stream");
         }
         return read;
     }
@@ -48,14 +53,9 @@ public final class GitleaksFile {
         return List.copyOf(notes);
     }
 
-    /** Returns the file and those that it extends. */
-    public List<Path> files() {
-        return List.copyOf(files);
-    }
-
     private void add(Path file) throws BadGitleaksFileException {
-        files.add(file);
-        Table top = Table.read(file);
+        files.add(source.locate(file));
+        Table top = Table.read(file, source);
         extend(file, top.table("extend"));
         Set<String> ids = new HashSet<>();
         for (Table table : top.tables("rules")) {

@@ -1,10 +1,7 @@
 package dev.holdgate.ped.internal.policy.gitleaks;
 
-import dev.holdgate.format.Utf8Text;
-import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
+import dev.holdgate.ped.internal.policy.source.NamedFiles;
+import dev.holdgate.ped.internal.policy.source.UnreadableException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,16 +26,10 @@ final class Table {
     }
 
     @SuppressWarnings("UnusedException") // The message says all that the file's author needs.
-    static Table read(Path file) throws BadGitleaksFileException {
-        Table none = new Table(file);
+    static Table read(Path name, NamedFiles files) throws BadGitleaksFileException {
+        Table none = new Table(files.locate(name));
         try {
-            if (!Files.isRegularFile(file)) {
-                throw none.bad(Files.exists(file) ? "it is not a file" : "there is no such file");
-            }
-            if (Files.size(file) > MAX_FILE_BYTES) {
-                throw none.bad("it is larger than " + (MAX_FILE_BYTES >> 20) + " MiB");
-            }
-            TomlParseResult toml = Toml.parse(Utf8Text.withoutByteOrderMark(Files.readString(file)));
+            TomlParseResult toml = Toml.parse(files.read(name, MAX_FILE_BYTES));
             if (toml.hasErrors()) {
                 TomlParseError first = toml.errors().getFirst();
                 throw none.bad(
@@ -47,12 +38,8 @@ final class Table {
             return (Table) none.value(toml);
         } catch (StackOverflowError e) {
             throw none.bad("it is nested too deeply");
-        } catch (CharacterCodingException e) {
-            throw none.bad("it is not UTF-8");
-        } catch (AccessDeniedException e) {
-            throw none.bad("permission to read it is denied");
-        } catch (IOException e) {
-            throw none.bad("it cannot be read: " + e.getMessage());
+        } catch (UnreadableException e) {
+            throw none.bad("it " + e.getMessage());
         }
     }
 

@@ -40,13 +40,20 @@ public final class Document {
      * @throws dev.holdgate.ped.PolicyException with every problem, if there was any
      */
     public static <T> T read(Path file, Reader<T> reader) {
+        return read(file, textOf(file), reader);
+    }
+
+    /** Does the same with a text that has been read already. The file's name appears in problems. */
+    public static <T> T read(Path file, String text, Reader<T> reader) {
         Document document = new Document(file);
         Problems problems = document.problems;
-        Optional<T> result = new Item(document.compose(document.text(file)), "the file", problems).read(reader);
+        Optional<T> result = new Item(document.compose(text), "the file", problems).read(reader);
         return result.filter(_ -> problems.isEmpty()).orElseThrow(problems::exception);
     }
 
-    private String text(Path file) {
+    /** Throws {@link dev.holdgate.ped.PolicyException} if the file cannot be read. */
+    public static String textOf(Path file) {
+        Problems problems = new Problems(file);
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {

@@ -10,6 +10,7 @@ import dev.holdgate.format.pattern.ContentRules;
 import dev.holdgate.format.pattern.GitleaksRule;
 import dev.holdgate.format.pattern.PatternCompiler;
 import dev.holdgate.format.pattern.Screen;
+import dev.holdgate.ped.internal.policy.source.NamedFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,7 +112,7 @@ class GitleaksFileTest {
                 """;
 
         assertThat(rules(toml).screen("acme=ab12cd34").text()).isEqualTo("acme=[REDACTED]");
-        assertThat(GitleaksFile.read(write("a.toml", toml)).notes())
+        assertThat(read(write("a.toml", toml)).notes())
                 .containsExactly(
                         "an allow-list of the rule 'acme' does not apply, since it needs a path or a commit",
                         "the rule 'by-path' does not apply, since it needs a path");
@@ -134,7 +135,6 @@ class GitleaksFileTest {
 
         assertThat(rules(toml).screen("off new acme=12demo34 acme=ab12cd34").text())
                 .isEqualTo("off [REDACTED] acme=12demo34 acme=[REDACTED]");
-        assertThat(GitleaksFile.read(directory.resolve("rules.toml")).files()).endsWith(base);
     }
 
     @ParameterizedTest
@@ -143,7 +143,7 @@ class GitleaksFileTest {
             title = 'x' ~ no [[rules]]
             [extend]¶useDefault = true ~ give [extend] their 'path'
             [extend]¶path = 'rules.toml' ~ in a circle
-            [extend]¶path = 'gone.toml' ~ gone.toml: there is no such file
+            [extend]¶path = 'gone.toml' ~ gone.toml: it does not exist
             [[rules]]¶regex = 'a' ~ no 'id'
             [[rules]]¶id = 'r'¶regexp = 'a' ~ 'r' has no 'regex'
             [[rules]]¶id = 'r'¶regex = 'a'¶[[rules]]¶id = 'r'¶regex = 'b' ~ two rules have the id 'r'
@@ -164,7 +164,7 @@ class GitleaksFileTest {
         Path file = Path.of(System.getProperty("holdgate.vectors", "vectors"), "gitleaks", "gitleaks.toml");
         assumeTrue(Files.exists(file), "no gitleaks vectors: set -Dholdgate.vectors");
         List<GitleaksRule> all = new ArrayList<>();
-        for (Table table : Table.read(file).tables("rules")) {
+        for (Table table : Table.read(file, NamedFiles.beside(file, _ -> {})).tables("rules")) {
             if (!table.text("regex").isEmpty()) {
                 all.add(new GitleaksRule(table.text("id"), table.text("regex"), 0, 0, List.of(), List.of()));
             }
@@ -172,7 +172,7 @@ class GitleaksFileTest {
         String key = "ghp_" + "aB3dE6gH9jK2mN5pQ8".repeat(2);
 
         assertThat(new PatternCompiler().gitleaks(all).source()).isEqualTo("221 gitleaks rules");
-        assertThat(GitleaksFile.read(file).rules()).hasSize(217);
+        assertThat(read(file).rules()).hasSize(217);
         assertThat(rules(file).screen("The key is " + key + ".").text()).isEqualTo("The key is [REDACTED].");
     }
 
@@ -181,12 +181,16 @@ class GitleaksFileTest {
     }
 
     private static ContentRules rules(Path file) throws BadGitleaksFileException, BadPatternException {
-        List<GitleaksRule> rules = GitleaksFile.read(file).rules();
+        List<GitleaksRule> rules = read(file).rules();
         return ContentRules.of(List.of(
                 new ContentRule("chat", "ours", new PatternCompiler().gitleaks(rules), ContentRule.Action.REDACT)));
     }
 
     private Path write(String name, String text) throws IOException {
         return Files.writeString(directory.resolve(name), text);
+    }
+
+    private static GitleaksFile read(Path file) throws BadGitleaksFileException {
+        return GitleaksFile.read(file, NamedFiles.beside(file, _ -> {}));
     }
 }
