@@ -114,6 +114,16 @@ public interface Egress extends AutoCloseable {
      */
     boolean isReady();
 
+    /** Returns why acts cannot be released, in words for an operator, or nothing if they can. */
+    default Optional<String> whyNotReady() {
+        return isReady() ? Optional.empty() : Optional.of("the controller is not ready");
+    }
+
+    /** Returns the room that is left for the evidence log, or nothing if that is not on a disk. It asks the file system. */
+    default Optional<DiskHeadroom> diskHeadroom() {
+        return Optional.empty();
+    }
+
     /**
      * Registers a direct buffer with the GPU's driver, which locks it in memory. A large output whose {@linkplain
      * Destination#buffer destination} is this buffer, or a slice of it, is then copied straight into it as its pieces pass

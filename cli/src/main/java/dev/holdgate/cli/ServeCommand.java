@@ -20,6 +20,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -76,6 +77,7 @@ final class ServeCommand implements Action {
                         Egress.builder().backend(Backends.cpu()).ped(domain).build();
                 ConfinedServer confined = running == null ? ConfinedServer.start(settings, this::notice) : null) {
             ModelServer relayed = running == null ? ModelServer.confined(requireNonNull(confined)::connect) : running;
+            domain.reportFrom(() -> egress.whyNotReady().or(() -> whyNotServing(domain, relayed)), egress::status);
             if (confined != null) {
                 confined.awaitReady(() -> signal.isRaised() || lists(relayed));
             }
@@ -106,6 +108,18 @@ final class ServeCommand implements Action {
         return "--to must name a destination of the type caller, and the policy has no " + to
                 + ": {type: caller}. It declares "
                 + new TreeSet<>(domain.destinations().keySet());
+    }
+
+    private Optional<String> whyNotServing(PolicyDomain domain, ModelServer server) {
+        if (!declaresClients(domain)) {
+            return Optional.of(undeclared(domain));
+        }
+        try {
+            var _ = server.models();
+            return Optional.empty();
+        } catch (IOException e) {
+            return Optional.of("waiting for the model server: " + Failure.reason(e));
+        }
     }
 
     private boolean lists(ModelServer server) {

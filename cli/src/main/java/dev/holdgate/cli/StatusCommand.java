@@ -2,23 +2,26 @@ package dev.holdgate.cli;
 
 import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.cli.terminal.Terminal;
-import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.data.Canonical;
 import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.internal.control.Owner;
+import dev.holdgate.ped.internal.control.OwnerStatus;
 import dev.holdgate.ped.internal.control.Owners;
 import dev.holdgate.ped.internal.state.StateSummary;
-import dev.holdgate.ped.internal.state.StateSummary.RollbackCheck;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "status",
-        description = "Show a state's epochs and revocations, and whether a restore would show. It only reads.")
+        description = {
+            "Show a controller's readiness, policy, load, fullest budgets and disk, and whether a rollback would be noticed.",
+            "It only reads. A sound state exits with 0, whether or not a controller is running or ready."
+        })
 final class StatusCommand implements Action {
     @Mixin
     private ExistingState state = new ExistingState();
@@ -36,19 +39,12 @@ final class StatusCommand implements Action {
     public ExitStatus run() {
         StateSummary found = state.inspect(this::read);
         Path directory = Canonical.path(state.directory());
-        boolean running = !found.closed() && isRunning(directory);
+        StatusReport report = new StatusReport(directory, found, found.closed() ? null : askOwner(directory));
         if (json) {
-            terminal.out().line(json(directory, found, running));
-            return ExitStatus.OK;
+            terminal.out().line(report.json());
+        } else {
+            report.lines().forEach(terminal.out()::line);
         }
-        line("state", directory.toString());
-        line("log", found.log() + ", " + Text.count(found.records(), "record"));
-        line("owner", running ? "running" : found.closed() ? "none" : "none that answers; the log was not closed");
-        line("policy", "epoch " + found.epochs().policy());
-        line(
-                "revoked",
-                found.revocations() + " in force, in epoch " + found.epochs().revocation());
-        line("rollback", rollback(found));
         return ExitStatus.OK;
     }
 
@@ -68,45 +64,11 @@ final class StatusCommand implements Action {
         }
     }
 
-    private static boolean isRunning(Path directory) {
+    private static @Nullable OwnerStatus askOwner(Path directory) {
         try {
-            return Owners.askIfRunning(directory, Owner::revocations).isPresent();
+            return Owners.askIfRunning(directory, Owner::status).orElse(null);
         } catch (IOException _) {
-            return false;
+            return null;
         }
-    }
-
-    private static JsonLine json(Path directory, StateSummary found, boolean running) {
-        JsonLine line = new JsonLine()
-                .put("state", directory.toString())
-                .put("log", found.log())
-                .put("records", found.records())
-                .put("running", running)
-                .put("closed", found.closed())
-                .put("policy_epoch", found.epochs().policy())
-                .put("revocation_epoch", found.epochs().revocation())
-                .put("revocations", found.revocations())
-                .put("rollback_check", found.rollbackCheck().name().toLowerCase(Locale.ROOT));
-        return found.rollbackCheck() == RollbackCheck.FLEET
-                ? line
-                : line.put("checkpoint", found.checkpoint().toString());
-    }
-
-    private static String rollback(StateSummary found) {
-        String checkpoint = "the checkpoint " + found.checkpoint();
-        return switch (found.rollbackCheck()) {
-            case ON -> "checked: the log continues " + checkpoint;
-            case MISSING ->
-                "not checked: " + checkpoint + " is missing, so a restore would not show; an owner makes it"
-                        + " only if it can write to that folder";
-            case UNWRITABLE ->
-                "not checked: " + checkpoint
-                        + " cannot be written, so a restore would not show unless the owner has --checkpoint";
-            case FLEET -> "checked at each start, against the fleet's database";
-        };
-    }
-
-    private void line(String part, String finding) {
-        terminal.out().line("%-8s  %s".formatted(part, finding));
     }
 }

@@ -25,8 +25,10 @@ import org.junit.jupiter.api.io.TempDir;
 class FleetCommandTest {
     @Test
     void aServedPedDecidesAndTheCommandsReachItsFleet(@TempDir Path directory) throws Exception {
-        Path policy = Files.writeString(
-                directory.resolve("policy.yaml"), "version: 1\nrules: {name: all, effect: allow, class: TOOL_INVOKE}");
+        Path policy = Files.writeString(directory.resolve("policy.yaml"), """
+                version: 1
+                rules: {name: all, effect: allow, class: TOOL_INVOKE, budget: {acts: 4, per: tenant, window: 1h}}
+                """);
         Path state = directory.resolve("ped");
         Path socket = directory.resolve("socket");
         try (LocalPostgres postgres =
@@ -67,6 +69,8 @@ class FleetCommandTest {
                                             .code()))
                             .containsOnly(Code.REVOCATION_STATE_MISMATCH);
                     assertThat(invoke.apply("c")).isEqualTo("ran");
+                    assertThat(Run.holdgate("status", "--state", state).out())
+                            .contains("ready     yes", "25%  all, tenant 'c': 1 of 4 acts in 1h");
                 }
             } finally {
                 ped.destroy();

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** A flat JSON object, with its members in the order in which they were put. */
+/** A JSON object, with its members in the order in which they were put. */
 public final class JsonLine {
     private final List<Map.Entry<String, Object>> members = new ArrayList<>();
 
@@ -43,6 +43,14 @@ public final class JsonLine {
 
     public JsonLine putNumbers(String key, List<Long> values) {
         return member(key, List.copyOf(values));
+    }
+
+    public JsonLine putObjects(String key, List<JsonLine> objects) {
+        return member(
+                key,
+                objects.stream()
+                        .map(each -> new JsonWriter.Members(each.members))
+                        .toList());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.holdgate.cli.terminal;
 
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -17,6 +18,26 @@ public final class Text {
         }
         int power = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes)) / 10;
         return String.format(Locale.ROOT, "%.1f %s", (double) bytes / (1L << (10 * power)), UNITS.get(power - 1));
+    }
+
+    /** Returns a time rounded down to one unit, such as {@code 36 hours} or {@code 12 days}. */
+    public static String roughly(Duration time) {
+        if (time.toDays() >= 2 * 365) {
+            return count(time.toDays() / 365, "year");
+        }
+        if (time.toDays() >= 2) {
+            return count(time.toDays(), "day");
+        }
+        return time.toHours() >= 2 ? count(time.toHours(), "hour") : count(time.toMinutes(), "minute");
+    }
+
+    /** Returns a time as a policy spells it, such as {@code 90m} or {@code 1d}. */
+    public static String window(Duration time) {
+        long seconds = time.toSeconds();
+        if (seconds % 3600 == 0) {
+            return seconds % 86_400 == 0 ? time.toDays() + "d" : time.toHours() + "h";
+        }
+        return seconds % 60 == 0 ? time.toMinutes() + "m" : seconds + "s";
     }
 
     /** Returns {@code 1 rule} or {@code 2 rules}. */

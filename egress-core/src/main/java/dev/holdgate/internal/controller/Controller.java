@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.holdgate.ActEvent;
 import dev.holdgate.Batch;
 import dev.holdgate.Decoder;
+import dev.holdgate.DiskHeadroom;
 import dev.holdgate.Egress;
 import dev.holdgate.Held;
 import dev.holdgate.Intent;
-import dev.holdgate.Ped;
 import dev.holdgate.Refusal;
 import dev.holdgate.Registration;
 import dev.holdgate.Reservation;
@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts a backend, a PED and their destinations together as an {@link Egress}, and owns them. */
 public final class Controller implements Egress {
-    private final Ped ped;
+    private final PolicyDomain ped;
     private final Regions regions;
     private final Routes routes;
     private final Latch latch;
@@ -90,7 +90,9 @@ public final class Controller implements Egress {
 
             regions = backend.open(platform, latch::trip);
             Engine engine = new Engine(ped, routes::requireCurrent, regions::reductions, latch, timeouts, platform);
-            return new Controller(ped, regions, routes, latch, engine, streamLimits, platform);
+            Controller controller = new Controller(ped, regions, routes, latch, engine, streamLimits, platform);
+            ped.reportFrom(controller::whyNotReady, controller::status);
+            return controller;
         } catch (RuntimeException | Error failure) {
             try (Regions _ = regions) {
                 throw failure;
@@ -166,6 +168,16 @@ public final class Controller implements Egress {
     @Override
     public boolean isReady() {
         return engine.isReady();
+    }
+
+    @Override
+    public Optional<String> whyNotReady() {
+        return Optional.ofNullable(engine.whyNotReady());
+    }
+
+    @Override
+    public Optional<DiskHeadroom> diskHeadroom() {
+        return Optional.ofNullable(ped.state().diskHeadroom());
     }
 
     @Override

@@ -45,6 +45,8 @@ import org.jspecify.annotations.Nullable;
  * {@link Ring} and the sink by {@link Deliveries}, and is ended by {@link Endings}.
  */
 public final class Engine {
+    private static final String SHORT_OF_MEMORY = "the host is short of memory or threads";
+
     private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final long STUCK_WORKER_NANOS = TimeUnit.SECONDS.toNanos(2);
 
@@ -286,12 +288,22 @@ public final class Engine {
     }
 
     public boolean isReady() {
+        return whyNotReady() == null;
+    }
+
+    /** Returns null if it is ready. */
+    public @Nullable String whyNotReady() {
         try {
             requireOpen();
             state.requireCurrent();
-            return state.isReady() && !latch.isShort() && !timer.isStalled();
-        } catch (Refusal _) {
-            return false;
+            if (latch.isShort()) {
+                return SHORT_OF_MEMORY;
+            }
+            return timer.isStalled() ? "the thread that keeps deadlines has stalled" : state.whyNotReady();
+        } catch (Refusal refusal) {
+            return refusal.denied().reason();
+        } catch (OutOfMemoryError _) {
+            return SHORT_OF_MEMORY;
         }
     }
 

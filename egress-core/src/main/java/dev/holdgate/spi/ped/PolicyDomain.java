@@ -3,11 +3,14 @@ package dev.holdgate.spi.ped;
 import dev.holdgate.Ped;
 import dev.holdgate.Reduction;
 import dev.holdgate.Refusal;
+import dev.holdgate.Status;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.authority.Trust;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.spi.state.ProtectedState;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All that a controller needs of a {@link Ped}. Any thread may call, and several at once. */
@@ -41,6 +44,12 @@ public interface PolicyDomain extends Ped {
     default @Nullable Json termValue(String key, Descriptor call) throws Refusal {
         return null;
     }
+
+    /**
+     * Tells it where to find the readiness and the load that it reports to {@code holdgate status}. Its controller calls
+     * this, and a server that has more to wait for may call it again.
+     */
+    default void reportFrom(Supplier<Optional<String>> whyNotReady, Supplier<Status> load) {}
 
     /** Returns what verifies its authority, if it does not issue that through the issuer that it is given. */
     default @Nullable Trust trust() {

@@ -1,5 +1,6 @@
 package dev.holdgate.spi.state;
 
+import dev.holdgate.DiskHeadroom;
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Outcome.InDoubt;
 import dev.holdgate.Refusal;
@@ -77,7 +78,17 @@ public interface ProtectedState {
 
     /** Returns whether acts can be recorded now. It never blocks. */
     default boolean isReady() {
-        return true;
+        return whyNotReady() == null;
+    }
+
+    /** Returns why acts cannot be recorded now, or null if they can. It never blocks. */
+    default @Nullable String whyNotReady() {
+        return null;
+    }
+
+    /** Returns the room that is left for evidence, or null if that is not on a disk. */
+    default @Nullable DiskHeadroom diskHeadroom() {
+        return null;
     }
 
     /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.holdgate.ActEvent;
 import dev.holdgate.ActEvent.Stage;
 import dev.holdgate.Code;
+import dev.holdgate.DiskHeadroom;
 import dev.holdgate.Egress;
 import dev.holdgate.Outcome;
 import dev.holdgate.Status;
@@ -17,6 +18,7 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.BaseUnits;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Locale;
@@ -30,6 +32,7 @@ import java.util.function.ToDoubleFunction;
  */
 public final class HoldgateMetrics implements MeterBinder {
     private static final String NONE = "none";
+    private static final long MAX_SECONDS_LEFT = Duration.ofDays(3650).toSeconds();
 
     private final Egress egress;
     private final Tags tags;
@@ -67,6 +70,14 @@ public final class HoldgateMetrics implements MeterBinder {
         bytes("pool.capacity", "The size of the pool", Status::poolCapacityBytes)
                 .register(registry);
         bytes("parked", "What waits as ciphertext", Status::parkedBytes).register(registry);
+        disk("disk.free", "What the log's disk has left", BaseUnits.BYTES, DiskHeadroom::freeBytes)
+                .register(registry);
+        disk(
+                        "disk.time.left",
+                        "How long that lasts at the log's recent growth",
+                        "seconds",
+                        HoldgateMetrics::secondsLeft)
+                .register(registry);
         FunctionCounter.builder(
                         "holdgate.events.dropped", egress, gate -> gate.status().droppedEvents())
                 .description("Outcomes that these meters have missed")
@@ -84,6 +95,20 @@ public final class HoldgateMetrics implements MeterBinder {
     private Gauge.Builder<Egress> bytes(String name, String description, ToDoubleFunction<Status> value) {
         return gauge(name, description, gate -> value.applyAsDouble(gate.status()))
                 .baseUnit(BaseUnits.BYTES);
+    }
+
+    private Gauge.Builder<Egress> disk(
+            String name, String description, String unit, ToDoubleFunction<DiskHeadroom> value) {
+        return gauge(
+                        name,
+                        description,
+                        gate -> gate.diskHeadroom().map(value::applyAsDouble).orElse(Double.NaN))
+                .baseUnit(unit);
+    }
+
+    /** Many registries drop an infinite value, and an alert on a missing one would fire whenever the server is idle. */
+    private static double secondsLeft(DiskHeadroom disk) {
+        return Math.min(disk.timeLeft().map(Duration::toSeconds).orElse(MAX_SECONDS_LEFT), MAX_SECONDS_LEFT);
     }
 
     private record Kind(String consequenceClass, String outcome, String code) {

@@ -67,6 +67,17 @@ class HoldgateMetricsTest {
     }
 
     @Test
+    void theDisksHeadroomIsFiniteWhileIdleAndFollowsTheLogsGrowth() {
+        assertThat(gauge("disk.free")).isPositive();
+        assertThat(gauge("disk.time.left")).isPositive().isFinite();
+
+        send("search", "acme");
+
+        assertThat(egress.diskHeadroom().orElseThrow().logBytesPerSecond()).isPositive();
+        assertThat(gauge("disk.time.left")).isBetween(1.0, 3650 * 86_400.0);
+    }
+
+    @Test
     void actsAreCountedAndTimedUnderTagsThatNoCallerCanAddTo() {
         for (int i = 0; i < 100; i++) {
             send("search", "tenant" + i);
@@ -81,7 +92,7 @@ class HoldgateMetricsTest {
                 .map(timer -> timer.getId().getTag("stage") + " " + timer.count())
                 .containsExactlyInAnyOrder("hold 200", "authorise 100", "consume 100", "deliver 100");
         assertThat(registry.get("holdgate.delivered").counter().count()).isEqualTo(received.position());
-        assertThat(registry.getMeters()).hasSize(16);
+        assertThat(registry.getMeters()).hasSize(18);
     }
 
     @Test

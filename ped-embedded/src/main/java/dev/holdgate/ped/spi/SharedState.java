@@ -3,6 +3,9 @@ package dev.holdgate.ped.spi;
 import dev.holdgate.format.authority.Epochs;
 import dev.holdgate.format.digest.Digest;
 import dev.holdgate.spi.state.ProtectedState;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +43,9 @@ public interface SharedState extends ProtectedState, AutoCloseable {
      * may wait. Call it once.
      */
     void watchPolicy(ObjLongConsumer<Digest> listener);
+
+    /** Returns the fleet's spending in those budgets, of these names and windows, that this node has used lately. */
+    List<Spending> spending(Map<String, Duration> windows);
 
     /** Leaves the fleet, and closes the directory. It can be repeated. */
     @Override

@@ -5,6 +5,7 @@ import dev.holdgate.Retry;
 import dev.holdgate.data.Canonical;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.Journal;
+import dev.holdgate.ped.spi.Spending;
 import dev.holdgate.spi.state.Budget;
 import java.time.Duration;
 import java.util.Locale;
@@ -172,6 +173,11 @@ final class Account {
         return untold;
     }
 
+    Spending spending(Duration window, long nowMillis) {
+        long from = nowMillis - window.toMillis();
+        return new Spending(key.rule(), key.tenant(), bytes.usedSince(from), acts.usedSince(from));
+    }
+
     /** Returns whether no open act counts in it. */
     boolean isIdle() {
         return acts.taken == acts.spent;
@@ -208,7 +214,11 @@ final class Account {
         }
 
         private long used(long nowMillis) {
-            return history.since(nowMillis - windowMillis, unit) + taken - spent;
+            return usedSince(nowMillis - windowMillis);
+        }
+
+        long usedSince(long millis) {
+            return history.since(millis, unit) + taken - spent;
         }
 
         void requireRoom(Budget budget, long limit, long amount, long nowMillis) throws Refusal {

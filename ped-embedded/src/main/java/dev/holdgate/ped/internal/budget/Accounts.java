@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.Journal;
 import dev.holdgate.ped.internal.log.Tables;
+import dev.holdgate.ped.spi.Spending;
 import dev.holdgate.spi.state.Budget;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -224,6 +227,27 @@ public final class Accounts {
         } else {
             journal.append(account.balance());
         }
+    }
+
+    /** Returns the spending of the accounts in memory that have these names and windows. It is called without the monitor. */
+    public List<Spending> spending(Map<String, Duration> windows) {
+        List<Account> all;
+        synchronized (journal) {
+            all = List.copyOf(inMemory.values());
+        }
+        List<Spending> found = new ArrayList<>();
+        for (int from = 0; from < all.size(); from += BATCH) {
+            synchronized (journal) {
+                long now = clock.millis();
+                for (Account account : all.subList(from, Math.min(all.size(), from + BATCH))) {
+                    Duration window = windows.get(account.key.rule());
+                    if (window != null) {
+                        found.add(account.spending(window, now));
+                    }
+                }
+            }
+        }
+        return found;
     }
 
     /** Returns about how many there are. It is called without the monitor. */

@@ -23,6 +23,11 @@ public interface Owner extends Revoking {
         throw new IOException("the state's owner enforces no policy");
     }
 
+    /** Returns how it is doing. */
+    default OwnerStatus status() throws IOException {
+        throw new IOException("the state's owner serves no acts");
+    }
+
     /** Returns its acts in review. */
     default Reviewing reviews() throws IOException {
         throw new IOException("the state's owner holds no acts");

@@ -62,6 +62,7 @@ final class Protocol {
                 Resolution resolution = new Resolution(ActId.parse(in.text()), in.integer() != 0, in.text());
                 yield _ -> owner.resolve(resolution);
             }
+            case StatusProtocol.STATUS -> out -> StatusProtocol.write(out, owner.status());
             case CHECKPOINT -> out -> out.bytes(owner.checkpoint());
             case ROTATE_KEY -> out -> out.text(owner.rotateKey().toString());
             case PolicyProtocol.RELOAD ->

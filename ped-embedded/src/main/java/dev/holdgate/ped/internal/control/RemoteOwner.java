@@ -83,6 +83,11 @@ final class RemoteOwner implements Owner {
     }
 
     @Override
+    public OwnerStatus status() throws IOException {
+        return ask(StatusProtocol.STATUS, _ -> {}, StatusProtocol::read);
+    }
+
+    @Override
     public PolicyControl policy() {
         return new RemotePolicy(this);
     }

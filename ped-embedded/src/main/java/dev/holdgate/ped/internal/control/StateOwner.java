@@ -10,6 +10,7 @@ import dev.holdgate.spi.state.Resolution;
 import dev.holdgate.spi.state.Revocation;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** This process, as the owner of an open state.
@@ -20,9 +21,16 @@ public record StateOwner(
         DirectoryState state,
         ProtectedState shared,
         @Nullable PolicyControl enforced,
-        @Nullable Reviewing desk) implements Owner {
+        @Nullable Reviewing desk,
+        @Nullable Supplier<OwnerStatus> reporter)
+        implements Owner {
     public StateOwner(DirectoryState state) {
-        this(state, state, null, null);
+        this(state, state, null, null, null);
+    }
+
+    @Override
+    public OwnerStatus status() throws IOException {
+        return reporter != null ? reporter.get() : Owner.super.status();
     }
 
     @Override

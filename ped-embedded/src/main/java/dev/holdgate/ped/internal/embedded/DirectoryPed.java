@@ -3,6 +3,7 @@ package dev.holdgate.ped.internal.embedded;
 import dev.holdgate.Attestation;
 import dev.holdgate.Reduction;
 import dev.holdgate.Refusal;
+import dev.holdgate.Status;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.json.Json;
@@ -35,6 +36,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The owner of a state directory: its state, its live policy, its reviews and its control socket. */
@@ -45,6 +47,7 @@ final class DirectoryPed extends EmbeddedPed {
     private final Clock clock;
     private final Desk desk;
     private final LivePolicy policy;
+    private final StatusReporter reporter;
     private final ControlServer control;
 
     DirectoryPed(Path policyFile, Policy loaded, DirectoryState state, @Nullable SharedState member, Clock clock) {
@@ -61,7 +64,8 @@ final class DirectoryPed extends EmbeddedPed {
                 shared,
                 member == null ? state.rules() : new FleetRules(member, state),
                 desk);
-        this.control = listen(new StateOwner(state, shared, policy, desk));
+        this.reporter = new StatusReporter(file, policy, state, member);
+        this.control = listen(new StateOwner(state, shared, policy, desk, reporter));
         if (member != null) {
             member.watchPolicy(policy::follow);
         }
@@ -126,7 +130,7 @@ final class DirectoryPed extends EmbeddedPed {
     public void resolve(String id, boolean effected, String by) {
         try {
             Doubts.resolve(
-                    new StateOwner(state, shared, null, null),
+                    new StateOwner(state, shared, null, null, null),
                     state.directory(),
                     new Resolution(ActId.parse(id), effected, by));
         } catch (IOException e) {
@@ -147,6 +151,11 @@ final class DirectoryPed extends EmbeddedPed {
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
         }
+    }
+
+    @Override
+    public void reportFrom(Supplier<Optional<String>> whyNotReady, Supplier<Status> load) {
+        reporter.reportFrom(whyNotReady, load);
     }
 
     @Override

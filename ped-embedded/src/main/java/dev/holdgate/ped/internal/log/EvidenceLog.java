@@ -32,6 +32,7 @@ public final class EvidenceLog {
     private final Receipts receipts;
     private final WatchedDuty syncing;
     private final WatchedDuty sealing;
+    private final Growth growth;
     private final AtomicBoolean urgent = new AtomicBoolean();
 
     /** Held to use the sealer. It guards the fields that are not volatile. */
@@ -68,6 +69,7 @@ public final class EvidenceLog {
         this.journal = new Journal(settings.files(), found.end(), platform.clock(), health, syncing::wake);
         this.tree = new Tree(journal, found.endPosition());
         this.nextRecoveryNanos = platform.clock().nanos();
+        this.growth = new Growth(nextRecoveryNanos);
         if (!found.hasStoredHead()) {
             journal.append(new Entry.Signed(found.head().checkpoint().toBytes()));
         }
@@ -89,9 +91,17 @@ public final class EvidenceLog {
         return health;
     }
 
-    /** Returns whether the log can take acts, and its duties are running. It never blocks. */
-    public boolean isReady() {
-        return health.isGood() && !syncing.isStalled() && !sealing.isStalled();
+    /** Returns null if the log can take acts, and its duties are running. It never blocks. */
+    public @Nullable String whyNotReady() {
+        String problem = health.problem();
+        return problem == null && (syncing.isStalled() || sealing.isStalled())
+                ? "a thread of the evidence log has stalled, as it does when the disk hangs"
+                : problem;
+    }
+
+    /** Returns how many bytes a second have been appended lately, apart from those of the start-up. */
+    public double bytesPerSecond() {
+        return growth.perSecond(platform.clock().nanos(), journal.appendedBytes());
     }
 
     /**
@@ -116,6 +126,11 @@ public final class EvidenceLog {
             sealing.stop();
             throw e;
         }
+    }
+
+    /** Marks the end of the start-up, whose records say nothing of how fast the log will grow. */
+    public void endStartUp() {
+        growth.restart(platform.clock().nanos(), journal.appendedBytes());
     }
 
     private Sealer sealer() {
@@ -155,6 +170,7 @@ public final class EvidenceLog {
     }
 
     private long advance() throws IOException {
+        growth.note(platform.clock().nanos(), journal.appendedBytes());
         sealingIsDue = false;
         long waitNanos = sealer().advance(urgent.getAndSet(false));
         sealingIsDue = waitNanos != Duty.IDLE;

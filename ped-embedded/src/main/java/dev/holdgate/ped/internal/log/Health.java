@@ -37,6 +37,16 @@ public final class Health {
         return shortage == null && broken == null;
     }
 
+    /** Returns null if all is well. */
+    @Nullable
+    String problem() {
+        Throwable cause = shortage;
+        if (broken != null) {
+            return "the evidence log is broken: " + broken;
+        }
+        return cause == null ? null : "the evidence log cannot be written: " + cause;
+    }
+
     boolean isBroken() {
         return broken != null;
     }

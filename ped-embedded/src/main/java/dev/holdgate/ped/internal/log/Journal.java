@@ -258,6 +258,10 @@ public final class Journal {
         hashedBytes = upTo.bytes();
     }
 
+    long appendedBytes() {
+        return appendedBytes;
+    }
+
     long unhashedBytes() {
         return appendedBytes - hashedBytes;
     }

@@ -44,6 +44,11 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
         return state.resolve("log");
     }
 
+    /** Returns how much this process may still write to the log's disk. */
+    public long freeBytes() {
+        return directory().toFile().getUsableSpace();
+    }
+
     public Path head() {
         return state.resolve("head");
     }

@@ -74,6 +74,16 @@ public final class PolicyPed implements PolicyDomain {
         }
     }
 
+    public Policy policy() {
+        return policy;
+    }
+
+    /** Returns the name that a rule's budgets and marks are stored under. */
+    public String keptAs(String rule) {
+        Keeping kept = keeping.get(rule);
+        return kept == null ? rule : kept.name();
+    }
+
     public long epoch() {
         return policyEpoch;
     }

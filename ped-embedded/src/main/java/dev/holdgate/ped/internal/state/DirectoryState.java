@@ -1,5 +1,6 @@
 package dev.holdgate.ped.internal.state;
 
+import dev.holdgate.DiskHeadroom;
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Outcome.InDoubt;
 import dev.holdgate.Refusal;
@@ -20,6 +21,7 @@ import dev.holdgate.ped.internal.log.Journal;
 import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.log.LogSettings;
 import dev.holdgate.ped.internal.log.StateErrors;
+import dev.holdgate.ped.spi.Spending;
 import dev.holdgate.platform.Platform;
 import dev.holdgate.spi.state.Budget;
 import dev.holdgate.spi.state.Deferral;
@@ -37,7 +39,9 @@ import dev.holdgate.spi.state.ValidationRequest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -61,6 +65,7 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
     private final Platform platform;
     private final Reserve reserve;
     private final StateFiles resources;
+    private final @Nullable Path namedCheckpoint;
     private final UUID sinkId;
     private final FaultHandler faults;
     private final EvidenceLog log;
@@ -90,6 +95,7 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
                 files, setup.keys(), options.segmentBytes(), options.outsideCheckpoint(), options.checkpointBeside());
         Recovery recovery = Recovery.read(settings, reserve, logged, options);
         this.platform = platform;
+        this.namedCheckpoint = options.outsideCheckpoint();
         this.sinkId = recovery.scan().sink();
         this.faults = new FaultHandler(files.state(), reserve, platform);
         this.log = new EvidenceLog(settings, recovery.scan(), platform, faults);
@@ -166,12 +172,28 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
             }
             journal.append(new Entry.RunBegan(platform.clock().wallMillis(), run));
             faults.begin(onFault);
+            log.endStartUp();
         }
     }
 
     @Override
-    public boolean isReady() {
-        return !closed && log.isReady();
+    public @Nullable String whyNotReady() {
+        return closed ? "the state is closed" : log.whyNotReady();
+    }
+
+    @Override
+    public DiskHeadroom diskHeadroom() {
+        return new DiskHeadroom(files.freeBytes(), log.bytesPerSecond());
+    }
+
+    /** Returns the spending in those budgets, of these names and windows, that have been used most lately. */
+    public List<Spending> spending(Map<String, Duration> windows) {
+        return accounts.spending(windows);
+    }
+
+    /** Returns the checkpoint that the user has named, if any. */
+    public @Nullable Path namedCheckpoint() {
+        return namedCheckpoint;
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.holdgate.DiskHeadroom;
 import dev.holdgate.Outcome;
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Outcome.InDoubt;
@@ -19,6 +20,7 @@ import dev.holdgate.format.digest.Digest;
 import dev.holdgate.format.digest.Hmac;
 import dev.holdgate.ped.node.NodeDirectory;
 import dev.holdgate.ped.spi.SharedState;
+import dev.holdgate.ped.spi.Spending;
 import dev.holdgate.spi.state.Budget;
 import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.state.Evidence;
@@ -158,8 +160,28 @@ public final class FleetState implements SharedState {
     }
 
     @Override
-    public boolean isReady() {
-        return local.isReady() && lease.isRunning() && !worker.isStalled() && watcher.isReady();
+    public @Nullable String whyNotReady() {
+        if (!lease.isRunning()) {
+            return "the node has no lease from the fleet's database";
+        }
+        if (worker.isStalled()) {
+            return "the thread that calls the fleet's database has stalled";
+        }
+        return watcher.isReady() ? local.whyNotReady() : "the PED's process cannot be reached";
+    }
+
+    @Override
+    public @Nullable DiskHeadroom diskHeadroom() {
+        return local.diskHeadroom();
+    }
+
+    @Override
+    public List<Spending> spending(Map<String, Duration> windows) {
+        try {
+            return FleetSpending.read(database, slices.recentBudgets(), windows);
+        } catch (SQLException e) {
+            throw new UncheckedIOException(Database.unreachable(e));
+        }
     }
 
     @Override

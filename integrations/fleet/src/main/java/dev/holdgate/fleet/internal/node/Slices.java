@@ -18,6 +18,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ToLongFunction;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** The fleet's budgets as this node spends them. Taking never blocks; the worker does all that needs the database. */
 final class Slices {
     private static final int MAX_BATCH = 1000;
+    private static final int MAX_RECENT = 4096;
 
     /** Past this many budgets, the slices of the least recently used go back to the database. */
     private static final int MAX_BUDGETS = 1 << 16;
@@ -45,6 +47,9 @@ final class Slices {
     /** The least recently used come first. */
     private final Map<Name, BudgetLease> budgetLeases = new LinkedHashMap<>(16, 0.75f, true);
 
+    /** The database has only hashes, so these are the names by which a status can look budgets up. */
+    private final SequencedSet<Name> recent = new LinkedHashSet<>();
+
     private final Set<BudgetLease> asking = new LinkedHashSet<>();
     private final List<Slice> retired = new ArrayList<>();
     private final Database database;
@@ -58,6 +63,10 @@ final class Slices {
     record Name(String rule, @Nullable String tenant) {
         Name(Budget budget) {
             this(budget.rule(), budget.tenant());
+        }
+
+        byte[] key() {
+            return tenant == null ? Database.key(rule) : Database.key(rule, tenant);
         }
     }
 
@@ -162,11 +171,15 @@ final class Slices {
                     all.remove();
                 }
             }
-            leased = new BudgetLease(
-                    name.tenant == null ? Database.key(name.rule) : Database.key(name.rule, name.tenant));
+            leased = new BudgetLease(name.key());
             budgetLeases.put(name, leased);
         }
         return leased;
+    }
+
+    /** Returns the budgets that this node has asked the database for most lately. */
+    synchronized List<Name> recentBudgets() {
+        return List.copyOf(recent);
     }
 
     /** Returns the oldest slice with room, and retires those before it that are of little more use. */
@@ -187,6 +200,10 @@ final class Slices {
 
     private BudgetLease.Request ask(BudgetLease leased, Budget budget, long bytes, long acts) {
         if (leased.asking == null) {
+            recent.addLast(new Name(budget));
+            if (recent.size() > MAX_RECENT) {
+                recent.removeFirst();
+            }
             BudgetLease.Request request = new BudgetLease.Request(budget, bytes, acts);
             leased.asking = request;
             try {

@@ -93,6 +93,11 @@ public final class LivePolicy implements PolicyControl {
         return inForce.policy.destinations();
     }
 
+    /** Returns what enforces the policy that is in force now. */
+    public PolicyPed current() {
+        return inForce.ped;
+    }
+
     public @Nullable TrustedVerifier verifier() {
         return inForce.policy.verifier();
     }
