@@ -6,7 +6,6 @@ import dev.holdgate.cli.terminal.LogLines;
 import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.ped.PolicyException;
 import dev.holdgate.ped.StateException;
-import java.lang.reflect.Constructor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -29,7 +28,7 @@ public final class Main {
     static int run(Terminal terminal, String... args) {
         int status;
         try {
-            status = commands(terminal)
+            status = HoldgateCommand.neededBy(args, terminal)
                     .setExpandAtFiles(false)
                     .setCaseInsensitiveEnumValuesAllowed(true)
                     .registerConverter(Path.class, Main::path)
@@ -47,10 +46,6 @@ public final class Main {
             return ExitStatus.FAULT.code();
         }
         return status;
-    }
-
-    static CommandLine commands(Terminal terminal) {
-        return new CommandLine(new HoldgateCommand(), new Commands(terminal));
     }
 
     /** An empty path is most often an unset shell variable, and would otherwise mean the working directory. */
@@ -90,17 +85,5 @@ public final class Main {
             default -> terminal.error("fault: " + thrown);
         }
         return ExitStatus.FAULT.code();
-    }
-
-    /** Hands the terminal to each command. */
-    private record Commands(Terminal terminal) implements CommandLine.IFactory {
-        @Override
-        public <K> K create(Class<K> type) throws Exception {
-            if (!Action.class.isAssignableFrom(type) && type != PedOptions.class) {
-                return CommandLine.defaultFactory().create(type);
-            }
-            Constructor<K> constructor = type.getDeclaredConstructor(Terminal.class);
-            return constructor.newInstance(terminal);
-        }
     }
 }

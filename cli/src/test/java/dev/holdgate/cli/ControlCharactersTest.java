@@ -38,7 +38,7 @@ class ControlCharactersTest {
     void notFromAnyArgumentOfAnyCommand() throws IOException {
         Evidence.released(site);
         Terminal unused = new Terminal(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), false);
-        List<CommandLine> commands = leaves(Main.commands(unused)).toList();
+        List<CommandLine> commands = leaves(HoldgateCommand.all(unused)).toList();
         assertThat(commands).hasSizeGreaterThan(14);
         for (CommandLine command : commands) {
             for (ArgSpec given : command.getCommandSpec().args()) {

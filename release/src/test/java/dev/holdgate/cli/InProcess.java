@@ -19,6 +19,6 @@ public record InProcess(int status, String out, String err) {
     }
 
     public static CommandLine commands() {
-        return Main.commands(new Terminal(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), false));
+        return HoldgateCommand.all(new Terminal(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), false));
     }
 }
