@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
 
 /** The options of {@code serve} that say which model server it stands in front of. */
 final class ModelServerOptions {
-    static final String KEY = "HOLDGATE_UPSTREAM_KEY";
+    private static final String KEY = "HOLDGATE_UPSTREAM_KEY";
 
     @Option(
             names = "--upstream",

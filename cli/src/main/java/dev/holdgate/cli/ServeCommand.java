@@ -65,8 +65,10 @@ final class ServeCommand implements Action {
         ConfinedServer.Settings settings;
         try {
             running = model.unconfined();
-            settings = model.confined(Stream.concat(ped.paths().stream(), front.secrets().stream())
-                    .toList());
+            settings = running != null
+                    ? null
+                    : model.confined(Stream.concat(ped.paths().stream(), front.secrets().stream())
+                            .toList());
             server = front.builder(Intent.to(to), new ApiKeys(ped.state()));
         } catch (IllegalArgumentException | IOException e) {
             throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
@@ -75,7 +77,7 @@ final class ServeCommand implements Action {
                 PolicyDomain domain = openPed();
                 Egress egress =
                         Egress.builder().backend(Backends.cpu()).ped(domain).build();
-                ConfinedServer confined = running == null ? ConfinedServer.start(settings, this::notice) : null) {
+                ConfinedServer confined = settings == null ? null : ConfinedServer.start(settings, this::notice)) {
             ModelServer relayed = running == null ? ModelServer.confined(requireNonNull(confined)::connect) : running;
             domain.reportFrom(() -> egress.whyNotReady().or(() -> whyNotServing(domain, relayed)), egress::status);
             if (confined != null) {
@@ -129,8 +131,7 @@ final class ServeCommand implements Action {
         } catch (IOException e) {
             String problem = Failure.reason(e);
             if (!problem.equals(lastProblem)) {
-                notice("waiting for the model server: " + problem
-                        + (problem.endsWith("key") ? " in " + ModelServerOptions.KEY : ""));
+                notice("waiting for the model server: " + problem);
                 lastProblem = problem;
             }
             return false;
@@ -148,7 +149,7 @@ final class ServeCommand implements Action {
             new JvmMemoryMetrics().bindTo(meters);
             builder.page("/metrics", "text/plain; version=0.0.4; charset=utf-8", meters::scrape);
         }
-        if (front.takesOnlyKeys() && new ApiKeys(ped.state()).list().isEmpty()) {
+        if (front.takesOnlyKeys() && new ApiKeys(ped.state()).isEmpty()) {
             notice("no client has a key yet; 'holdgate client add' makes one");
         }
         try (OpenAiServer server = builder.start()) {

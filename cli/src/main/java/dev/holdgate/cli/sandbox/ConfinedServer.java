@@ -43,6 +43,12 @@ public final class ConfinedServer implements AutoCloseable {
             boolean nvidia,
             boolean keepOutput) {
         public Settings {
+            String line = String.join(" ", command);
+            if (line.contains("{socket}") == line.contains("{port}")) {
+                throw new IllegalArgumentException(
+                        "the model server's command must say where to listen, with either {socket} for a Unix"
+                                + " socket or {port} for a TCP port, as in: llama-server --host {socket}");
+            }
             command = List.copyOf(command);
             read = List.copyOf(read);
             hidden = List.copyOf(hidden);

@@ -1,9 +1,9 @@
 package dev.holdgate.cli.sandbox;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,17 +13,20 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The host's files as one sandbox sees them: read-only, and at their own paths.
  *
  * <p>A read-only bind mount still lets a process connect to a socket or write to a FIFO beneath it. Through an overlay these
- * lead nowhere, even if they are made later, so directories are overlays wherever the host allows. Elsewhere a
- * small one is built again from its files, and a large one is searched for them.
+ * lead nowhere, even if they are made later, so directories are overlays wherever the host allows. Elsewhere a directory is
+ * built again from its files, or refused if it has too many. The system's software always has too many, so that is searched
+ * for sockets, and only its parts where nobody but root could make one are bound.
  *
  * <p>Nothing is hidden by a mount on top of it, since the kernel drops that mount when the host replaces the file, as Holdgate
  * does its checkpoint. The directory around it is built again from its other entries.
@@ -32,15 +35,28 @@ final class FileView {
     /** Bubblewrap takes 9,000 arguments, and an entry needs up to six. */
     static final int MAX_ENTRIES = 1000;
 
+    /** The bits of a mode that let the group or everyone write. */
+    private static final int OTHERS_WRITE = 0b010_010;
+
+    /** Another user's private directory cannot be entered from a user namespace, even by root. */
+    private static final int ALL_ENTER = 0b001;
+
     private final Set<Path> roots = new TreeSet<>();
-    private final Set<Path> named = new TreeSet<>();
+    private final Set<Path> software = new TreeSet<>();
     private final Set<Path> links = new TreeSet<>();
     private final Set<Path> omitted = new TreeSet<>();
     private final List<Path> searched = new ArrayList<>();
+
+    /** The directories among the system's software that someone other than root can write to. */
+    private final Set<Path> writable = new TreeSet<>();
+
     private final List<String> options = new ArrayList<>();
     private final List<String> lastOptions = new ArrayList<>();
     private final Predicate<Path> canOverlay;
     private int entries;
+
+    /** The outermost directory that is being built again because it cannot be an overlay. */
+    private @Nullable Path lacksOverlay;
 
     FileView(Collection<Path> system, Collection<Path> read, Collection<Path> hidden, Predicate<Path> canOverlay)
             throws IOException {
@@ -54,10 +70,10 @@ final class FileView {
             }
         }
         for (Path path : system) {
-            include(path);
+            software.add(include(path));
         }
         for (Path path : read) {
-            named.add(checked(path, include(path)));
+            check(path, include(path));
         }
         for (Path root : roots) {
             if (roots.stream().noneMatch(other -> !other.equals(root) && root.startsWith(other))) {
@@ -78,7 +94,7 @@ final class FileView {
         return route.target();
     }
 
-    private Path checked(Path path, Path target) throws IOException {
+    private void check(Path path, Path target) throws IOException {
         String problem;
         if (isUnder(target, omitted)) {
             problem = "it is, or lies within, what the model server must never see, such as the state directory, the"
@@ -94,7 +110,7 @@ final class FileView {
         } else if (!Files.isReadable(target)) {
             problem = "permission denied";
         } else {
-            return target;
+            return;
         }
         throw new IOException("the model server cannot read " + path + ": " + problem);
     }
@@ -106,8 +122,14 @@ final class FileView {
         String name = path.toString();
         if (++entries > MAX_ENTRIES) {
             throw new IOException(
-                    "more than " + MAX_ENTRIES + " files lie beside what the model server must not see, as in "
-                            + path.getParent() + ". Give --read a directory that holds only what it needs");
+                    lacksOverlay == null
+                            ? "more than " + MAX_ENTRIES
+                                    + " files lie beside what the model server must not see, as in " + path.getParent()
+                                    + ". Give --read a directory that holds only what it needs"
+                            : "the model server cannot be confined: " + lacksOverlay
+                                    + " has too many files to show one by one,"
+                                    + " and cannot be an overlay, so the server could reach a socket that is made there. An overlay"
+                                    + " needs bubblewrap 0.11, Linux 5.11, and no mount beneath the directory. See docs/confinement.md");
         }
         if (Files.isSymbolicLink(path)) {
             Collections.addAll(
@@ -125,15 +147,13 @@ final class FileView {
             rebuild(directory);
         } else if (canOverlay.test(directory)) {
             Collections.addAll(options, "--overlay-src", name, "--tmp-overlay", name, "--remount-ro", name);
-        } else if (isUnder(directory, named) && isSmall(directory)) {
-            rebuild(directory);
+        } else if (isOnlySoftware(directory)) {
+            Collections.addAll(options, "--ro-bind", name, name);
         } else {
-            omitSpecialFiles(directory);
-            if (holdsOmitted(directory)) {
-                rebuild(directory);
-            } else {
-                Collections.addAll(options, "--ro-bind", name, name);
-            }
+            Path outer = lacksOverlay;
+            lacksOverlay = outer == null ? directory : outer;
+            rebuild(directory);
+            lacksOverlay = outer;
         }
     }
 
@@ -148,40 +168,51 @@ final class FileView {
         }
     }
 
-    /** Half of the entries are kept for directories that must be rebuilt. */
-    private boolean isSmall(Path directory) throws IOException {
-        try (Stream<Path> tree = Files.walk(directory)) {
-            return entries + tree.limit(MAX_ENTRIES).count() <= MAX_ENTRIES / 2;
-        } catch (UncheckedIOException e) {
+    /** Returns whether a directory is the system's, has no socket or FIFO beneath it, and can get one only from root. */
+    private boolean isOnlySoftware(Path directory) throws IOException {
+        if (!isUnder(directory, software)) {
             return false;
         }
+        if (!isUnder(directory, searched)) {
+            searched.add(directory);
+            search(directory);
+        }
+        return !holdsOmitted(directory) && writable.stream().noneMatch(path -> path.startsWith(directory));
     }
 
-    /** The system's directories hold software, and take too long to search. */
-    private void omitSpecialFiles(Path directory) throws IOException {
-        List<Path> starts = isUnder(directory, named)
-                ? List.of(directory)
-                : named.stream().filter(path -> path.startsWith(directory)).toList();
-        for (Path start : starts) {
-            if (Files.isDirectory(start) && !isUnder(start, searched)) {
-                searched.add(start);
-                Files.walkFileTree(start, new SimpleFileVisitor<>() {
-                    @Override
-                    public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                        if (attributes.isOther()) {
-                            omitted.add(file);
-                        }
-                        return FileVisitResult.CONTINUE;
-                    }
-
-                    @Override
-                    public FileVisitResult visitFileFailed(Path file, IOException e) {
-                        omitted.add(file);
-                        return FileVisitResult.CONTINUE;
-                    }
-                });
+    private void search(Path start) throws IOException {
+        // In a rootless container, root's files have another number.
+        Object root = Files.getAttribute(Path.of("/usr"), "unix:uid");
+        Files.walkFileTree(start, new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes attributes)
+                    throws IOException {
+                Map<String, Object> unix = Files.readAttributes(directory, "unix:uid,mode");
+                int mode = (Integer) requireNonNull(unix.get("mode"));
+                if ((mode & ALL_ENTER) == 0) {
+                    omitted.add(directory);
+                    return FileVisitResult.SKIP_SUBTREE;
+                }
+                if (!root.equals(unix.get("uid")) || (mode & OTHERS_WRITE) != 0) {
+                    writable.add(directory);
+                }
+                return FileVisitResult.CONTINUE;
             }
-        }
+
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+                if (attributes.isOther()) {
+                    omitted.add(file);
+                }
+                return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFileFailed(Path file, IOException e) {
+                omitted.add(file);
+                return FileVisitResult.CONTINUE;
+            }
+        });
     }
 
     private boolean holdsOmitted(Path directory) {
@@ -199,11 +230,6 @@ final class FileView {
         Collections.addAll(all, "--dir", directory, "--chdir", directory);
         all.addAll(lastOptions);
         return all;
-    }
-
-    /** Returns the directories that could not be overlays, and so were only searched for sockets and FIFOs. */
-    List<Path> searched() {
-        return searched;
     }
 
     boolean hides(Path realPath) {

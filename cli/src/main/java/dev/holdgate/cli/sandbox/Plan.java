@@ -43,11 +43,8 @@ final class Plan {
     Plan(Settings settings, Consumer<String> log) throws IOException {
         this.settings = settings;
         this.log = log;
-        tcp = mentions("{port}");
-        if (tcp == mentions("{socket}")) {
-            throw new IOException("the model server's command must say where to listen, with either {socket} for a Unix"
-                    + " socket or {port} for a TCP port, as in: llama-server --host {socket}");
-        }
+        tcp = settings.command().stream().anyMatch(argument -> argument.contains("{port}"));
+
         Architecture current = Architecture.current();
         if (current == null) {
             throw new IOException("the model server cannot be confined: that needs Linux on x86-64 or AArch64");
@@ -76,10 +73,6 @@ final class Plan {
         if (!installation.isEmpty()) {
             log.accept("the model server can also read where its program is installed: " + installation);
         }
-    }
-
-    private boolean mentions(String placeholder) {
-        return settings.command().stream().anyMatch(argument -> argument.contains(placeholder));
     }
 
     /** What counts is owning the kernel's files, which the root of a rootless container does not. */
@@ -140,9 +133,6 @@ final class Plan {
         }
         options.addAll(view.options(Path.of("").toRealPath()));
         Collections.addAll(options, "--remount-ro", "/");
-        view.searched()
-                .forEach(path -> log.accept("the model server could reach a socket or FIFO that is made in " + path
-                        + " from now on, since that cannot be an overlay here. See docs/confinement.md"));
         return options;
     }
 

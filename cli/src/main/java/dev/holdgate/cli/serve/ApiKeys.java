@@ -97,6 +97,11 @@ public final class ApiKeys {
         return entries;
     }
 
+    /** Reads no key's file, so a damaged one is no error. */
+    public boolean isEmpty() throws IOException {
+        return !disk.exists(directory) || disk.list(directory).stream().noneMatch(ID.asMatchPredicate());
+    }
+
     /** Returns whether there was a key with this {@linkplain #idOf ID}. */
     public boolean remove(String id) throws IOException {
         boolean found = Files.deleteIfExists(directory.resolve(id));

@@ -6,6 +6,7 @@ import static dev.holdgate.cli.sandbox.StandIn.get;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.holdgate.cli.sandbox.ConfinedServer.Settings;
 import java.io.ByteArrayInputStream;
@@ -191,9 +192,11 @@ class ConfinedServerTest {
 
     @Test
     void badSettingsAreRefusedWithTheCause() throws Exception {
-        assertRefused(settings(List.of()), "{socket}");
-        assertRefused(settings(List.of(PYTHON, "server.py")), "{socket}");
-        assertRefused(settings(List.of(PYTHON, "{socket}", "{port}")), "either");
+        for (List<String> command : List.of(List.of(PYTHON, "server.py"), List.of(PYTHON, "{socket}", "{port}"))) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> settings(command))
+                    .withMessageContaining("either {socket}");
+        }
         assertRefused(settings(List.of("no-such-server", "{socket}")), "no-such-server is not on the PATH");
         assertRefused(settings(List.of(site.toString(), "{socket}")), "not an executable file");
         assertRefused(settings(STAND_IN, site.resolve("absent")), "no such file");

@@ -46,9 +46,7 @@ final class Surroundings implements Closeable {
                 List.of("outside", "read/state", "read/models", "read/small", "read/large/deep", "read/large/many")) {
             Files.createDirectories(site.resolve(folder));
         }
-        for (int i = 0; i < FileView.MAX_ENTRIES / 2; i++) {
-            Files.createFile(site.resolve("read/large/many/" + i));
-        }
+
         Files.copy(Prerequisites.SCRIPT, site.resolve("read/stand_in.py"));
         Files.writeString(site.resolve("read/models/weights"), "the weights");
         Files.writeString(site.resolve("read/state/key"), "the key");

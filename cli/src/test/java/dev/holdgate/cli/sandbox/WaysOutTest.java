@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The stand-in tries each way out, under a parent of its own that has a secret in its environment and is then killed. */
 class WaysOutTest {
-    private static final String NO_OVERLAY = "cannot be an overlay here";
+    private static final String NO_OVERLAYS = "[ \"$1\" = --help ] && echo --disable-userns && exit";
 
     @TempDir
     Path site;
@@ -68,12 +68,20 @@ class WaysOutTest {
     }
 
     @Test
-    void withoutOverlaysOnlyASocketMadeLaterInALargeFolderIsReachedAndTheLogSaysSo() throws Exception {
-        wrapBubblewrap("[ \"$1\" = --help ] && echo --disable-userns && exit");
-
+    void norWithoutOverlays() throws Exception {
+        wrapBubblewrap(NO_OVERLAYS);
         assertNothingGetsOut(List.of());
+    }
 
-        assertThat(printed).anyMatch(line -> line.contains(NO_OVERLAY) && line.contains(site + "/read/large"));
+    @Test
+    void withoutOverlaysAFolderTooLargeToShowFileByFileIsRefused() throws Exception {
+        wrapBubblewrap(NO_OVERLAYS);
+        Path large = Files.createDirectories(site.resolve("read/large"));
+        for (int i = 0; i < FileView.MAX_ENTRIES; i++) {
+            Files.createFile(large.resolve("file" + i));
+        }
+
+        assertThat(refusal(path())).contains("cannot be confined: " + site + "/read", "bubblewrap 0.11");
     }
 
     @Test
@@ -105,8 +113,7 @@ class WaysOutTest {
 
             assertThat(ask(parent, surroundings.escapeRequest(parent.pid()))).isEqualTo("the weights");
 
-            boolean warned = printed.stream().anyMatch(line -> line.contains(NO_OVERLAY));
-            assertThat(surroundings.reached()).isEqualTo(warned ? List.of("read/large/many/late.sock") : List.of());
+            assertThat(surroundings.reached()).isEmpty();
             assertThat(ask(parent, "/powers")).isEmpty();
             assertThat(ask(parent, "/itself")).isEqualTo("connected");
             assertThat(printed).contains("log model server: loading").noneMatch(line -> line.contains(StandIn.SECRET));
