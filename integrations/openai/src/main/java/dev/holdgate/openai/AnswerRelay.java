@@ -35,6 +35,7 @@ final class AnswerRelay implements ModelAnswer.Texts {
     private final AnswerStream answer;
     private @Nullable ModelCall call;
     private long chars;
+    private long pieces;
     private long toolChars;
     private long reservedBytes;
 
@@ -180,6 +181,10 @@ final class AnswerRelay implements ModelAnswer.Texts {
     public boolean write(AnswerStream.Channel channel, String text, List<Token> tokens)
             throws IOException, ApiException {
         grew(text.length());
+        if (toolChars > 0) {
+            // The answer counts the pieces that are written to it, and a call's are not written until it is whole.
+            answer.countTokens(pieces);
+        }
         boolean wanted = answer.write(channel, text, tokens);
         reserve();
         if (format.waitingChars() > MAX_WAITING_CHARS) {
@@ -193,12 +198,13 @@ final class AnswerRelay implements ModelAnswer.Texts {
         grew(added);
         toolChars += added;
         reserve();
-        answer.countTokens(answer.tokenCount() + 1);
+        answer.countTokens(pieces);
     }
 
     private void grew(int added) {
         requireNonNull(call).progressed();
         chars += added;
+        pieces++;
     }
 
     /** Counts what is kept in memory, so that many large answers at once cannot fill the heap. */

@@ -1,7 +1,5 @@
 package dev.holdgate.openai;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -11,9 +9,9 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.holdgate.format.Utf8Text;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 
 /** Reads the JSON of requests and of a model server's answers, within limits. */
 final class Json {
@@ -80,8 +78,7 @@ final class Json {
     @SuppressWarnings("UnusedException") // Jackson's messages quote the body.
     static JsonNode parse(byte[] body) throws ApiException {
         try {
-            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString();
-            return MAPPER.readTree(text.startsWith("\uFEFF") ? text.substring(1) : text);
+            return MAPPER.readTree(Utf8Text.ofFile(body, "the body"));
         } catch (StreamConstraintsException e) {
             throw new ApiException(
                     400,

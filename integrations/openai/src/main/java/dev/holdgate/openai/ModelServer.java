@@ -138,7 +138,7 @@ public final class ModelServer {
             if (status != 200) {
                 throw new IOException("it answers GET " + basePath + ModelRoutes.MODELS + " with the status " + status
                         + switch (status) {
-                            case 401, 403 -> ", so it needs another key";
+                            case 401, 403 -> ", so it needs another key (for the command, in HOLDGATE_UPSTREAM_KEY)";
                             case 404 -> ", so its URL may have too long a path";
                             default -> "";
                         });
