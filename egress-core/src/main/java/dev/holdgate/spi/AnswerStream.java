@@ -30,11 +30,18 @@ public interface AnswerStream extends AutoCloseable {
      *     hold none of the prompt. Log probabilities are denied by default if it has {@code logit_bias}, a penalty that rewards repeats, or a {@code
      *     response_format} of {@code "json_schema"}.
      * @param recipient who gets the answer, for the log and the receipt, if that is known
+     * @param separator what the provider's client puts between parts of one text, or empty. Matches are found with it and
+     *     across it, and such a text has no log probabilities.
      */
     record Request(
-            Sampling sampling, Json parameters, @Nullable String recipient) {
+            Sampling sampling, Json parameters, @Nullable String recipient, String separator) {
         /** Asks for nothing in particular. */
         public static final Request PLAIN = new Request(Sampling.random(), Json.EMPTY, null);
+
+        /** Is for a client that adds nothing to the model's text. */
+        public Request(Sampling sampling, Json parameters, @Nullable String recipient) {
+            this(sampling, parameters, recipient, "");
+        }
     }
 
     /**

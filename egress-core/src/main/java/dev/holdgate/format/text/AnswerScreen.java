@@ -42,6 +42,7 @@ public final class AnswerScreen implements TextScreen {
             "Ask for fewer candidates.");
 
     private final Sampling asked;
+    private final String separator;
     private final Map<Object, TokenScreen> texts = new HashMap<>();
     private final Map<String, Long> matches = new HashMap<>();
     private final AtomicLong count = new AtomicLong();
@@ -53,8 +54,12 @@ public final class AnswerScreen implements TextScreen {
 
     private boolean ended;
 
-    /** @param asked gives the stop strings and the number of alternatives */
-    public AnswerScreen(Sampling asked) {
+    /**
+     * @param asked gives the stop strings and the number of alternatives
+     * @param separator is what the provider's client puts between parts of a text, or is empty
+     */
+    public AnswerScreen(Sampling asked, String separator) {
+        this.separator = separator;
         this.asked = asked;
     }
 
@@ -65,7 +70,8 @@ public final class AnswerScreen implements TextScreen {
             if (texts.size() == MAX_OPEN_TEXTS) {
                 throw new Refusal(TOO_MANY_TEXTS);
             }
-            current = new TokenScreen(place, Sampling.MAX_TOKENS, place == Place.TEXT ? asked.stop() : List.of());
+            current = new TokenScreen(
+                    place, Sampling.MAX_TOKENS, place == Place.TEXT ? asked.stop() : List.of(), separator);
             texts.put(key, current);
             current.adopt(rules);
         }
@@ -86,7 +92,7 @@ public final class AnswerScreen implements TextScreen {
             return;
         }
         LogprobLimit limit = logprobs();
-        List<Token> spelt = limit.isNone() ? List.of() : spelling(piece, tokens);
+        List<Token> spelt = limit.isNone() || !separator.isEmpty() ? List.of() : spelling(piece, tokens);
         if (spelt.isEmpty()) {
             text.read(piece);
         }

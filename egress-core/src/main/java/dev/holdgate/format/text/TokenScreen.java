@@ -12,6 +12,7 @@ import dev.holdgate.format.sampling.Sample;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,6 +35,7 @@ public final class TokenScreen implements TextScreen {
     private final int maxTokens;
     private final Detokenizer detokenizer = new Detokenizer();
     private final StopStrings stopStrings;
+    private final @Nullable JoinedText joined;
 
     /** The tokens whose text is still in the screen, even in part. */
     private final Deque<Held> held = new ArrayDeque<>();
@@ -91,6 +93,12 @@ public final class TokenScreen implements TextScreen {
     }
 
     public TokenScreen(Place place, int maxTokens, List<String> stop) {
+        this(place, maxTokens, stop, "");
+    }
+
+    /** @param separator is what a client {@linkplain JoinedText puts between parts}, or is empty. Such a text has no tokens. */
+    TokenScreen(Place place, int maxTokens, List<String> stop, String separator) {
+        this.joined = separator.isEmpty() ? null : new JoinedText(place, separator);
         this.place = place;
         this.maxTokens = maxTokens;
         this.stopStrings = new StopStrings(stop);
@@ -101,6 +109,9 @@ public final class TokenScreen implements TextScreen {
     public void adopt(ContentRules next) throws Refusal {
         rules = next.in(place);
         screen.adopt(rules);
+        if (joined != null && !hasEnded()) {
+            screen.read(joined.adopt(next));
+        }
     }
 
     /** Reads a token. A stop token ends the text, and so does the last that is allowed. */
@@ -142,7 +153,7 @@ public final class TokenScreen implements TextScreen {
     /** Reads text that comes with no tokens. */
     void read(String text) throws Refusal {
         screen.read(detokenizer.abandon());
-        screen.read(text);
+        screen.read(joined == null ? text : joined.read(text));
     }
 
     @Override
@@ -158,11 +169,18 @@ public final class TokenScreen implements TextScreen {
     @Override
     public Map<String, Long> close() {
         screen.close();
-        return screen.counts();
+        Map<String, Long> counts = new HashMap<>(screen.counts());
+        if (joined != null) {
+            joined.close().forEach((name, number) -> counts.merge(name, number, Long::sum));
+        }
+        return counts;
     }
 
     /** Ends the text. Unless the model chose to, a tail that is most of a match is redacted. */
     void end(Generation.FinishReason why) throws Refusal {
+        if (joined != null) {
+            screen.read(joined.end(why));
+        }
         String unfinished = detokenizer.endingWith(NOTHING);
         if (why == Generation.FinishReason.STOP) {
             screen.read(unfinished);
@@ -183,7 +201,7 @@ public final class TokenScreen implements TextScreen {
     public StringBuilder take() {
         long inputFrom = screen.taken();
         int searched = waiting.length();
-        waiting.append(screen.take());
+        waiting.append(joined == null ? screen.take() : joined.restore(screen.take()));
         placeTokens(inputFrom, takenChars + searched);
         int length = settledLength(searched);
         out.setLength(0);

@@ -37,8 +37,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands the pieces of an answer to the sink, and tells its receiver which of them each released chunk is. It checks nothing. */
 final class AnswerWriter implements AnswerStream {
-    /** A long text is cut into pieces, so that a revocation or a budget can stop it part-way. */
-    private static final int PIECE_CHARS = 4096;
 
     private final Consumer<? super Piece> receiver;
     private final AnswerScreen screen;
@@ -64,7 +62,7 @@ final class AnswerWriter implements AnswerStream {
                     Subject.PARAMETERS, new Value.Text(request.parameters().text()));
         }
         String recipient = request.recipient() == null ? null : Names.name("recipient", request.recipient());
-        screen = new AnswerScreen(request.sampling());
+        screen = new AnswerScreen(request.sampling(), request.separator());
         writer = streams.open(intent, Custody.HOST, attributes, Receiver.of(this::deliver, recipient));
         try {
             allowance = writer.takeTokens(screen);
@@ -103,7 +101,7 @@ final class AnswerWriter implements AnswerStream {
             return true;
         }
         written++;
-        int pieceChars = tokens.isEmpty() ? PIECE_CHARS : text.length();
+        int pieceChars = tokens.isEmpty() ? TextWriter.PIECE_CHARS : text.length();
         for (int from = 0; from < text.length(); from += pieceChars) {
             String part = text.substring(from, Math.min(text.length(), from + pieceChars));
             step(channel, () -> {

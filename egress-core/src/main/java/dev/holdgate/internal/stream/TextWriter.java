@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Hands the host's text to the sink, and turns the act's outcome into the stream's. It checks nothing. */
 public final class TextWriter implements TextStream {
     /** A long write is cut into pieces, so that a revocation or a budget can stop it part-way. */
-    private static final int PIECE_CHARS = 4096;
+    static final int PIECE_CHARS = 4096;
 
     private final ActHandle act;
 

@@ -74,7 +74,7 @@ record GovernedChat(
     }
 
     private ChatResponse answer(ChatRequest request, Intent intent, Function<ChatRequest, ChatResponse> ask) {
-        try (Reply reply = new Reply(egress, intent, request)) {
+        try (Reply reply = new Reply(egress, intent, request, model.provider())) {
             ChatResponse raw;
             try {
                 raw = ask.apply(reply.request);

@@ -102,7 +102,7 @@ record GovernedStreamingChat(
     /** The caller's thread may be an event loop, so it waits neither for the decision nor for the log. */
     private CompletableFuture<Boolean> start(ChatRequest request, Intent intent, ScreeningHandler screen) {
         return intents.later(intent, () -> {
-            screen.start(() -> new Reply(egress, intent, request), sent -> {
+            screen.start(() -> new Reply(egress, intent, request, model.provider()), sent -> {
                 if (hasDoChat && Listeners.any(listeners())) {
                     model.doChat(sent, screen);
                 } else {

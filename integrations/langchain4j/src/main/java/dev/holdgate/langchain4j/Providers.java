@@ -11,6 +11,7 @@ import dev.holdgate.chat.RequestParameters;
 import dev.holdgate.format.pattern.Place;
 import dev.holdgate.spi.AnswerStream;
 import dev.langchain4j.http.client.SuccessfulHttpResponse;
+import dev.langchain4j.model.ModelProvider;
 import dev.langchain4j.model.anthropic.AnthropicChatResponseMetadata;
 import dev.langchain4j.model.chat.request.ChatRequestParameters;
 import dev.langchain4j.model.chat.response.ChatResponseMetadata;
@@ -37,7 +38,7 @@ final class Providers {
     private Providers() {}
 
     /** Returns what the policy is told of a request. It has nothing of the prompt. */
-    static AnswerStream.Request request(ChatRequestParameters asked) {
+    static AnswerStream.Request request(ChatRequestParameters asked, @Nullable ModelProvider provider) {
         RequestParameters args = new RequestParameters();
         args.put("model", asked.modelName());
         args.put("temperature", asked.temperature());
@@ -52,7 +53,11 @@ final class Providers {
         if (asked.getClass().getName().equals(MODELS + "openai.OpenAiChatRequestParameters")) {
             OpenAi.read(asked, args);
         }
-        return args.build();
+        AnswerStream.Request request = args.build();
+        // Gemini's client puts a blank line between two parts that arrive together.
+        return provider == ModelProvider.GOOGLE_AI_GEMINI
+                ? new AnswerStream.Request(request.sampling(), request.parameters(), null, "\n\n")
+                : request;
     }
 
     /** Returns the tokens of an answer's text, if the provider gave their log probabilities. */

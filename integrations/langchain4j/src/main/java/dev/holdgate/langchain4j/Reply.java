@@ -17,6 +17,7 @@ import dev.holdgate.spi.AnswerStream.ToolUse;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.exception.ContentFilteredException;
+import dev.langchain4j.model.ModelProvider;
 import dev.langchain4j.model.chat.request.ChatRequest;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.output.FinishReason;
@@ -40,10 +41,10 @@ final class Reply implements AutoCloseable {
     private final Answer answer;
 
     /** Asks the policy, and throws {@link NotReleasedException} if it denies. */
-    Reply(Egress egress, Intent intent, ChatRequest asked) {
+    Reply(Egress egress, Intent intent, ChatRequest asked, @Nullable ModelProvider provider) {
         state = new SealedState(egress, intent);
         request = state.restore(asked);
-        answer = Answer.open(egress, intent, Providers.request(asked.parameters()));
+        answer = Answer.open(egress, intent, Providers.request(asked.parameters(), provider));
         text = new Passage(answer, Channel.text(0));
         thinking = new Passage(answer, Channel.thinking(0));
     }

@@ -309,6 +309,19 @@ class ClientsTest {
     }
 
     @Test
+    void aSecretIsFoundAcrossTheBlankLineThatGeminisClientPutsBetweenParts() {
+        for (int at = 1; at < SECRET.length(); at++) {
+            Script script = new Script()
+                    .text("One.\n\n" + SECRET + "\n\n2. It is " + SECRET.substring(0, at), SECRET.substring(at) + " ok")
+                    .partsPerChunk(2);
+            Chat chat = chat(Client.GEMINI, "redact", script);
+
+            assertThat(chat.ask(Chat.Way.TOKEN_STREAM).aiMessage().text())
+                    .isEqualTo("One.\n\n[REDACTED]\n\n2. It is [REDACTED] ok");
+        }
+    }
+
+    @Test
     void aThoughtAndTextInOneOfGeminisChunksAreScreenedApart() {
         Chat chat = chat(
                 Client.GEMINI,
