@@ -24,6 +24,7 @@ import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
+import org.springframework.core.task.TaskDecorator;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -42,6 +43,13 @@ public final class GovernanceAutoConfiguration {
     @Bean
     ContextPropagation holdgateContextPropagation(Environment environment) {
         return new ContextPropagation(environment);
+    }
+
+    /** Spring Boot gives its task executors every such bean, so work for a request is not taken for a job with no tenant. */
+    @Bean
+    @Fallback
+    TaskDecorator holdgateTaskDecorator() {
+        return RequestScope::marked;
     }
 
     /** The customizers are made only when first asked, since they may need a model themselves. */
@@ -69,6 +77,7 @@ public final class GovernanceAutoConfiguration {
                 claim(properties.tenantClaim(), beans, servlet || webFlux),
                 blocking.isEmpty() ? null : customizer,
                 !reactive.isEmpty(),
+                servlet || webFlux,
                 isPresent("io.micrometer.tracing.Tracer") ? new Traces(beans) : null);
     }
 

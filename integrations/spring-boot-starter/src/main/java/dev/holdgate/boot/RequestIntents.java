@@ -14,18 +14,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * Works out a request's intent from the properties, the claim, the customizer and the trace. Any thread may call.
  *
- * <p>Where the application says how to find a tenant, an act is denied on a thread that may have another request's. On a
- * thread that has none, such as a pool's or a scheduled job's, the tenant is absent. Such an act escapes every tenant's
- * revocation and budgets, so only a policy that demands a tenant stops it.
+ * <p>Where the application says how to find a tenant, an act is denied on a thread that may have another request's, and on one
+ * that works for a request without knowing its tenant. Elsewhere, as in a scheduled job, the tenant is absent.
  *
  * @param base has the destination and the purpose, and throws if the destination is not known
  * @param reactive whether there is a {@link ReactiveIntentCustomizer}
+ * @param web whether the application serves web requests
  */
 record RequestIntents(
         Supplier<Intent> base,
         @Nullable TenantClaim claim,
         @Nullable Supplier<IntentCustomizer> customizer,
         boolean reactive,
+        boolean web,
         @Nullable Traces traces) {
     /** Returns whether requests differ in more than their IDs. */
     boolean varies() {
@@ -58,7 +59,13 @@ record RequestIntents(
             return scope.intent();
         }
         Intent intent = base.get();
-        return fromThread(traceId().map(intent::request).orElse(intent), false);
+        Intent found = fromThread(traceId().map(intent::request).orElse(intent), false);
+        if (web && varies() && found.tenant().isEmpty() && RequestScope.takesHandedOffWork()) {
+            throw unknown(
+                    "this thread does work for web requests, but was not told whose, so the act would escape a revocation",
+                    "Give its executor a ContextPropagatingTaskDecorator, or give the call Governed.INTENT.");
+        }
+        return found;
     }
 
     /** Is {@link #here} for a thread that may be running one of Reactor's operators, which any request's data can drive. */

@@ -1,6 +1,8 @@
 package dev.holdgate.boot;
 
 import dev.holdgate.Intent;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +13,25 @@ sealed interface RequestScope {
 
     ThreadLocal<@Nullable RequestScope> CURRENT = new ThreadLocal<>();
 
+    /** Whether a request started this thread, or gave it its task. It says nothing of which request, since a pool keeps its threads. */
+    ThreadLocal<Boolean> HANDED_OFF = new InheritableThreadLocal<>() {
+        @Override
+        protected Boolean initialValue() {
+            return false;
+        }
+
+        @Override
+        protected Boolean childValue(Boolean parent) {
+            return parent || CURRENT.get() != null;
+        }
+    };
+
     Intent intent();
+
+    /** Returns whether this thread takes work that requests hand off, as far as that can be told. */
+    static boolean takesHandedOffWork() {
+        return HANDED_OFF.get() || ForkJoinPool.commonPool().equals(ForkJoinTask.getPool());
+    }
 
     /** Makes it this thread's, or with null leaves the thread none. */
     static void enter(@Nullable RequestScope scope) {
@@ -19,7 +39,23 @@ sealed interface RequestScope {
             CURRENT.remove();
         } else {
             CURRENT.set(scope);
+            // A thread inherits only what its parent has looked at.
+            var _ = HANDED_OFF.get();
         }
+    }
+
+    /** Returns a task that knows whether a request has handed it off. */
+    static Runnable marked(Runnable task) {
+        boolean handedOff = CURRENT.get() != null || HANDED_OFF.get();
+        return () -> {
+            boolean before = HANDED_OFF.get();
+            HANDED_OFF.set(handedOff);
+            try {
+                task.run();
+            } finally {
+                HANDED_OFF.set(before);
+            }
+        };
     }
 
     /** A servlet request, on its own thread. The intent is worked out each time, since a controller may set the tenant. */

@@ -107,6 +107,7 @@ class WebApplicationTest extends Applications {
         fiftyStreamsAreEachLoggedUnderTheirOwnTenantAndTrace();
         memoryHasOnlyWhatWasReleased();
         aRequestOnASharedThreadKeepsItsTenant();
+        workThatIsHandedOffHasItsTenantOrIsDenied();
         aRevokedTenantGets403AndNeverReachesTheProvider();
         aMalformedClaimIsInTheApplicationsLog();
         aSpentBudgetGets429();
@@ -151,6 +152,13 @@ class WebApplicationTest extends Applications {
         assertThat(context.getBean(ChatMemory.class).get("globex-1").toString())
                 .contains("<globex>")
                 .doesNotContain("kim@");
+    }
+
+    private void workThatIsHandedOffHasItsTenantOrIsDenied() {
+        for (String executor : List.of("boot", "common", "new")) {
+            assertThat(greet("handed/" + executor, "acme").body()).contains("was not told whose");
+        }
+        assertThat(greet("handed/propagating", "acme").body()).isEqualTo("Ask <acme>.");
     }
 
     private void aRequestOnASharedThreadKeepsItsTenant() {
