@@ -15,8 +15,8 @@ final class GovernedProcess extends Process {
     private final InputStream errors;
 
     GovernedProcess(Process bare, OutputStream input, @Nullable ResultScreen screen) {
-        this.output = screen == null ? bare.getInputStream() : new ScreenedOutput(bare.getInputStream(), screen);
-        this.errors = screen == null ? bare.getErrorStream() : new ScreenedOutput(bare.getErrorStream(), screen);
+        this.output = screen == null ? bare.getInputStream() : new ScreenedOutput(bare.getInputStream(), bare, screen);
+        this.errors = screen == null ? bare.getErrorStream() : new ScreenedOutput(bare.getErrorStream(), bare, screen);
         this.bare = bare;
         this.input = input;
     }

@@ -11,11 +11,16 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a process writes, as far as content rules let it through. A refusal closes the pipe, and every later read throws. */
 final class ScreenedOutput extends InputStream {
+    /** A process closes its output just before it exits. */
+    private static final Duration EXIT = Duration.ofSeconds(1);
+
+    private final Process process;
     private final Reader source;
     private final ResultScreen results;
     private final char[] piece = new char[8192];
@@ -24,7 +29,8 @@ final class ScreenedOutput extends InputStream {
     private boolean ended;
     private @Nullable Refusal refusal;
 
-    ScreenedOutput(InputStream source, ResultScreen results) {
+    ScreenedOutput(InputStream source, Process process, ResultScreen results) {
+        this.process = process;
         this.source = new InputStreamReader(source, UTF_8.newDecoder());
         this.results = results;
     }
@@ -61,7 +67,11 @@ final class ScreenedOutput extends InputStream {
             String text = next();
             if (text == null) {
                 ended = true;
-                open.end();
+                if (succeeded()) {
+                    open.end();
+                } else {
+                    open.endEarly("");
+                }
             } else {
                 open.read(text);
             }
@@ -71,6 +81,16 @@ final class ScreenedOutput extends InputStream {
         ready = ByteBuffer.wrap(open.take().toString().getBytes(UTF_8));
         if (ended || refusal != null) {
             close();
+        }
+    }
+
+    /** One that was killed may have stopped just short of a secret's end. */
+    private boolean succeeded() {
+        try {
+            return process.waitFor(EXIT) && process.exitValue() == 0;
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            return false;
         }
     }
 

@@ -53,6 +53,13 @@ class ProcessContentTest {
         assertThat(process.getErrorStream().readAllBytes()).asString(UTF_8).isEqualTo("[REDACTED]");
     }
 
+    @Test
+    void mostOfAMatchIsRedactedIfTheProcessIsKilledThere() throws IOException {
+        assertThat(start(command("printf 'a ORD-'; kill -9 $$")).getInputStream())
+                .hasContent("a [REDACTED]");
+        assertThat(start(command("printf 'a ORD-'")).getInputStream()).hasContent("a ORD-");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"printf 'sk-%s' 1", "printf '\\377'"})
     void outputThatIsDeniedOrIsNotTextEndsInAnError(String script) {
