@@ -11,9 +11,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReadmeTest {
+    private static final String EXAMPLE = "README.md#In a Java server";
+
     @Test
     void theJavaExampleReleasesItsTensor(@TempDir Path directory) throws Exception {
-        Path file = Path.of(DocExamples.run("README.md", directory).strip());
+        Path file = Path.of(DocExamples.run(EXAMPLE, directory).strip());
 
         assertThat(file)
                 .hasParent(directory.toRealPath().resolve("out/partner"))
@@ -28,10 +30,9 @@ class ReadmeTest {
 
     @Test
     void theSameExampleIsDeniedAnExactValue(@TempDir Path directory) throws Exception {
-        String exact = DocExamples.blocks("README.md", "java").getFirst().replace("0.5f", "0.1f");
+        String exact = DocExamples.blocks(EXAMPLE, "java").getFirst().replace("0.5f", "0.1f");
 
-        assertThat(DocExamples.run(
-                        exact, DocExamples.blocks("README.md", "yaml").getFirst(), directory))
+        assertThat(DocExamples.run(exact, DocExamples.blocks(EXAMPLE, "yaml").getFirst(), directory))
                 .startsWith("EF-023 (partner-embeddings)");
         assertThat(directory.resolve("out/partner")).isEmptyDirectory();
     }
