@@ -3,12 +3,11 @@ package dev.holdgate.cli;
 import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
 import dev.holdgate.ped.internal.control.Owner;
-import dev.holdgate.ped.internal.disk.Disk;
+import dev.holdgate.ped.internal.control.Owners;
 import dev.holdgate.ped.internal.keys.KeyDirectory;
 import dev.holdgate.ped.internal.keys.Token;
 import dev.holdgate.ped.internal.state.DirectoryState;
 import dev.holdgate.ped.internal.state.StateOptions;
-import dev.holdgate.platform.Platform;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -130,11 +129,7 @@ final class KeysCommand {
         @Override
         public ExitStatus run() {
             Token token = token();
-            try (DirectoryState owned = DirectoryState.open(
-                    state.directory(),
-                    Platform.system(),
-                    Disk.system(),
-                    StateOptions.defaults().withCheckpointBeside())) {
+            try (DirectoryState owned = Owners.open(state.directory(), StateOptions.defaults())) {
                 return announce(terminal, owned.signing().rotateKey(keys -> keys.moveTo(token)));
             } catch (IOException e) {
                 throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);

@@ -1,5 +1,9 @@
 package dev.holdgate.cli;
 
+import static dev.holdgate.cli.RevocationText.json;
+import static dev.holdgate.cli.RevocationText.word;
+import static dev.holdgate.cli.RevocationText.words;
+
 import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.data.Names;
@@ -13,12 +17,15 @@ import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.rename.RuleRecord;
 import dev.holdgate.ped.internal.state.Revocations;
 import dev.holdgate.ped.internal.state.StateOptions;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Revocation;
 import dev.holdgate.spi.state.Revocation.Scope;
+import dev.holdgate.spi.state.RevocationChange;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -50,6 +57,15 @@ final class RevokeCommand implements Action {
 
     @Option(names = "--lift", description = "Lift that revocation instead.")
     private boolean lift;
+
+    @Option(
+            names = "--by",
+            paramLabel = "NAME",
+            description = "Who makes the change, for the log. The default is your user name, also under sudo.")
+    private @Nullable String by;
+
+    @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for the log.")
+    private @Nullable String reason;
 
     @Option(
             names = "--checkpoint",
@@ -132,13 +148,16 @@ final class RevokeCommand implements Action {
             return list();
         }
         Revocation revocation;
+        Attribution attribution;
         try {
+            attribution = new Attribution(by == null ? user() : by, reason == null ? "" : reason);
             revocation =
                     lift ? target.revocation().canonical() : target.revocation().wellFormed();
         } catch (IllegalArgumentException e) {
             throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
         }
-        Epochs epochs = ask(owner -> lift ? lift(owner, revocation) : owner.revoke(revocation));
+        Epochs epochs =
+                ask(owner -> lift ? lift(owner, revocation, attribution) : owner.revoke(revocation, attribution));
         String outcome = lift ? "lifted" : "revoked";
         if (json) {
             JsonLine line = json(revocation).put("outcome", outcome).put("epoch", epochs.revocation());
@@ -149,6 +168,13 @@ final class RevokeCommand implements Action {
             var _ = lookUp(revocation);
         }
         return ExitStatus.OK;
+    }
+
+    /** Under sudo, the service's own account would not say who it was. */
+    private static String user() {
+        String own = Attribution.ofThisUser().by();
+        String caller = System.getenv("SUDO_USER");
+        return caller == null || caller.isBlank() || caller.equals(own) ? own : caller + " as " + own;
     }
 
     /** Says if a name is unknown. It comes after the revocation, which neither waits for it nor fails with it. */
@@ -181,18 +207,23 @@ final class RevokeCommand implements Action {
     /** A fleet's revocations, reached through its database alone. */
     private record InFleet(FleetEpochs fleet) implements Revoking {
         @Override
-        public Epochs revoke(Revocation revocation) throws IOException {
-            return fleet.revoke(revocation);
+        public Epochs revoke(Revocation revocation, Attribution attribution) throws IOException {
+            return fleet.revoke(revocation, attribution);
         }
 
         @Override
-        public Epochs lift(Revocation revocation) throws IOException {
-            return fleet.lift(revocation);
+        public Epochs lift(Revocation revocation, Attribution attribution) throws IOException {
+            return fleet.lift(revocation, attribution);
         }
 
         @Override
         public List<Revocation> revocations() throws IOException {
             return Revocations.listed(fleet.revocations());
+        }
+
+        @Override
+        public List<RevocationChange> origins() throws IOException {
+            return fleet.origins();
         }
     }
 
@@ -206,36 +237,33 @@ final class RevokeCommand implements Action {
         return ExistingState.at(state).ask(StateOptions.defaults().withOutsideCheckpoint(checkpoint), request::of);
     }
 
-    private static Epochs lift(Revoking owner, Revocation revocation) throws IOException {
+    private static Epochs lift(Revoking owner, Revocation revocation, Attribution attribution) throws IOException {
         if (!owner.revocations().contains(revocation)) {
             throw new Failure(ExitStatus.BAD_INPUT, "there is no revocation of " + words(revocation) + ": see --list");
         }
-        return owner.lift(revocation);
+        return owner.lift(revocation, attribution);
     }
 
     private ExitStatus list() {
-        if (lift) {
-            throw new Failure(ExitStatus.BAD_INPUT, "--list and --lift do not go together");
+        if (lift || by != null || reason != null) {
+            throw new Failure(ExitStatus.BAD_INPUT, "--list changes nothing, so it takes no --lift, --by or --reason");
         }
-        List<Revocation> all = ask(Revoking::revocations);
-        all.forEach(each -> terminal.out().line(json ? json(each).toString() : words(each)));
+        Map<Revocation, RevocationChange> origins = new HashMap<>();
+        List<Revocation> all = ask(owner -> {
+            if (json) {
+                owner.origins()
+                        .forEach(origin -> origins.put(origin.revocation().canonical(), origin));
+            }
+            return owner.revocations();
+        });
+        for (Revocation each : all) {
+            RevocationChange origin = origins.get(each);
+            JsonLine line = origin == null ? json(each) : RevocationText.json(origin);
+            terminal.out().line(json ? line.toString() : words(each));
+        }
         if (all.isEmpty() && !json) {
             terminal.err().line("Nothing is revoked.");
         }
         return ExitStatus.OK;
-    }
-
-    private static JsonLine json(Revocation revocation) {
-        JsonLine line = new JsonLine().put("scope", word(revocation.scope()));
-        return revocation.scope() == Scope.EVERYTHING ? line : line.put("name", revocation.name());
-    }
-
-    private static String words(Revocation revocation) {
-        return word(revocation.scope())
-                + (revocation.scope() == Scope.EVERYTHING ? "" : " '" + revocation.name() + "'");
-    }
-
-    private static String word(Scope scope) {
-        return scope.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -10,6 +10,7 @@ import dev.holdgate.format.act.DescriptorCodec;
 import dev.holdgate.format.authority.Epochs;
 import dev.holdgate.format.digest.Digest;
 import dev.holdgate.format.digest.Sha256;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.state.Evidence;
 import dev.holdgate.spi.state.Matches;
@@ -68,13 +69,13 @@ public class MemoryState implements ProtectedState {
     }
 
     @Override
-    public synchronized Epochs revoke(Revocation revocation) {
+    public synchronized Epochs revoke(Revocation revocation, Attribution attribution) {
         revoked.add(revocation);
         return raiseRevocationEpoch();
     }
 
     @Override
-    public synchronized Epochs lift(Revocation revocation) {
+    public synchronized Epochs lift(Revocation revocation, Attribution attribution) {
         revoked.remove(revocation);
         return raiseRevocationEpoch();
     }

@@ -116,7 +116,7 @@ public abstract class EmbeddedPed implements PolicyDomain {
     /**
      * Stops a set of acts until it is lifted, across restarts. Once this returns it is on disk, even a full one, and no
      * act that it covers is consumed. Its open streams are cut short, and other acts go on. In a fleet it returns once every
-     * node has it, or has lost its lease.
+     * node has it, or has lost its lease. The log names the operating system's user as the one who made it.
      *
      * @throws IllegalArgumentException if no act could have that name
      * @throws IllegalStateException if this PED is closed, or too many are in force; {@link Revocation#everything}
@@ -126,11 +126,22 @@ public abstract class EmbeddedPed implements PolicyDomain {
     public abstract void revoke(Revocation revocation);
 
     /**
+     * Revokes as {@link #revoke(Revocation)} does, and keeps in the log who did so and why.
+     *
+     * @param reason empty if there is none
+     * @throws IllegalArgumentException also if {@code by} is blank, or either text is longer than 1,024 characters
+     */
+    public abstract void revoke(Revocation revocation, String by, String reason);
+
+    /**
      * Ends a revocation, in a new epoch. No authority from before it comes back.
      *
      * @throws UncheckedIOException if the log cannot be written
      */
     public abstract void lift(Revocation revocation);
+
+    /** Lifts as {@link #lift(Revocation)} does, and keeps in the log who did so and why. */
+    public abstract void lift(Revocation revocation, String by, String reason);
 
     /** Returns the revocations in force, however they were made. */
     public abstract List<Revocation> revocations();

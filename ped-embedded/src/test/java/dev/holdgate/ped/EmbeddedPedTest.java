@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.holdgate.ped.internal.control.Owner;
 import dev.holdgate.ped.internal.control.Owners;
 import dev.holdgate.ped.internal.state.StateOptions;
+import dev.holdgate.spi.state.Attribution;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -46,7 +47,7 @@ class EmbeddedPedTest {
             Owners.ask(
                     state,
                     StateOptions.defaults(),
-                    owner -> owner.revoke(Revocation.model("minilm").stored()));
+                    owner -> owner.revoke(Revocation.model("minilm").stored(), Attribution.ofThisUser()));
             assertThat(ped.revocations()).containsExactly(Revocation.model("minilm"));
         }
         assertThat(Owners.askIfRunning(state, Owner::revocations)).isEmpty();

@@ -54,10 +54,20 @@ public interface ProtectedState {
     Epochs adoptPolicy(Digest policy);
 
     /** Revokes, in a new epoch. Once it has returned, no act that it covers is consumed. */
-    Epochs revoke(Revocation revocation);
+    Epochs revoke(Revocation revocation, Attribution attribution);
+
+    /** Revokes in the name of this process's user. */
+    default Epochs revoke(Revocation revocation) {
+        return revoke(revocation, Attribution.ofThisUser());
+    }
 
     /** Lifts a revocation, in a new epoch. */
-    Epochs lift(Revocation revocation);
+    Epochs lift(Revocation revocation, Attribution attribution);
+
+    /** Lifts in the name of this process's user. */
+    default Epochs lift(Revocation revocation) {
+        return lift(revocation, Attribution.ofThisUser());
+    }
 
     /** Refuses an act that a revocation covers. It never blocks. */
     void requireNotRevoked(Descriptor act) throws Refusal;

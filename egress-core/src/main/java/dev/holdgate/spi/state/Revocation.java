@@ -1,8 +1,18 @@
 package dev.holdgate.spi.state;
 
+import dev.holdgate.Intent;
 import dev.holdgate.data.Canonical;
+import dev.holdgate.data.Chain;
+import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.data.Names;
 import dev.holdgate.format.act.ActId;
+import dev.holdgate.format.act.Descriptor;
+import dev.holdgate.format.act.Subject;
+import dev.holdgate.format.tensor.Lineage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A set of acts that may not take effect.
@@ -14,6 +24,9 @@ public record Revocation(Scope scope, String name) {
 
     /** The most that may be in force at once. {@link #EVERYTHING} always has room. */
     public static final int MAX_IN_FORCE = 10_000;
+
+    /** The rule that a revoked act's denial names. */
+    public static final String RULE = "state:revoked";
 
     public Revocation {
         if (scope == Scope.PAYEE) {
@@ -44,6 +57,39 @@ public record Revocation(Scope scope, String name) {
             ActId.parse(name);
         }
         return canonical();
+    }
+
+    /** Returns each revocation that would stop an act, in canonical form. The log holds no payee of an act. */
+    public static List<Revocation> covering(Descriptor act) {
+        List<Revocation> all = new ArrayList<>(List.of(EVERYTHING));
+        BiConsumer<Scope, @Nullable String> add = (scope, name) -> {
+            if (name != null) {
+                all.add(new Revocation(scope, Canonical.name(name)));
+            }
+        };
+        Intent intent = act.intent();
+        add.accept(Scope.TENANT, intent.tenant().orElse(null));
+        add.accept(Scope.AGENT, intent.agent().orElse(null));
+        Chain chain = intent.circumstances().chain();
+        if (chain != null) {
+            add.accept(Scope.TASK, chain.task());
+            chain.links().forEach(link -> add.accept(Scope.AGENT, link.agent()));
+        }
+        add.accept(Scope.MODEL, intent.model().orElse(null));
+        add.accept(Scope.DESTINATION, intent.destination());
+        add.accept(Scope.ACT, act.id().toString());
+        add.accept(Scope.ACT, Lineage.parentOf(act));
+        if (payee(act.subject()) instanceof String payee && !Names.folded(payee).isEmpty()) {
+            all.add(new Revocation(Scope.PAYEE, payee).canonical());
+        }
+        return all;
+    }
+
+    /** Any kind of call whose class is {@code PAYMENT} declares whom it pays as its argument {@code payee}. */
+    private static @Nullable Object payee(Subject call) {
+        return call.consequence().equals(ConsequenceClass.PAYMENT) && call.arguments() != null
+                ? call.arguments().members().get("payee")
+                : null;
     }
 
     /** Returns what a state throws for one more than {@link #MAX_IN_FORCE}. */

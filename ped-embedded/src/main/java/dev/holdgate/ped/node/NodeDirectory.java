@@ -15,8 +15,10 @@ import dev.holdgate.platform.Platform;
 import dev.holdgate.spi.ped.Declaration;
 import dev.holdgate.spi.state.ProtectedState;
 import dev.holdgate.spi.state.Revocation;
+import dev.holdgate.spi.state.RevocationChange;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -107,9 +109,13 @@ public final class NodeDirectory implements AutoCloseable {
         return state;
     }
 
-    /** Takes on the fleet's epochs, policy and revocations in one step. It does not wait for the disk. */
-    public void follow(Epochs epochs, @Nullable Digest policy, Set<Revocation> revoked) {
-        state.follow(epochs, policy, revoked);
+    /** Takes on the fleet's epochs, policy and revocations in one step. It does not wait for the disk.
+     *
+     * @param history the changes of revocations that this node has missed, oldest first, for its log
+     */
+    public void follow(
+            Epochs epochs, @Nullable Digest policy, Set<Revocation> revoked, List<RevocationChange> history) {
+        state.follow(epochs, policy, revoked, history);
     }
 
     /** Syncs and signs all that has been recorded. */

@@ -3,10 +3,12 @@ package dev.holdgate.ped.internal.control;
 import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.internal.control.RemoteOwner.UnreachableException;
 import dev.holdgate.ped.internal.disk.Disk;
+import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.state.DirectoryState;
 import dev.holdgate.ped.internal.state.StateOptions;
 import dev.holdgate.platform.Platform;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -16,6 +18,7 @@ import java.util.concurrent.locks.LockSupport;
 public final class Owners {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final Duration RETRY_PAUSE = Duration.ofMillis(25);
+    private static final String ROOT = "root";
 
     private Owners() {}
 
@@ -36,8 +39,7 @@ public final class Owners {
             try {
                 return request.of(new RemoteOwner(directory, TIMEOUT));
             } catch (UnreachableException unreachable) {
-                try (DirectoryState state = DirectoryState.open(
-                        directory, Platform.system(), Disk.system(), options.withCheckpointBeside())) {
+                try (DirectoryState state = open(directory, options)) {
                     return request.of(new StateOwner(state));
                 } catch (StateException e) {
                     if (e.kind() != StateException.Kind.OWNED) {
@@ -51,6 +53,25 @@ public final class Owners {
             }
             LockSupport.parkNanos(RETRY_PAUSE.toNanos());
         }
+    }
+
+    /**
+     * Opens a directory that is already there, for a command.
+     *
+     * @throws IOException if this process is root and the state is another user's, who could not read root's new files
+     */
+    public static DirectoryState open(Path directory, StateOptions options) throws IOException {
+        Path head = new LogFiles(Disk.system(), directory).head();
+        if (ROOT.equals(System.getProperty("user.name")) && Files.exists(head)) {
+            String user = Files.getOwner(head).getName();
+            if (!user.equals(ROOT)) {
+                throw new IOException(
+                        directory + " belongs to the user " + user + ", who could not start it again if root"
+                                + " wrote to it. Nothing was changed: run the command with 'sudo -u "
+                                + (user.matches("[0-9]+") ? "\\#" : "") + user + "'");
+            }
+        }
+        return DirectoryState.open(directory, Platform.system(), Disk.system(), options.withCheckpointBeside());
     }
 
     /** Asks the running owner, if one can be reached. It never opens the directory. */

@@ -6,10 +6,14 @@ import dev.holdgate.format.cbor.CborReader;
 import dev.holdgate.format.cbor.CborWriter;
 import dev.holdgate.format.cbor.MalformedCborException;
 import dev.holdgate.ped.PolicyException;
+import dev.holdgate.ped.internal.log.Entry;
+import dev.holdgate.ped.internal.log.EntryCodec;
 import dev.holdgate.ped.rpc.Message;
 import dev.holdgate.ped.rpc.Request;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Resolution;
 import dev.holdgate.spi.state.Revocation;
+import dev.holdgate.spi.state.RevocationChange;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,6 +26,7 @@ final class Protocol {
     static final String REVOKE = "revoke";
     static final String LIFT = "lift";
     static final String REVOCATIONS = "revocations";
+    static final String ORIGINS = "origins";
     static final String RESOLVE = "resolve";
     static final String CHECKPOINT = "checkpoint";
     static final String ROTATE_KEY = "rotate-key";
@@ -50,8 +55,16 @@ final class Protocol {
         return switch (verb) {
             case REVOKE, LIFT -> {
                 Revocation revocation = revocation(in);
-                yield out -> write(out, verb.equals(REVOKE) ? owner.revoke(revocation) : owner.lift(revocation));
+                Attribution by = new Attribution(in.text(), in.text());
+                yield out ->
+                        write(out, verb.equals(REVOKE) ? owner.revoke(revocation, by) : owner.lift(revocation, by));
             }
+            case ORIGINS ->
+                out -> {
+                    List<RevocationChange> all = owner.origins();
+                    out.array(all.size());
+                    all.forEach(origin -> out.bytes(EntryCodec.encode(Entry.RevokedOrLifted.of(origin))));
+                };
             case REVOCATIONS ->
                 out -> {
                     List<Revocation> all = owner.revocations();
@@ -86,6 +99,10 @@ final class Protocol {
 
     static CborWriter write(CborWriter out, Revocation revocation) {
         return out.array(2).text(revocation.scope().name()).text(revocation.name());
+    }
+
+    static CborWriter write(CborWriter out, Revocation revocation, Attribution attribution) {
+        return write(out, revocation).text(attribution.by()).text(attribution.reason());
     }
 
     static Revocation revocation(CborReader in) throws MalformedCborException {

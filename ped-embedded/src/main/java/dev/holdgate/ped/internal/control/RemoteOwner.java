@@ -7,13 +7,17 @@ import dev.holdgate.format.cbor.CborReader;
 import dev.holdgate.format.cbor.CborWriter;
 import dev.holdgate.format.cbor.MalformedCborException;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
+import dev.holdgate.ped.internal.log.Entry;
+import dev.holdgate.ped.internal.log.EntryCodec;
 import dev.holdgate.ped.internal.policy.live.PolicyControl;
 import dev.holdgate.ped.internal.review.Reviewing;
 import dev.holdgate.ped.rpc.Connection;
 import dev.holdgate.ped.rpc.Message;
 import dev.holdgate.ped.rpc.RpcClient;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Resolution;
 import dev.holdgate.spi.state.Revocation;
+import dev.holdgate.spi.state.RevocationChange;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,13 +46,13 @@ final class RemoteOwner implements Owner {
     }
 
     @Override
-    public Epochs revoke(Revocation revocation) throws IOException {
-        return ask(Protocol.REVOKE, out -> Protocol.write(out, revocation), Protocol::epochs);
+    public Epochs revoke(Revocation revocation, Attribution attribution) throws IOException {
+        return ask(Protocol.REVOKE, out -> Protocol.write(out, revocation, attribution), Protocol::epochs);
     }
 
     @Override
-    public Epochs lift(Revocation revocation) throws IOException {
-        return ask(Protocol.LIFT, out -> Protocol.write(out, revocation), Protocol::epochs);
+    public Epochs lift(Revocation revocation, Attribution attribution) throws IOException {
+        return ask(Protocol.LIFT, out -> Protocol.write(out, revocation, attribution), Protocol::epochs);
     }
 
     @Override
@@ -57,6 +61,19 @@ final class RemoteOwner implements Owner {
             List<Revocation> all = new ArrayList<>();
             for (int left = in.array(); left > 0; left--) {
                 all.add(Protocol.revocation(in));
+            }
+            return all;
+        });
+    }
+
+    @Override
+    public List<RevocationChange> origins() throws IOException {
+        return ask(Protocol.ORIGINS, _ -> {}, in -> {
+            List<RevocationChange> all = new ArrayList<>();
+            for (int left = in.array(); left > 0; left--) {
+                if (EntryCodec.decode(in.bytes()) instanceof Entry.Revoked origin) {
+                    all.add(origin.change());
+                }
             }
             return all;
         });

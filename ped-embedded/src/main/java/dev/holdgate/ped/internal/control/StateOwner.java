@@ -5,9 +5,11 @@ import dev.holdgate.ped.internal.checkpoint.Verifier;
 import dev.holdgate.ped.internal.policy.live.PolicyControl;
 import dev.holdgate.ped.internal.review.Reviewing;
 import dev.holdgate.ped.internal.state.DirectoryState;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.ProtectedState;
 import dev.holdgate.spi.state.Resolution;
 import dev.holdgate.spi.state.Revocation;
+import dev.holdgate.spi.state.RevocationChange;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;
@@ -44,18 +46,23 @@ public record StateOwner(
     }
 
     @Override
-    public Epochs revoke(Revocation revocation) {
-        return shared.revoke(revocation);
+    public Epochs revoke(Revocation revocation, Attribution attribution) {
+        return shared.revoke(revocation, attribution);
     }
 
     @Override
-    public Epochs lift(Revocation revocation) {
-        return shared.lift(revocation);
+    public Epochs lift(Revocation revocation, Attribution attribution) {
+        return shared.lift(revocation, attribution);
     }
 
     @Override
     public List<Revocation> revocations() {
         return state.revocations();
+    }
+
+    @Override
+    public List<RevocationChange> origins() {
+        return state.origins();
     }
 
     @Override

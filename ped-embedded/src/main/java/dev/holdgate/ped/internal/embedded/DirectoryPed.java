@@ -28,6 +28,7 @@ import dev.holdgate.platform.Clock;
 import dev.holdgate.spi.ped.Candidate;
 import dev.holdgate.spi.ped.Decision;
 import dev.holdgate.spi.ped.Declaration;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.ProtectedState;
 import dev.holdgate.spi.state.Resolution;
 import java.io.IOException;
@@ -114,6 +115,16 @@ final class DirectoryPed extends EmbeddedPed {
     @Override
     public void revoke(Revocation revocation) {
         shared.revoke(revocation.stored());
+    }
+
+    @Override
+    public void revoke(Revocation revocation, String by, String reason) {
+        shared.revoke(revocation.stored(), new Attribution(by, reason));
+    }
+
+    @Override
+    public void lift(Revocation revocation, String by, String reason) {
+        shared.lift(revocation.stored(), new Attribution(by, reason));
     }
 
     @Override

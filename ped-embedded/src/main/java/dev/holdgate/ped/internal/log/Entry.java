@@ -4,12 +4,14 @@ import dev.holdgate.Code;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.authority.Epochs;
 import dev.holdgate.format.digest.Digest;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.state.Matches;
 import dev.holdgate.spi.state.Progress;
 import dev.holdgate.spi.state.Resolution;
 import dev.holdgate.spi.state.ReviewApproval;
 import dev.holdgate.spi.state.Revocation;
+import dev.holdgate.spi.state.RevocationChange;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +44,7 @@ public sealed interface Entry {
      */
     record Superseded(long act) implements Entry {}
 
-    /** An act began to wait for review. A {@link Validated} or {@link Refused} of the same act follows, unless its run ends. */
+    /** An act began to wait for review. A {@link Validated} or {@link Refused} of the same act follows, unless its run ends. A new segment repeats it while the act waits. */
     record Referred(long wallMillis, List<String> rules, byte[] descriptor) implements Entry {}
 
     record Approved(long wallMillis, ReviewApproval approval) implements Entry {}
@@ -73,7 +75,7 @@ public sealed interface Entry {
         }
     }
 
-    /** A stream released what its last {@link Streamed} says, and was denied the rest. */
+    /** A stream released what its last {@link Streamed} says, and was denied the rest. From version 2 on, that record comes just before this one. */
     record CutShort(long act, long afterMillis, Code code, String rule, String reason) implements Ending {}
 
     record InDoubt(long act, long afterMillis, String reason) implements Ending {}
@@ -95,9 +97,54 @@ public sealed interface Entry {
 
     record PolicyAdopted(long wallMillis, long epoch, Digest policy) implements Entry {}
 
-    record Revoked(long wallMillis, long epoch, Revocation revocation) implements Entry {}
+    /**
+     * A piece of the files of the policy in an epoch, as {@link PolicyTexts} joins them. A new segment repeats them.
+     *
+     * @param size that of all the pieces together
+     */
+    record PolicyPiece(long epoch, long offset, long size, byte[] piece) implements Entry {}
 
-    record Lifted(long wallMillis, long epoch, Revocation revocation) implements Entry {}
+    /** A change of the revocations. Release 0.1.0 recorded no attribution. */
+    sealed interface RevokedOrLifted extends Entry {
+        long wallMillis();
+
+        long epoch();
+
+        Revocation revocation();
+
+        @Nullable
+        Attribution attribution();
+
+        default RevocationChange change() {
+            return new RevocationChange(wallMillis(), epoch(), this instanceof Lifted, revocation(), attribution());
+        }
+
+        static RevokedOrLifted of(RevocationChange change) {
+            return change.lifted()
+                    ? new Lifted(change.wallMillis(), change.epoch(), change.revocation(), change.attribution())
+                    : new Revoked(change.wallMillis(), change.epoch(), change.revocation(), change.attribution());
+        }
+    }
+
+    record Revoked(
+            long wallMillis,
+            long epoch,
+            Revocation revocation,
+            @Nullable Attribution attribution) implements RevokedOrLifted {
+        public Revoked(long wallMillis, long epoch, Revocation revocation) {
+            this(wallMillis, epoch, revocation, null);
+        }
+    }
+
+    record Lifted(
+            long wallMillis,
+            long epoch,
+            Revocation revocation,
+            @Nullable Attribution attribution) implements RevokedOrLifted {
+        public Lifted(long wallMillis, long epoch, Revocation revocation) {
+            this(wallMillis, epoch, revocation, null);
+        }
+    }
 
     record RunBegan(long wallMillis, UUID run) implements Entry {}
 
@@ -150,7 +197,17 @@ public sealed interface Entry {
     /** Restates the epochs, and the policy if there is one. */
     record StillInForce(Epochs epochs, @Nullable Digest policy) implements Entry {}
 
-    record StillRevoked(Revocation revocation) implements Entry {}
+    /** Restates a revocation, with the record that put it in force unless that is no longer known. */
+    record StillRevoked(Revocation revocation, @Nullable Revoked origin) implements Entry {
+        public StillRevoked(Revocation revocation) {
+            this(revocation, null);
+        }
+    }
+
+    /** Restates an open act's first validation under an earlier epoch, whose place was {@code index}. */
+    record StillValidated(
+            long act, long index, long wallMillis, Epochs epochs, Durability durability, List<String> rules)
+            implements Entry {}
 
     /** Restates an open act, with the {@code afterMillis} of its first consumption if it has had one. */
     record StillOpen(

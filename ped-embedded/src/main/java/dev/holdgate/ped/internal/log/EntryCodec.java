@@ -8,6 +8,7 @@ import dev.holdgate.format.cbor.CborWriter;
 import dev.holdgate.format.cbor.MalformedCborException;
 import dev.holdgate.format.digest.Digest;
 import dev.holdgate.ped.StateException;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.state.Matches;
 import dev.holdgate.spi.state.Progress;
@@ -19,7 +20,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Records as deterministic CBOR arrays whose first item is their type. The CDDL is in {@code docs/state.md}. */
+/** Records as deterministic CBOR arrays whose first item is their type. The CDDL is in {@code docs/log-records.md}. */
 public final class EntryCodec {
     /** The version of the head, the reserve and the record of rules. */
     public static final int VERSION = 1;
@@ -59,10 +60,15 @@ public final class EntryCodec {
     private static final int RESOLVED = 29;
     private static final int SUPERSEDED = 30;
     private static final int SCREENED = 31;
+    private static final int REVOKED_BY = 32;
+    private static final int LIFTED_BY = 33;
+    private static final int STILL_REVOKED_BY = 34;
+    private static final int POLICY_PIECE = 35;
+    private static final int STILL_VALIDATED = 36;
 
     /** The length of each type's array. */
     private static final int[] ITEMS = {
-        6, 7, 3, 3, 4, 6, 3, 6, 5, 4, 5, 5, 3, 2, 3, 2, 2, 5, 7, 4, 3, 4, 6, 6, 6, 4, 8, 5, 3, 6, 2, 4
+        6, 7, 3, 3, 4, 6, 3, 6, 5, 4, 5, 5, 3, 2, 3, 2, 2, 5, 7, 4, 3, 4, 6, 6, 6, 4, 8, 5, 3, 6, 2, 4, 7, 7, 2, 5, 8
     };
 
     private EntryCodec() {}
@@ -74,6 +80,16 @@ public final class EntryCodec {
     /** Returns whether the encoded record only speaks of other records, so needs no checkpoint for its own sake. */
     static boolean isBookkeeping(byte[] bytes, int offset) {
         return bytes[offset + 1] == SIGNED || bytes[offset + 1] == SYNCED;
+    }
+
+    /** Returns whether a segment's opening may have a record of this type. */
+    static boolean restates(Entry entry) {
+        return switch (entry) {
+            case Entry.StillInForce _, Entry.StillRevoked _, Entry.PolicyPiece _ -> true;
+            case Entry.StillOpen _, Entry.StillValidated _, Entry.Streamed _, Entry.Screened _ -> true;
+            case Entry.Referred _, Entry.Approved _ -> true;
+            default -> false;
+        };
     }
 
     static CborWriter write(CborWriter out, Entry entry) {
@@ -136,9 +152,13 @@ public final class EntryCodec {
                         .integer(e.count());
             case Entry.PolicyAdopted e ->
                 e.policy().write(start(out, POLICY_ADOPTED, e.wallMillis()).integer(e.epoch()));
-            case Entry.Revoked e ->
-                revocation(start(out, REVOKED, e.wallMillis()).integer(e.epoch()), e.revocation());
-            case Entry.Lifted e -> revocation(start(out, LIFTED, e.wallMillis()).integer(e.epoch()), e.revocation());
+            case Entry.PolicyPiece e ->
+                start(out, POLICY_PIECE, e.epoch())
+                        .integer(e.offset())
+                        .integer(e.size())
+                        .bytes(e.piece());
+            case Entry.Revoked e -> change(out, e.attribution() == null ? REVOKED : REVOKED_BY, e);
+            case Entry.Lifted e -> change(out, e.attribution() == null ? LIFTED : LIFTED_BY, e);
             case Entry.RunBegan e -> start(out, RUN_BEGAN, e.wallMillis()).uuid(e.run());
             case Entry.Stopped e -> start(out, STOPPED, e.wallMillis());
             case Entry.Recovered e -> start(out, RECOVERED, e.wallMillis()).integer(e.tailUnknown() ? 1 : 0);
@@ -159,7 +179,14 @@ public final class EntryCodec {
                 epochs(start(out, STILL_IN_FORCE), e.epochs());
                 yield e.policy() == null ? out.undefined() : e.policy().write(out);
             }
-            case Entry.StillRevoked e -> revocation(start(out, STILL_REVOKED), e.revocation());
+            case Entry.StillRevoked e ->
+                e.origin() == null
+                        ? revocation(start(out, STILL_REVOKED), e.revocation())
+                        : write(start(out, STILL_REVOKED_BY), e.origin());
+            case Entry.StillValidated e ->
+                epochs(start(out, STILL_VALIDATED, e.act()).integer(e.index()).integer(e.wallMillis()), e.epochs())
+                        .integer(e.durability() == Durability.DISK ? 1 : 0)
+                        .texts(e.rules());
             case Entry.StillOpen e -> {
                 write(start(out, STILL_OPEN, e.act()), e.validation());
                 yield e.consumedAfterMillis() == null ? out.undefined() : out.integer(e.consumedAfterMillis());
@@ -195,6 +222,12 @@ public final class EntryCodec {
 
     private static CborWriter why(CborWriter out, Code code, String rule, String reason) {
         return out.text(code.id()).text(rule).text(reason);
+    }
+
+    private static CborWriter change(CborWriter out, int type, Entry.RevokedOrLifted change) {
+        revocation(start(out, type, change.wallMillis()).integer(change.epoch()), change.revocation());
+        Attribution attribution = change.attribution();
+        return attribution == null ? out : out.text(attribution.by()).text(attribution.reason());
     }
 
     private static CborWriter revocation(CborWriter out, Revocation revocation) {
@@ -266,6 +299,13 @@ public final class EntryCodec {
             case POLICY_ADOPTED -> new Entry.PolicyAdopted(in.integer(), in.integer(), Digest.read(in));
             case REVOKED -> new Entry.Revoked(in.integer(), in.integer(), revocation(in));
             case LIFTED -> new Entry.Lifted(in.integer(), in.integer(), revocation(in));
+            case REVOKED_BY -> new Entry.Revoked(in.integer(), in.integer(), revocation(in), attribution(in));
+            case LIFTED_BY -> new Entry.Lifted(in.integer(), in.integer(), revocation(in), attribution(in));
+            case STILL_REVOKED_BY -> stillRevoked(in);
+            case POLICY_PIECE -> new Entry.PolicyPiece(in.integer(), in.integer(), in.integer(), in.bytes());
+            case STILL_VALIDATED ->
+                new Entry.StillValidated(
+                        in.integer(), in.integer(), in.integer(), epochs(in), durability(in), in.texts());
             case RUN_BEGAN -> new Entry.RunBegan(in.integer(), in.uuid());
             case STOPPED -> new Entry.Stopped(in.integer());
             case RECOVERED -> new Entry.Recovered(in.integer(), flag(in));
@@ -299,10 +339,26 @@ public final class EntryCodec {
     }
 
     private static Entry.Validated validated(CborReader in) throws MalformedCborException {
-        long wallMillis = in.integer();
-        Epochs epochs = epochs(in);
-        Durability durability = flag(in) ? Durability.DISK : Durability.PROCESS;
-        return new Entry.Validated(wallMillis, epochs, durability, in.texts(), in.bytes());
+        return new Entry.Validated(in.integer(), epochs(in), durability(in), in.texts(), in.bytes());
+    }
+
+    private static Durability durability(CborReader in) throws MalformedCborException {
+        return flag(in) ? Durability.DISK : Durability.PROCESS;
+    }
+
+    private static Attribution attribution(CborReader in) throws MalformedCborException {
+        return new Attribution(in.text(), in.text());
+    }
+
+    private static Entry.StillRevoked stillRevoked(CborReader in) throws MalformedCborException {
+        int items = in.array();
+        int type = in.smallInteger();
+        if ((type != REVOKED && type != REVOKED_BY) || items != ITEMS[type]) {
+            throw new MalformedCborException("found a restated revocation that holds none");
+        }
+        Entry.Revoked origin =
+                new Entry.Revoked(in.integer(), in.integer(), revocation(in), type == REVOKED ? null : attribution(in));
+        return new Entry.StillRevoked(origin.revocation(), origin);
     }
 
     private static ReviewApproval approval(CborReader in) throws MalformedCborException {

@@ -160,7 +160,7 @@ public final class Scan {
         while (unhashedBytes > MAX_LAG_BYTES) {
             hashUpTo(tree.size() + 1);
         }
-        if (place.offset() == 0 || (place.offset() == openingBytes && opensSegment(entry))) {
+        if (place.offset() == 0 || (place.offset() == openingBytes && EntryCodec.restates(entry))) {
             openingBytes = read.offset();
         }
         stopped = entry instanceof Entry.Stopped;
@@ -173,13 +173,6 @@ public final class Scan {
                     "one of records " + unmatched.index() + " to " + place.index()
                             + " was changed, removed or moved. In the last of them, " + e.getMessage());
         }
-    }
-
-    private static boolean opensSegment(Entry entry) {
-        return entry instanceof Entry.StillInForce
-                || entry instanceof Entry.StillRevoked
-                || entry instanceof Entry.StillOpen
-                || entry instanceof Entry.Streamed;
     }
 
     private void check(LogPosition place, Checkpoint checkpoint) throws IOException {

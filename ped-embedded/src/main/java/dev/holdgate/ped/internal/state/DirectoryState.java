@@ -23,6 +23,7 @@ import dev.holdgate.ped.internal.log.LogSettings;
 import dev.holdgate.ped.internal.log.StateErrors;
 import dev.holdgate.ped.spi.Spending;
 import dev.holdgate.platform.Platform;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Budget;
 import dev.holdgate.spi.state.Deferral;
 import dev.holdgate.spi.state.Durability;
@@ -33,6 +34,7 @@ import dev.holdgate.spi.state.ProtectedState;
 import dev.holdgate.spi.state.Resolution;
 import dev.holdgate.spi.state.ReviewApproval;
 import dev.holdgate.spi.state.Revocation;
+import dev.holdgate.spi.state.RevocationChange;
 import dev.holdgate.spi.state.Store;
 import dev.holdgate.spi.state.StreamMeter;
 import dev.holdgate.spi.state.ValidationRequest;
@@ -242,13 +244,13 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
      * @throws UncheckedIOException if not even the reserve can be written; it holds, and is logged on recovery
      */
     @Override
-    public Epochs revoke(Revocation given) {
+    public Epochs revoke(Revocation given, Attribution attribution) {
         Revocation revocation = given.wellFormed();
         synchronized (administering) {
             Entry.Revoked revoked;
             synchronized (journal) {
                 requireOpen();
-                revoked = inForce.revoke(revocation);
+                revoked = inForce.revoke(revocation, attribution);
             }
             if (!trySync()) {
                 try {
@@ -262,12 +264,12 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
     }
 
     @Override
-    public Epochs lift(Revocation revocation) {
+    public Epochs lift(Revocation revocation, Attribution attribution) {
         Names.checked("name to lift", revocation.name());
         synchronized (administering) {
             synchronized (journal) {
                 requireWritable();
-                inForce.lift(revocation);
+                inForce.lift(revocation, attribution);
             }
             syncOrExplain("lifting", inForce.recordsNeeded());
             log.checkpointSoon();
@@ -286,11 +288,12 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
     }
 
     /** Takes on a fleet's epochs, policy and revocations in one step. They last in the fleet, so this does not sync. */
-    public void follow(Epochs epochs, @Nullable Digest policy, Set<Revocation> revoked) {
+    public void follow(
+            Epochs epochs, @Nullable Digest policy, Set<Revocation> revoked, List<RevocationChange> history) {
         synchronized (administering) {
             synchronized (journal) {
                 requireOpen();
-                inForce.follow(epochs, policy, revoked);
+                inForce.follow(epochs, policy, revoked, history);
             }
         }
     }
@@ -298,6 +301,21 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
     /** Returns the revocations in force, by scope and name. */
     public List<Revocation> revocations() {
         return inForce.revocations.list();
+    }
+
+    /** Returns who made each revocation in force, when and why. It leaves out those of which the log no longer says. */
+    public List<RevocationChange> origins() {
+        synchronized (journal) {
+            return inForce.origins();
+        }
+    }
+
+    /** Keeps the encoded files of an epoch's policy in the log. Call it before any act is decided by that policy. */
+    public void recordPolicy(long epoch, byte[] files) {
+        synchronized (journal) {
+            requireOpen();
+            tables.policyTexts.record(journal, epoch, files);
+        }
     }
 
     @Override
@@ -319,7 +337,7 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
     public Epochs approved(ReviewApproval approval) {
         synchronized (journal) {
             requireWritable();
-            journal.append(new Entry.Approved(platform.clock().wallMillis(), approval));
+            acts.approve(approval);
             return inForce.epochs();
         }
     }

@@ -5,11 +5,14 @@ import dev.holdgate.format.digest.Digest;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.Journal;
 import dev.holdgate.platform.Clock;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Revocation;
+import dev.holdgate.spi.state.RevocationChange;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,50 +62,69 @@ final class InForce {
         }
     }
 
-    Entry.Revoked revoke(Revocation revocation) {
+    Entry.Revoked revoke(Revocation revocation, Attribution attribution) {
         Epochs after = new Epochs(epochs.policy(), epochs.revocation() + 1);
-        Entry.Revoked revoked = new Entry.Revoked(clock.wallMillis(), after.revocation(), revocation);
+        Entry.Revoked revoked = new Entry.Revoked(clock.wallMillis(), after.revocation(), revocation, attribution);
         revocations.requireRoomFor(revocation);
-        revocations.add(revocation);
+        revocations.add(revoked);
         enter(after, List.of(revoked));
         return revoked;
     }
 
-    void lift(Revocation revocation) {
+    void lift(Revocation revocation, Attribution attribution) {
         Epochs after = new Epochs(epochs.policy(), epochs.revocation() + 1);
         List<Revocation> spellings = revocations.spellingsOf(revocation);
         enter(
                 after,
                 spellings.stream()
-                        .map(spelling -> new Entry.Lifted(clock.wallMillis(), after.revocation(), spelling))
+                        .map(spelling ->
+                                new Entry.Lifted(clock.wallMillis(), after.revocation(), spelling, attribution))
                         .toList());
         spellings.forEach(revocations::remove);
     }
 
-    /** Takes on a fleet's. They last in the fleet, so no act needs these records synced. */
-    void follow(Epochs next, @Nullable Digest nextPolicy, Set<Revocation> revoked) {
-        List<Revocation> had = revocations.stored();
-        List<Revocation> lifted =
-                had.stream().filter(each -> !revoked.contains(each)).toList();
-        Set<Revocation> added = new LinkedHashSet<>(revoked);
-        had.forEach(added::remove);
+    /**
+     * Takes on a fleet's. They last in the fleet, so no act needs these records synced.
+     *
+     * @param history the changes since this node's epoch, oldest first. What they do not explain has no attribution.
+     */
+    void follow(Epochs next, @Nullable Digest nextPolicy, Set<Revocation> revoked, List<RevocationChange> history) {
+        Set<Revocation> had = new LinkedHashSet<>(revocations.stored());
+        List<Entry.RevokedOrLifted> changes = new ArrayList<>();
+        for (RevocationChange change : history) {
+            changes.add(Entry.RevokedOrLifted.of(change));
+            var _ = change.lifted() ? had.remove(change.revocation()) : had.add(change.revocation());
+        }
         long now = clock.wallMillis();
-        List<Entry> records = new ArrayList<>();
-        added.forEach(each -> records.add(new Entry.Revoked(now, next.revocation(), each)));
-        lifted.forEach(each -> records.add(new Entry.Lifted(now, next.revocation(), each)));
+        revoked.stream()
+                .filter(each -> !had.contains(each))
+                .forEach(each -> changes.add(new Entry.Revoked(now, next.revocation(), each)));
+        had.stream()
+                .filter(each -> !revoked.contains(each))
+                .forEach(each -> changes.add(new Entry.Lifted(now, next.revocation(), each)));
+        List<Entry> records = new ArrayList<>(changes);
         if (nextPolicy != null && next.policy() != epochs.policy()) {
             records.add(new Entry.PolicyAdopted(now, next.policy(), nextPolicy));
         }
         records.add(new Entry.StillInForce(next, nextPolicy));
         journal.append(records);
-        added.forEach(revocations::add);
-        lifted.forEach(revocations::remove);
+        revocations.become(revoked, changes);
         policy = nextPolicy;
         epochs = next;
     }
 
     void restate(List<Entry> opening) {
         opening.add(new Entry.StillInForce(epochs, policy));
-        revocations.stored().forEach(revocation -> opening.add(new Entry.StillRevoked(revocation)));
+        revocations
+                .stored()
+                .forEach(revocation -> opening.add(new Entry.StillRevoked(revocation, revocations.origin(revocation))));
+    }
+
+    /** Returns how each revocation in force came to be, where that is known. */
+    List<RevocationChange> origins() {
+        return revocations.stored().stream()
+                .flatMap(each -> Stream.ofNullable(revocations.origin(each)))
+                .map(Entry.Revoked::change)
+                .toList();
     }
 }

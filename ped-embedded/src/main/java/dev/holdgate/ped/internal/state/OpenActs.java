@@ -21,6 +21,7 @@ import dev.holdgate.spi.state.Evidence;
 import dev.holdgate.spi.state.Matches;
 import dev.holdgate.spi.state.Progress;
 import dev.holdgate.spi.state.Resolution;
+import dev.holdgate.spi.state.ReviewApproval;
 import dev.holdgate.spi.state.ValidationRequest;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -42,10 +43,12 @@ final class OpenActs {
     private final Budgets budgets;
     private final Marks marks;
     private final Map<ActId, OpenAct> open = new LinkedHashMap<>();
-    private final Set<ActId> referred = new HashSet<>();
+    private final Map<ActId, Referral> referred = new LinkedHashMap<>();
 
     /** Those of this run. Whoever asks has read the log for the others, but not under its monitor. */
     private final Set<ActId> resolved = new HashSet<>();
+
+    private record Referral(Entry.Referred record, Entry.@Nullable Approved approval) {}
 
     OpenActs(Journal journal, Clock clock, InForce inForce, Budgets budgets, Marks marks) {
         this.journal = journal;
@@ -56,13 +59,20 @@ final class OpenActs {
     }
 
     void refer(ActId id, List<String> rules, byte[] descriptor) {
-        referred.add(id);
-        journal.append(new Entry.Referred(clock.wallMillis(), rules, descriptor));
+        Entry.Referred record = new Entry.Referred(clock.wallMillis(), rules, descriptor);
+        referred.put(id, new Referral(record, null));
+        journal.append(record);
+    }
+
+    void approve(ReviewApproval approval) {
+        Entry.Approved record = new Entry.Approved(clock.wallMillis(), approval);
+        journal.append(record);
+        referred.computeIfPresent(approval.act(), (_, referral) -> new Referral(referral.record, record));
     }
 
     /** Returns whether an act was referred for review, and has had no record since. */
     boolean isReferred(ActId id) {
-        return !referred.isEmpty() && referred.contains(id);
+        return !referred.isEmpty() && referred.containsKey(id);
     }
 
     void endReferral(ActId id) {
@@ -89,6 +99,10 @@ final class OpenActs {
                 ? List.of()
                 : marks.propose(act.id(), tenant, prepared.marks(), budgets.millis());
         OpenAct opened = open(request, prepared);
+        Referral referral = referred.isEmpty() ? null : referred.get(act.id());
+        if (referral != null && referral.approval != null) {
+            opened.approval = referral.approval;
+        }
         endReferral(act.id());
         if (!marked.isEmpty()) {
             budgets.recordTime();
@@ -181,7 +195,10 @@ final class OpenActs {
 
     void screened(ActId id, Matches matches) {
         String withheld = matches.withheld() == null ? null : clip(matches.withheld());
-        journal.append(new Entry.Screened(consumed(id).index(), new Matches(matches.counts(), withheld)));
+        OpenAct act = consumed(id);
+        Entry.Screened record = new Entry.Screened(act.index(), new Matches(matches.counts(), withheld));
+        journal.append(record);
+        act.screened = record;
     }
 
     void cutShort(ActId id, Denied why) {
@@ -205,7 +222,12 @@ final class OpenActs {
     private void spend(ActId id, OpenAct act, Entry.Ending ending) {
         long now = budgets.millis();
         act.charge.makeRoom(now);
-        journal.append(ending);
+        if (ending instanceof Entry.CutShort && act.streamed != null) {
+            // A receipt shows that this progress was the last by its place, just before the ending.
+            journal.append(List.of(act.streamed, ending));
+        } else {
+            journal.append(ending);
+        }
         act.endChunks(!(ending instanceof Entry.CutShort), now);
         act.charge.spend(now);
         open.remove(id);
@@ -274,12 +296,20 @@ final class OpenActs {
     }
 
     void restate(List<Entry> opening) {
-        for (OpenAct act : open.values()) {
-            opening.add(act.restated());
-            if (act.streamed != null) {
-                opening.add(act.streamed);
+        open.values().forEach(act -> act.restate(opening));
+        for (Referral referral : referred.values()) {
+            opening.add(referral.record);
+            if (referral.approval != null) {
+                opening.add(referral.approval);
             }
         }
+    }
+
+    /** Returns the policy epochs that the open acts have been validated in. */
+    Set<Long> policyEpochs() {
+        Set<Long> epochs = new HashSet<>();
+        open.values().forEach(act -> act.addPolicyEpochs(epochs));
+        return epochs;
     }
 
     private long millisSince(Entry.Validated validation) {

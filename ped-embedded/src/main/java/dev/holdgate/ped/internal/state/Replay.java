@@ -4,6 +4,7 @@ import dev.holdgate.format.authority.Epochs;
 import dev.holdgate.format.digest.Digest;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.LogPosition;
+import dev.holdgate.ped.internal.log.PolicyTexts;
 import dev.holdgate.ped.internal.log.Scan;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class Replay implements Scan.Visitor {
     final Revocations revocations = new Revocations();
     final Marks marks = new Marks();
+    final PolicyTexts policyTexts = new PolicyTexts();
 
     final NavigableMap<Long, Entry.StillOpen> open = new TreeMap<>();
     final NavigableMap<Long, Entry.Streamed> streamed = new TreeMap<>();
@@ -65,7 +67,14 @@ final class Replay implements Scan.Visitor {
                 epochs = new Epochs(epochs.policy(), e.epoch());
                 revocations.remove(e.revocation());
             }
-            case Entry.StillRevoked e -> revocations.add(e.revocation());
+            case Entry.StillRevoked e -> {
+                if (e.origin() == null) {
+                    revocations.add(e.revocation());
+                } else {
+                    revocations.add(e.origin());
+                }
+            }
+            case Entry.PolicyPiece e -> policyTexts.add(e);
             case Entry.Marked e -> marks.add(e, Marks.EARLIER_RUN);
             case Entry.Unmarked e -> marks.clear(e.act());
             case Entry.Resolved e
@@ -90,6 +99,6 @@ final class Replay implements Scan.Visitor {
 
     void revoke(Entry.Revoked revoked) {
         epochs = new Epochs(epochs.policy(), revoked.epoch());
-        revocations.add(revoked.revocation());
+        revocations.add(revoked);
     }
 }

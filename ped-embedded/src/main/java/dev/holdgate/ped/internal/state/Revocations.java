@@ -1,19 +1,14 @@
 package dev.holdgate.ped.internal.state;
 
 import dev.holdgate.Code;
-import dev.holdgate.Intent;
 import dev.holdgate.Refusal;
-import dev.holdgate.data.Canonical;
-import dev.holdgate.data.Chain;
-import dev.holdgate.data.ConsequenceClass;
-import dev.holdgate.data.Names;
 import dev.holdgate.format.act.Descriptor;
-import dev.holdgate.format.act.Subject;
-import dev.holdgate.format.tensor.Lineage;
+import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.spi.state.Revocation;
 import dev.holdgate.spi.state.Revocation.Scope;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -30,6 +25,8 @@ public final class Revocations {
 
     /** Each in its canonical form, with the spellings that it is stored under. */
     private final Map<Revocation, Set<Revocation>> revoked = new ConcurrentHashMap<>();
+
+    private final Map<Revocation, Entry.Revoked> origins = new HashMap<>();
 
     /** Returns revocations as users see them: in canonical form, each once, by scope and name. */
     public static List<Revocation> listed(Collection<Revocation> stored) {
@@ -48,16 +45,36 @@ public final class Revocations {
         }
     }
 
-    /** Returns whether this spelling of it is new. */
-    boolean add(Revocation revocation) {
-        return revoked.computeIfAbsent(revocation.canonical(), _ -> new LinkedHashSet<>())
+    void add(Revocation revocation) {
+        revoked.computeIfAbsent(revocation.canonical(), _ -> new LinkedHashSet<>())
                 .add(revocation);
+    }
+
+    /** Revoking what is revoked already leaves its origin as it was. */
+    void add(Entry.Revoked record) {
+        add(record.revocation());
+        origins.putIfAbsent(record.revocation(), record);
     }
 
     /** Removes one spelling. */
     void remove(Revocation revocation) {
+        origins.remove(revocation);
         revoked.computeIfPresent(
                 revocation.canonical(), (_, all) -> all.remove(revocation) && all.isEmpty() ? null : all);
+    }
+
+    /** Goes straight to the outcome of some changes, so that no reader sees one that has since been undone. */
+    void become(Set<Revocation> outcome, List<Entry.RevokedOrLifted> changes) {
+        outcome.forEach(this::add);
+        for (Entry.RevokedOrLifted change : changes) {
+            if (!outcome.contains(change.revocation())) {
+                remove(change.revocation());
+            } else if (change instanceof Entry.Revoked made) {
+                add(made);
+            } else {
+                origins.remove(change.revocation());
+            }
+        }
     }
 
     /** Returns what must be removed to lift a revocation. It is for the thread that changes them. */
@@ -74,52 +91,36 @@ public final class Revocations {
         return listed(revoked.keySet());
     }
 
+    /** Returns the record that put a spelling in force, if it is known. It is for the thread that changes them. */
+    Entry.@Nullable Revoked origin(Revocation spelling) {
+        return origins.get(spelling);
+    }
+
     void requireNoneCovers(Descriptor act) throws Refusal {
         if (revoked.isEmpty()) {
             return;
         }
-        Intent intent = act.intent();
-        requireAbsent(Scope.EVERYTHING, "");
-        requireAbsent(Scope.TENANT, intent.tenant().orElse(null));
-        requireAbsent(Scope.AGENT, intent.agent().orElse(null));
-        Chain chain = intent.circumstances().chain();
-        if (chain != null) {
-            requireAbsent(Scope.TASK, chain.task());
-            for (Chain.Link link : chain.links()) {
-                requireAbsent(Scope.AGENT, link.agent());
+        for (Revocation each : Revocation.covering(act)) {
+            if (revoked.containsKey(each)) {
+                throw refusal(each);
             }
         }
-        requireAbsent(Scope.MODEL, intent.model().orElse(null));
-        requireAbsent(Scope.DESTINATION, intent.destination());
-        requireAbsent(Scope.ACT, act.id().toString());
-        requireAbsent(Scope.ACT, Lineage.parentOf(act));
-        if (payee(act.subject()) instanceof String payee
-                && !Names.folded(payee).isEmpty()
-                && revoked.containsKey(new Revocation(Scope.PAYEE, payee).canonical())) {
+    }
 
-            throw new Refusal(
+    private static Refusal refusal(Revocation cause) {
+        if (cause.scope() == Scope.PAYEE) {
+            return new Refusal(
                     Code.REVOCATION_STATE_MISMATCH,
-                    "state:revoked",
+                    Revocation.RULE,
                     "the payee is on the deny list",
                     "Do not pay them, unless the revocation is lifted.");
         }
-    }
-
-    /** Any kind of call whose class is {@code PAYMENT} declares whom it pays as its argument {@code payee}. */
-    private static @Nullable Object payee(Subject call) {
-        return call.consequence().equals(ConsequenceClass.PAYMENT) && call.arguments() != null
-                ? call.arguments().members().get("payee")
-                : null;
-    }
-
-    private void requireAbsent(Scope scope, @Nullable String name) throws Refusal {
-        if (name != null && revoked.containsKey(new Revocation(scope, Canonical.name(name)))) {
-            String what = scope.name().toLowerCase(Locale.ROOT);
-            throw new Refusal(
-                    Code.REVOCATION_STATE_MISMATCH,
-                    "state:revoked",
-                    (scope == Scope.EVERYTHING ? what : "the " + what + " \"" + name + "\"") + " is revoked",
-                    "Lift the revocation, then hold the output again.");
-        }
+        String what = cause.scope().name().toLowerCase(Locale.ROOT);
+        return new Refusal(
+                Code.REVOCATION_STATE_MISMATCH,
+                Revocation.RULE,
+                (cause.scope() == Scope.EVERYTHING ? what : "the " + what + " \"" + cause.name() + "\"")
+                        + " is revoked",
+                "Lift the revocation, then hold the output again.");
     }
 }

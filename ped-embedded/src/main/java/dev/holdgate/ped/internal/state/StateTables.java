@@ -5,6 +5,7 @@ import dev.holdgate.ped.internal.budget.Uptime;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.EvidenceLog;
 import dev.holdgate.ped.internal.log.Journal;
+import dev.holdgate.ped.internal.log.PolicyTexts;
 import dev.holdgate.ped.internal.log.Tables;
 import dev.holdgate.ped.internal.log.Warnings;
 import dev.holdgate.platform.Clock;
@@ -13,12 +14,14 @@ import dev.holdgate.platform.Scheduler.Duty;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Executor;
 
 /** All that an owner keeps in step with its log. It takes the journal's monitor itself, except in {@link #opening}. */
 final class StateTables implements Tables {
     final Journal journal;
     final InForce inForce;
+    final PolicyTexts policyTexts;
     final Budgets budgets;
     final Marks marks;
     final OpenActs acts;
@@ -31,6 +34,7 @@ final class StateTables implements Tables {
         this.clock = platform.clock();
         this.background = platform.scheduler();
         this.inForce = new InForce(journal, clock, found.replay());
+        this.policyTexts = found.replay().policyTexts;
         this.budgets = new Budgets(found.budgets(), journal, clock, uptime);
         this.marks = found.replay().marks;
         this.acts = new OpenActs(journal, clock, inForce, budgets, marks);
@@ -41,6 +45,8 @@ final class StateTables implements Tables {
     public List<Entry> opening() {
         List<Entry> opening = new ArrayList<>();
         inForce.restate(opening);
+        Set<Long> earlier = acts.policyEpochs();
+        policyTexts.restate(opening, epoch -> epoch >= inForce.epochs().policy() || earlier.contains(epoch));
         acts.restate(opening);
         return opening;
     }

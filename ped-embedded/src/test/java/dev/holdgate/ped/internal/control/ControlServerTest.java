@@ -8,8 +8,10 @@ import dev.holdgate.format.cbor.CborWriter;
 import dev.holdgate.ped.internal.checkpoint.Signer;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
 import dev.holdgate.ped.internal.control.RemoteOwner.UnreachableException;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Resolution;
 import dev.holdgate.spi.state.Revocation;
+import dev.holdgate.spi.state.RevocationChange;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -27,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ControlServerTest {
+    private static final Attribution ANN = new Attribution("ann", "a leak");
     private static final Duration FOR_EVER = Duration.ofHours(1);
     private static final Revocation TENANT = new Revocation(Revocation.Scope.TENANT, "täñant\n1");
     private static final Verifier KEY = Signer.fromSeed("log", new byte[32]).verifier();
@@ -39,9 +42,9 @@ class ControlServerTest {
     @Test
     void carriesRequestsResultsAndFailures() throws IOException {
         try (var _ = ControlServer.start(state, owner)) {
-            assertThat(remote().revoke(TENANT)).isEqualTo(new Epochs(7, 1));
+            assertThat(remote().revoke(TENANT, ANN)).isEqualTo(new Epochs(7, 1));
             assertThat(remote().revocations()).containsExactly(TENANT);
-            assertThat(remote().lift(TENANT)).isEqualTo(new Epochs(7, 0));
+            assertThat(remote().lift(TENANT, ANN)).isEqualTo(new Epochs(7, 0));
             assertThat(remote().rotateKey()).isEqualTo(KEY);
             assertThatThrownBy(remote()::checkpoint).hasMessageContaining("the disk is full");
         }
@@ -65,7 +68,7 @@ class ControlServerTest {
     void worksUnderAPathTooLongForASocketAddress() throws IOException {
         state = Files.createDirectories(state.resolve("long".repeat(50)));
         try (var _ = ControlServer.start(state, owner)) {
-            remote().revoke(TENANT);
+            remote().revoke(TENANT, ANN);
             assertThat(owner.revoked).containsExactly(TENANT);
         }
     }
@@ -77,7 +80,7 @@ class ControlServerTest {
             while (stalled.size() < ControlServer.MAX_CLIENTS + 8) {
                 stalled.add(new SocketFile(state).connect());
             }
-            remote().revoke(TENANT);
+            remote().revoke(TENANT, ANN);
             assertThat(owner.revoked).containsExactly(TENANT);
             assertDropped(stalled.getFirst());
         } finally {
@@ -107,7 +110,7 @@ class ControlServerTest {
     @Test
     void anOwnerThatNeverAnswersLeavesTheRequestInDoubt() throws IOException {
         try (var _ = new SocketFile(state).listen(1)) {
-            assertThatThrownBy(() -> new RemoteOwner(state, Duration.ofMillis(50)).revoke(TENANT))
+            assertThatThrownBy(() -> new RemoteOwner(state, Duration.ofMillis(50)).revoke(TENANT, ANN))
                     .hasMessageContaining("may or may not")
                     .hasCauseInstanceOf(TimeoutException.class);
         }
@@ -119,7 +122,8 @@ class ControlServerTest {
                 Map.entry("dance", _ -> {}),
                 Map.entry(Protocol.REVOKE, _ -> {}),
                 Map.entry(Protocol.REVOKE, out -> out.array(2).text("PLANET").text("x")),
-                Map.entry(Protocol.REVOKE, out -> Protocol.write(out, TENANT).integer(0)));
+                Map.entry(
+                        Protocol.REVOKE, out -> Protocol.write(out, TENANT, ANN).integer(0)));
         try (var _ = ControlServer.start(state, owner)) {
             for (var request : requests) {
                 assertThatThrownBy(() ->
@@ -147,13 +151,13 @@ class ControlServerTest {
         final List<Revocation> revoked = new CopyOnWriteArrayList<>();
 
         @Override
-        public Epochs revoke(Revocation revocation) {
+        public Epochs revoke(Revocation revocation, Attribution attribution) {
             revoked.add(revocation);
             return new Epochs(7, revoked.size());
         }
 
         @Override
-        public Epochs lift(Revocation revocation) {
+        public Epochs lift(Revocation revocation, Attribution attribution) {
             revoked.remove(revocation);
             return new Epochs(7, revoked.size());
         }
@@ -161,6 +165,11 @@ class ControlServerTest {
         @Override
         public List<Revocation> revocations() {
             return List.copyOf(revoked);
+        }
+
+        @Override
+        public List<RevocationChange> origins() {
+            return List.of();
         }
 
         @Override

@@ -11,6 +11,7 @@ import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.authority.Epochs;
 import dev.holdgate.format.cbor.MalformedCborException;
 import dev.holdgate.format.digest.Digest;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Matches;
 import dev.holdgate.spi.state.Progress;
 import dev.holdgate.spi.state.Resolution;
@@ -32,6 +33,7 @@ class EntryCodecTest {
     private static final Digest DIGEST = new Digest(1, 2, 3, 4);
     private static final Entry.Validated VALIDATED =
             new Entry.Validated(5, new Epochs(1, 2), DISK, List.of("a", "b"), new byte[3]);
+    private static final Entry.Revoked REVOKED_BY = new Entry.Revoked(1, 2, TENANT, new Attribution("ann", "a leak"));
 
     /** One of each type, in the order of their numbers. */
     private static final List<Entry> ENTRIES = List.of(
@@ -66,7 +68,12 @@ class EntryCodecTest {
             new Entry.Unmarked(new ActId(new UUID(3, 4), 5)),
             new Entry.Resolved(1, new Resolution(new ActId(new UUID(3, 4), 5), true, "ann")),
             new Entry.Superseded(1),
-            new Entry.Screened(1, new Matches(new TreeMap<>(Map.of("card", 2L, "email", 3L)), "why")));
+            new Entry.Screened(1, new Matches(new TreeMap<>(Map.of("card", 2L, "email", 3L)), "why")),
+            REVOKED_BY,
+            new Entry.Lifted(1, 2, TENANT, new Attribution("bob", "")),
+            new Entry.StillRevoked(TENANT, REVOKED_BY),
+            new Entry.PolicyPiece(1, 2, 5, new byte[3]),
+            new Entry.StillValidated(4, 3, 2, new Epochs(1, 2), DISK, List.of("a")));
 
     @Test
     void everyTypeOfRecordIsCborThatAnotherLibraryWritesTheSame() throws Exception {
@@ -91,7 +98,7 @@ class EntryCodecTest {
 
     @Test
     void theManualGivesTheLayoutOfEveryType() throws Exception {
-        String page = Files.readString(Path.of(System.getProperty("holdgate.root"), "docs/state.md"));
+        String page = Files.readString(Path.of(System.getProperty("holdgate.root"), "docs/log-records.md"));
         List<String[]> layouts = Pattern.compile("(?m)^[a-z-]+ += \\[(\\d+, .*)]$")
                 .matcher(page)
                 .results()
@@ -121,7 +128,7 @@ class EntryCodecTest {
         return switch (item.getType()) {
             case Integer -> item.AsInt64Value() < 0 ? List.of("int") : List.of("int", "uint", "flag");
             case TextString -> List.of("tstr", "scope");
-            case Array -> List.of("[* tstr]", "[* uint]", "[* match]", "validated");
+            case Array -> List.of("[* tstr]", "[* uint]", "[* match]", "validated", "revoked-by");
             default -> List.of(item.toString());
         };
     }

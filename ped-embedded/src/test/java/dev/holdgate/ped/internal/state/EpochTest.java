@@ -12,6 +12,7 @@ import dev.holdgate.format.digest.Digest;
 import dev.holdgate.ped.internal.audit.ActReport;
 import dev.holdgate.ped.internal.audit.ActReport.Fate;
 import dev.holdgate.ped.internal.log.Entry;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Revocation;
 import dev.holdgate.spi.state.Revocation.Scope;
 import dev.holdgate.spi.state.ValidationRequest;
@@ -23,6 +24,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class EpochTest {
+    private static final Attribution ANN = new Attribution("ann", "");
     private static final Digest FIRST = new Digest(1, 1, 1, 1);
     private static final Digest SECOND = new Digest(2, 2, 2, 2);
     private static final Revocation ACME = new Revocation(Scope.TENANT, "acme");
@@ -141,9 +143,9 @@ class EpochTest {
         DirectoryState state = machine.open();
         machine.disk.full = true;
         IntFunction<String> name = i -> "%01000d".formatted(i);
-        IntStream.range(0, 63).forEach(i -> state.revoke(new Revocation(Scope.TENANT, name.apply(i))));
+        IntStream.range(0, 63).forEach(i -> state.revoke(new Revocation(Scope.TENANT, name.apply(i)), ANN));
 
-        assertThatThrownBy(() -> state.revoke(new Revocation(Scope.TENANT, name.apply(63))))
+        assertThatThrownBy(() -> state.revoke(new Revocation(Scope.TENANT, name.apply(63)), ANN))
                 .hasMessageContaining("holds in this process, but is not on disk");
         assertThatThrownBy(() -> state.requireNotRevoked(samples.act(name.apply(63), 1)))
                 .hasMessageStartingWith("EF-031");

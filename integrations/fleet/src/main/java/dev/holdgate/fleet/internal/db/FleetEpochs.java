@@ -5,11 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.holdgate.format.authority.Epochs;
 import dev.holdgate.format.digest.Digest;
 import dev.holdgate.ped.spi.SharedState;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Revocation;
+import dev.holdgate.spi.state.RevocationChange;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -86,37 +89,57 @@ public record FleetEpochs(Database database) {
                 policy.toBytes());
     }
 
-    public Epochs revoke(Revocation given) throws IOException {
+    public Epochs revoke(Revocation given, Attribution attribution) throws IOException {
         Revocation revocation = given.wellFormed();
         return change(connection -> {
             raise(connection);
-            int added = Database.execute(
-                    connection,
-                    "insert into holdgate.revocations values (?, ?, ?) on conflict do nothing",
-                    key(revocation),
-                    revocation.scope().name(),
-                    revocation.name().getBytes(UTF_8));
-            if (added > 0
-                    && !revocation.equals(Revocation.EVERYTHING)
-                    && Database.query(connection, "select count(*) from holdgate.revocations", row -> row.getInt(1))
-                                    .getFirst()
-                            > Revocation.MAX_IN_FORCE) {
-                throw Revocation.tooMany();
-            }
-            return added;
+            return insert(connection, revocation, attribution, System.currentTimeMillis());
         });
     }
 
-    public Epochs lift(Revocation revocation) throws IOException {
+    /** Puts a revocation in force, in the epoch that this transaction has raised. Returns 1 if it is new. */
+    public static int insert(
+            Connection connection, Revocation revocation, @Nullable Attribution attribution, long wallMillis)
+            throws SQLException {
+        RevocationHistory.add(connection, false, revocation, attribution, wallMillis);
+        int added = Database.execute(
+                connection,
+                "insert into holdgate.revocations select ?, ?, ?, revocation_epoch from holdgate.fleet on conflict do nothing",
+                key(revocation),
+                revocation.scope().name(),
+                revocation.name().getBytes(UTF_8));
+        if (added > 0
+                && !revocation.equals(Revocation.EVERYTHING)
+                && Database.query(connection, "select count(*) from holdgate.revocations", row -> row.getInt(1))
+                                .getFirst()
+                        > Revocation.MAX_IN_FORCE) {
+            throw Revocation.tooMany();
+        }
+        return added;
+    }
+
+    public Epochs lift(Revocation revocation, Attribution attribution) throws IOException {
         return change(connection -> {
             raise(connection);
-            byte[][] spellings = read(connection).revoked.stream()
-                    .filter(stored -> stored.canonical().equals(revocation.canonical()))
-                    .map(FleetEpochs::key)
-                    .toArray(byte[][]::new);
-            return Database.execute(
-                    connection, "delete from holdgate.revocations where key = any(?::bytea[])", (Object) spellings);
+            int lifted = 0;
+            for (Revocation stored : read(connection).revoked) {
+                if (stored.canonical().equals(revocation.canonical())) {
+                    RevocationHistory.add(connection, true, stored, attribution, System.currentTimeMillis());
+                    lifted += Database.execute(
+                            connection, "delete from holdgate.revocations where key = ?", (Object) key(stored));
+                }
+            }
+            return lifted;
         });
+    }
+
+    /** Returns who made each revocation in force, when and why, where that is known. */
+    public List<RevocationChange> origins() throws IOException {
+        try {
+            return database.run(RevocationHistory::origins);
+        } catch (SQLException e) {
+            throw Database.unreachable(e);
+        }
     }
 
     public Set<Revocation> revocations() throws IOException {
@@ -131,7 +154,7 @@ public record FleetEpochs(Database database) {
         Database.execute(connection, "update holdgate.fleet set revocation_epoch = revocation_epoch + 1");
     }
 
-    private static byte[] key(Revocation revocation) {
+    static byte[] key(Revocation revocation) {
         return Database.key(revocation.scope().name(), revocation.name());
     }
 

@@ -21,6 +21,7 @@ import dev.holdgate.format.digest.Hmac;
 import dev.holdgate.ped.node.NodeDirectory;
 import dev.holdgate.ped.spi.SharedState;
 import dev.holdgate.ped.spi.Spending;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Budget;
 import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.state.Evidence;
@@ -214,13 +215,13 @@ public final class FleetState implements SharedState {
     }
 
     @Override
-    public Epochs revoke(Revocation revocation) {
-        return change(() -> fleetEpochs.revoke(revocation));
+    public Epochs revoke(Revocation revocation, Attribution attribution) {
+        return change(() -> fleetEpochs.revoke(revocation, attribution));
     }
 
     @Override
-    public Epochs lift(Revocation revocation) {
-        return change(() -> fleetEpochs.lift(revocation));
+    public Epochs lift(Revocation revocation, Attribution attribution) {
+        return change(() -> fleetEpochs.lift(revocation, attribution));
     }
 
     private interface Change<T> {

@@ -8,11 +8,14 @@ import dev.holdgate.Refusal;
 import dev.holdgate.Retry;
 import dev.holdgate.fleet.internal.db.Database;
 import dev.holdgate.fleet.internal.db.FleetEpochs;
+import dev.holdgate.fleet.internal.db.RevocationHistory;
 import dev.holdgate.format.authority.Epochs;
 import dev.holdgate.ped.node.NodeDirectory;
+import dev.holdgate.spi.state.RevocationChange;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -174,7 +177,7 @@ final class NodeLease {
                 term = term.isRunning() ? next : new Term(next.number + 1, next.untilNanos, next.untilMillis);
                 return open;
             }
-            apply(FleetEpochs.read(open));
+            apply(open, FleetEpochs.read(open));
         }
     }
 
@@ -200,12 +203,14 @@ final class NodeLease {
         publishedSize = latest.records();
     }
 
-    private void apply(FleetEpochs.InForce fleet) throws SQLException {
+    private void apply(Connection open, FleetEpochs.InForce fleet) throws SQLException {
         if (fleet.epochs().isBehind(directory.state().epochs())) {
             throw new SQLException(
                     "its epochs are behind this node's, so it has been rolled back and may have lost revocations");
         }
-        directory.follow(fleet.epochs(), fleet.policy(), fleet.revoked());
+        List<RevocationChange> missed = RevocationHistory.between(
+                open, directory.state().epochs().revocation(), fleet.epochs().revocation());
+        directory.follow(fleet.epochs(), fleet.policy(), fleet.revoked(), missed);
         synchronized (this) {
             applied = fleet;
             notifyAll();

@@ -32,3 +32,19 @@ returns bigint language sql as $$
         from holdgate.spent where budget = _budget window newer as (order by latest desc)
     ) since where bytes > _bytes or acts > _acts
 $$;
+
+-- Who made each revocation or lift, and why. Every node copies the rows that it has missed into its own log.
+create table holdgate.revocation_changes (
+    epoch bigint not null,
+    key bytea not null,
+    wall_ms bigint not null,
+    lifted boolean not null,
+    scope text not null,
+    name bytea not null,
+    made_by bytea,
+    reason bytea,
+    primary key (epoch, key)
+);
+
+-- The epoch in which a revocation came into force, unless it is older than that table.
+alter table holdgate.revocations add column epoch bigint;
