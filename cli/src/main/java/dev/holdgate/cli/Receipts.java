@@ -6,10 +6,15 @@ import dev.holdgate.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 
 /** Keeps the receipts of the command's own acts, as {@code STATE/receipts/ACT.receipt}. */
 final class Receipts {
+    private static final Set<PosixFilePermission> OWNER_ONLY = Set.copyOf(PosixFilePermissions.fromString("rwx------"));
+
     private final Path directory;
 
     Receipts(Path state) {
@@ -24,7 +29,8 @@ final class Receipts {
         } catch (CompletionException e) {
             throw new IOException(e.getCause() == null ? "it was not signed" : Failure.reason(e.getCause()), e);
         }
-        Path real = Files.createDirectories(directory).toRealPath();
+        Path real = Files.createDirectories(directory, PosixFilePermissions.asFileAttribute(OWNER_ONLY))
+                .toRealPath();
         Path part = Files.write(real.resolve("." + act + ".part"), receipt);
         return Files.move(part, real.resolve(act + ".receipt"), ATOMIC_MOVE);
     }

@@ -44,6 +44,9 @@ final class ReleaseCommand implements Action {
     @Mixin
     private IntentOptions intentOptions;
 
+    @Mixin
+    private TurnOption turn;
+
     @Option(names = "--tensor", paramLabel = "NAME", description = "Release only this tensor. Can be repeated.")
     private List<String> wanted = new ArrayList<>();
 
@@ -86,7 +89,7 @@ final class ReleaseCommand implements Action {
                 .holdTimeout(PATIENCE)
                 .reviewTimeout(requireNonNullElse(wait, PATIENCE))
                 .deliveryTimeout(PATIENCE);
-        PolicyDomain ped = pedOptions.open();
+        PolicyDomain ped = turn.open(pedOptions, terminal, json);
         Declaration destination = ped.destinations().get(intent.destination());
         boolean toStdout = destination != null && destination.type().equals(Declaration.STDOUT);
         try (StopSignal stop = new StopSignal();
@@ -125,14 +128,16 @@ final class ReleaseCommand implements Action {
             return all;
         }
         Set<String> chosen = new LinkedHashSet<>(wanted);
-        Set<String> present = all.stream().map(Tensor::name).collect(toSet());
+        List<Tensor> found =
+                all.stream().filter(tensor -> chosen.contains(tensor.name())).toList();
+        Set<String> present = found.stream().map(Tensor::name).collect(toSet());
         for (String name : chosen) {
             if (!present.contains(name)) {
                 throw new Failure(
                         ExitStatus.BAD_INPUT, file + ": has no tensor named '" + name + "'; it has " + someNames(all));
             }
         }
-        return all.stream().filter(tensor -> chosen.contains(tensor.name())).toList();
+        return found;
     }
 
     private static String someNames(List<Tensor> all) {

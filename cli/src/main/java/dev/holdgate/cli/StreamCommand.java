@@ -42,6 +42,9 @@ final class StreamCommand implements Action {
     @Mixin
     private IntentOptions intentOptions;
 
+    @Mixin
+    private TurnOption turn;
+
     @Option(names = "--max-bytes", paramLabel = "N", description = "The most that may be released. Default: 1 GiB.")
     private long maxBytes = StreamLimits.DEFAULT.maxBytes();
 
@@ -71,7 +74,8 @@ final class StreamCommand implements Action {
         requireDashes();
         Egress.Builder builder = Egress.builder().backend(Backends.cpu(NO_POOL)).streamLimits(maxBytes, LIFETIME);
         try (StopSignal stop = new StopSignal();
-                Egress egress = builder.ped(pedOptions.open()).build();
+                Egress egress =
+                        builder.ped(turn.open(pedOptions, terminal, json)).build();
                 TextStream stream = egress.stream(intent)) {
             stop.whenRaised(stream::close);
             Optional<Failure> input = feed(stream).map(this::explain);

@@ -90,7 +90,7 @@ class BadInputTest {
     @Test
     void aStateThatAnotherProcessOwns() throws Exception {
         try (Ped _ = EmbeddedPed.open(site.policy(), site.state())) {
-            Run.of(Run.child(site.arguments(good, "partner", "search")))
+            Run.of(Run.child(site.arguments(good, "partner", "search", "--lock-timeout", "0s")))
                     .assertFailed(1, site.state().toString());
         }
     }

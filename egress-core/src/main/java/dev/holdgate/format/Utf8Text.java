@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PushbackReader;
 import java.io.Reader;
@@ -33,7 +34,12 @@ public final class Utf8Text {
 
     /** Is {@link #ofFile} for content too large to decode at once. It fails with a {@link CharacterCodingException}. */
     public static Reader reader(byte[] content) throws IOException {
-        var reader = new PushbackReader(new InputStreamReader(new ByteArrayInputStream(content), UTF_8.newDecoder()));
+        return reader(new ByteArrayInputStream(content));
+    }
+
+    /** Does the same for a stream. */
+    public static Reader reader(InputStream content) throws IOException {
+        var reader = new PushbackReader(new InputStreamReader(content, UTF_8.newDecoder()));
         int first = reader.read();
         if (first >= 0 && first != BYTE_ORDER_MARK.charAt(0)) {
             reader.unread(first);

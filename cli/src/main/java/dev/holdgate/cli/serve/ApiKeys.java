@@ -75,7 +75,9 @@ public final class ApiKeys {
         disk.createDirectory(directory);
         disk.replace(directory.resolve(id), (entry + "\n").getBytes(UTF_8));
         // Under sudo these would be root's, and the server could not read them.
-        UserPrincipal owner = Files.getOwner(state);
+        // The state directory itself is root's if it is a volume's root.
+        Path log = state.resolve("log");
+        UserPrincipal owner = Files.getOwner(Files.exists(log) ? log : state);
         if (!owner.equals(Files.getOwner(directory.resolve(id))) && "root".equals(System.getProperty("user.name"))) {
             for (Path made : List.of(directory, directory.resolve(id))) {
                 Files.getFileAttributeView(made, FileOwnerAttributeView.class, LinkOption.NOFOLLOW_LINKS)

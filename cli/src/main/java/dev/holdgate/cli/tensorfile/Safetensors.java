@@ -1,15 +1,13 @@
 package dev.holdgate.cli.tensorfile;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.util.Comparator.comparingLong;
 
-import dev.holdgate.Tensor;
 import dev.holdgate.cli.tensorfile.SafetensorsHeader.Entry;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 
@@ -21,20 +19,15 @@ final class Safetensors {
     private Safetensors() {}
 
     /** Returns the tensors, and adds to a set whatever else the header has. */
-    static List<Tensor> read(MemorySegment file, Set<String> dropped) throws IOException {
+    static List<Entry> read(MemorySegment file, HeapRoom room, Set<String> dropped) throws IOException {
         MemorySegment header = header(file);
         MemorySegment data = file.asSlice(Long.BYTES + header.byteSize());
-        List<Entry> entries = SafetensorsHeader.parse(header.toArray(JAVA_BYTE), dropped);
+        List<Entry> entries = SafetensorsHeader.parse(header, data, room, dropped);
         for (Entry entry : entries) {
             requireTrueSize(entry);
         }
         requireExactCover(entries, data.byteSize());
-        List<Tensor> tensors = new ArrayList<>(entries.size());
-        for (Entry entry : entries) {
-            MemorySegment bytes = data.asSlice(entry.begin(), entry.end() - entry.begin());
-            tensors.add(Tensor.onHost(bytes, entry.dtype(), entry.dimensions()).named(entry.name()));
-        }
-        return List.copyOf(tensors);
+        return entries;
     }
 
     private static MemorySegment header(MemorySegment file) throws BadFileException {
@@ -57,13 +50,19 @@ final class Safetensors {
     private static void requireTrueSize(Entry entry) throws BadFileException {
         long sizeBytes;
         try {
-            sizeBytes = entry.dtype().sizeBytes(entry.dimensions());
+            sizeBytes = entry.dtype().sizeBytes(entry.shape());
         } catch (IllegalArgumentException e) {
             throw new BadFileException("tensor '" + entry.name() + "': " + e.getMessage(), e);
         }
         if (entry.end() - entry.begin() != sizeBytes) {
             throw new BadFileException("tensor '%s': %s%s has a size of %d bytes, but its data_offsets are [%d, %d]"
-                    .formatted(entry.name(), entry.dtype(), entry.shape(), sizeBytes, entry.begin(), entry.end()));
+                    .formatted(
+                            entry.name(),
+                            entry.dtype(),
+                            Arrays.toString(entry.shape()),
+                            sizeBytes,
+                            entry.begin(),
+                            entry.end()));
         }
     }
 

@@ -9,12 +9,14 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.holdgate.DType;
 import dev.holdgate.Tensor;
 import dev.holdgate.data.Names;
-import dev.holdgate.format.Utf8Text;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Parses the JSON header of a safetensors file. Metadata, and members that the format does not define, are dropped. */
@@ -22,6 +24,7 @@ final class SafetensorsHeader {
     static final String METADATA = "__metadata__";
     static final int MAX_TENSORS = 1_000_000;
 
+    private static final int MAX_SHARED_SHAPES = 4096;
     private static final int MAX_DEPTH = 16;
     private static final JsonFactory JSON = JsonFactory.builder()
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
@@ -30,25 +33,34 @@ final class SafetensorsHeader {
             .build();
 
     private final JsonParser json;
+    private final MemorySegment data;
+    private final HeapRoom room;
     private final Set<String> dropped;
 
-    private SafetensorsHeader(JsonParser json, Set<String> dropped) {
+    /** A file has few shapes, so its tensors share their arrays. */
+    private final Map<List<Long>, long[]> shapes = new HashMap<>();
+
+    private SafetensorsHeader(JsonParser json, MemorySegment data, HeapRoom room, Set<String> dropped) {
         this.json = json;
+        this.data = data;
+        this.room = room;
         this.dropped = dropped;
     }
 
-    /** What the header claims of one tensor. No number in it is negative. */
-    record Entry(String name, DType dtype, List<Long> shape, long begin, long end) {
-        long[] dimensions() {
-            return shape.stream().mapToLong(Long::longValue).toArray();
+    /** What the header claims of one tensor, in far less memory than a {@link Tensor}. No number in it is negative. */
+    @SuppressWarnings("ArrayRecordComponent") // Entries are never compared, and nothing changes the array.
+    record Entry(String name, DType dtype, long[] shape, MemorySegment data, long begin, long end) {
+        Tensor tensor() {
+            return Tensor.onHost(data.asSlice(begin, end - begin), dtype, shape).named(name);
         }
     }
 
     /** The parser's own messages are not passed on: where a header's length is wrong they would quote tensor data. */
     @SuppressWarnings("UnusedException")
-    static List<Entry> parse(byte[] header, Set<String> dropped) throws IOException {
-        try (JsonParser json = JSON.createParser(Utf8Text.reader(header))) {
-            return new SafetensorsHeader(json, dropped).entries();
+    static List<Entry> parse(MemorySegment header, MemorySegment data, HeapRoom room, Set<String> dropped)
+            throws IOException {
+        try (JsonParser json = JSON.createParser(SegmentInput.utf8(header))) {
+            return new SafetensorsHeader(json, data, room, dropped).entries();
         } catch (CharacterCodingException e) {
             throw new BadFileException("its header is not UTF-8: it is damaged, or its length is wrong");
         } catch (StreamConstraintsException e) {
@@ -64,12 +76,10 @@ final class SafetensorsHeader {
             throw new BadFileException("its header is not a JSON object");
         }
         List<Entry> entries = new ArrayList<>();
-        Set<String> names = new HashSet<>();
+        List<String> names = new ArrayList<>();
         while (json.nextToken() == JsonToken.FIELD_NAME) {
-            String name = name();
-            if (!names.add(name)) {
-                throw new BadFileException("its header has a duplicate name: '" + name + "'");
-            }
+            String name = room.keep(name());
+            names.add(name);
             json.nextToken();
             if (name.equals(METADATA)) {
                 skipMetadata();
@@ -82,7 +92,18 @@ final class SafetensorsHeader {
         if (json.nextToken() != null) {
             throw new BadFileException("its header goes on after the JSON object: its length is wrong");
         }
+        requireDistinct(names);
         return entries;
+    }
+
+    /** Sorting takes a tenth of the memory that a set would. */
+    private static void requireDistinct(List<String> names) throws BadFileException {
+        names.sort(null);
+        for (int i = 1; i < names.size(); i++) {
+            if (names.get(i).equals(names.get(i - 1))) {
+                throw new BadFileException("its header has a duplicate name: '" + names.get(i) + "'");
+            }
+        }
     }
 
     private void skipMetadata() throws IOException {
@@ -134,7 +155,18 @@ final class SafetensorsHeader {
         if (dtype == null || shape == null || offsets == null || offsets.size() != 2) {
             throw bad(name, "it needs a dtype, a shape and two data_offsets");
         }
-        return new Entry(name, dtype, shape, offsets.get(0), offsets.get(1));
+        return new Entry(name, dtype, shared(shape), data, offsets.get(0), offsets.get(1));
+    }
+
+    private long[] shared(List<Long> shape) throws BadFileException {
+        long[] array = shapes.get(shape);
+        if (array == null) {
+            array = room.keep(shape.stream().mapToLong(Long::longValue).toArray());
+            if (shapes.size() < MAX_SHARED_SHAPES) {
+                shapes.put(shape, array);
+            }
+        }
+        return array;
     }
 
     private DType dtype(String name) throws IOException {

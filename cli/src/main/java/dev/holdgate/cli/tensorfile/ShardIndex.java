@@ -1,7 +1,5 @@
 package dev.holdgate.cli.tensorfile;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
@@ -9,8 +7,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import dev.holdgate.Tensor;
-import dev.holdgate.format.Utf8Text;
+import dev.holdgate.cli.tensorfile.SafetensorsHeader.Entry;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -41,20 +38,21 @@ final class ShardIndex {
     private ShardIndex() {}
 
     /** Returns the tensors that the index lists, in its order. Every shard that it names is checked whole. */
-    static List<Tensor> read(Path path, MemorySegment index, Arena arena, Set<String> dropped) throws IOException {
-        Map<String, Map<String, Tensor>> shards = new HashMap<>();
-        List<Tensor> tensors = new ArrayList<>();
-        for (Map.Entry<String, String> listed : parse(index).entrySet()) {
+    static List<Entry> read(Path path, MemorySegment index, Arena arena, HeapRoom room, Set<String> dropped)
+            throws IOException {
+        Map<String, Map<String, Entry>> shards = new HashMap<>();
+        List<Entry> tensors = new ArrayList<>();
+        for (Map.Entry<String, String> listed : parse(index, room).entrySet()) {
             String shard = listed.getValue();
-            Map<String, Tensor> unclaimed = shards.get(shard);
+            Map<String, Entry> unclaimed = shards.get(shard);
             if (unclaimed == null) {
                 if (shards.size() == MAX_SHARDS) {
                     throw new BadFileException("has more than " + MAX_SHARDS + " shards");
                 }
-                unclaimed = shard(path, shard, arena, dropped);
+                unclaimed = shard(path, shard, arena, room, dropped);
                 shards.put(shard, unclaimed);
             }
-            Tensor tensor = unclaimed.remove(listed.getKey());
+            Entry tensor = unclaimed.remove(listed.getKey());
             if (tensor == null) {
                 throw new BadFileException(
                         "its shard '%.256s' has no tensor '%.256s'".formatted(shard, listed.getKey()));
@@ -67,7 +65,7 @@ final class ShardIndex {
         return List.copyOf(tensors);
     }
 
-    private static Map<String, Tensor> shard(Path index, String name, Arena arena, Set<String> dropped)
+    private static Map<String, Entry> shard(Path index, String name, Arena arena, HeapRoom room, Set<String> dropped)
             throws IOException {
         String shard = "its shard '%.256s'".formatted(name);
         if (OUTSIDE.matcher(name).find()) {
@@ -82,8 +80,8 @@ final class ShardIndex {
             if (Signatures.formatOf(file, name) != Signatures.Format.SAFETENSORS) {
                 throw new BadFileException("is not a safetensors file");
             }
-            Map<String, Tensor> tensors = new HashMap<>();
-            Safetensors.read(file, dropped).forEach(tensor -> tensors.put(tensor.name(), tensor));
+            Map<String, Entry> tensors = new HashMap<>();
+            Safetensors.read(file, room, dropped).forEach(tensor -> tensors.put(tensor.name(), tensor));
             return tensors;
         } catch (BadFileException e) {
             throw new BadFileException(shard + ": " + e.getMessage(), e);
@@ -92,18 +90,18 @@ final class ShardIndex {
 
     /** The parser's own messages are not passed on, since they quote the file. */
     @SuppressWarnings("UnusedException")
-    private static Map<String, String> parse(MemorySegment index) throws IOException {
+    private static Map<String, String> parse(MemorySegment index, HeapRoom room) throws IOException {
         if (index.byteSize() > Safetensors.MAX_HEADER_BYTES) {
             throw new BadFileException(
                     "is JSON, and a shard index has at most " + Safetensors.MAX_HEADER_BYTES + " bytes");
         }
         Map<String, String> shards = null;
-        try (JsonParser json = JSON.createParser(Utf8Text.reader(index.toArray(JAVA_BYTE)))) {
+        try (JsonParser json = JSON.createParser(SegmentInput.utf8(index))) {
             json.nextToken();
             while (json.nextToken() == JsonToken.FIELD_NAME) {
                 if (json.nextToken() == JsonToken.START_OBJECT
                         && json.currentName().equals("weight_map")) {
-                    shards = weightMap(json);
+                    shards = weightMap(json, room);
                 }
                 json.skipChildren();
             }
@@ -123,7 +121,7 @@ final class ShardIndex {
         return shards;
     }
 
-    private static Map<String, String> weightMap(JsonParser json) throws IOException {
+    private static Map<String, String> weightMap(JsonParser json, HeapRoom room) throws IOException {
         Map<String, String> shards = new LinkedHashMap<>();
         while (json.nextToken() == JsonToken.FIELD_NAME) {
             String tensor = json.currentName();
@@ -133,7 +131,7 @@ final class ShardIndex {
             if (shards.size() == SafetensorsHeader.MAX_TENSORS) {
                 throw new BadFileException("has more than " + SafetensorsHeader.MAX_TENSORS + " tensors");
             }
-            shards.put(tensor, json.getText());
+            shards.put(room.keep(tensor), room.keep(json.getText()));
         }
         return shards;
     }

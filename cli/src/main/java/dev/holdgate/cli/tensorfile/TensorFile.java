@@ -8,8 +8,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.AbstractList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.RandomAccess;
 import java.util.Set;
 
 /** The tensors of a file that has been validated as a whole. They point into its mapping, and last until it is closed. */
@@ -29,17 +31,21 @@ public final class TensorFile implements AutoCloseable {
      *
      * @throws IOException naming the cause, if any part of the file is unreadable, damaged or unsupported
      */
-    @SuppressWarnings("MustBeClosedChecker") // The result owns the arena.
     public static TensorFile open(Path path) throws IOException {
+        return open(path, new HeapRoom(Runtime.getRuntime().maxMemory()));
+    }
+
+    @SuppressWarnings("MustBeClosedChecker") // The result owns the arena.
+    static TensorFile open(Path path, HeapRoom room) throws IOException {
         Arena arena = Arena.ofShared();
         try {
             MemorySegment file = map(path, arena);
             String name = path.getFileName().toString();
             Set<String> dropped = new LinkedHashSet<>();
             List<Tensor> tensors = switch (Signatures.formatOf(file, name)) {
-                case SAFETENSORS -> Safetensors.read(file, dropped);
+                case SAFETENSORS -> new Tensors(Safetensors.read(file, room, dropped));
                 case NPY -> List.of(Npy.read(file, arena).named(stem(name)));
-                case SHARD_INDEX -> ShardIndex.read(path, file, arena, dropped);
+                case SHARD_INDEX -> new Tensors(ShardIndex.read(path, file, arena, room, dropped));
             };
             return new TensorFile(arena, tensors, dropped);
         } catch (IOException | RuntimeException failure) {
@@ -74,6 +80,25 @@ public final class TensorFile implements AutoCloseable {
     @Override
     public void close() {
         arena.close();
+    }
+
+    /** Makes each tensor when it is asked for. */
+    private static final class Tensors extends AbstractList<Tensor> implements RandomAccess {
+        private final List<SafetensorsHeader.Entry> entries;
+
+        Tensors(List<SafetensorsHeader.Entry> entries) {
+            this.entries = entries;
+        }
+
+        @Override
+        public Tensor get(int index) {
+            return entries.get(index).tensor();
+        }
+
+        @Override
+        public int size() {
+            return entries.size();
+        }
     }
 
     private static String stem(String fileName) {

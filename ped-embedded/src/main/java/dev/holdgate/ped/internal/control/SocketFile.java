@@ -7,6 +7,7 @@ import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
@@ -28,8 +29,14 @@ final class SocketFile {
     /** The caller owns the state directory, so a socket that is already there is a dead process's. */
     ServerSocketChannel listen(int backlog) throws IOException {
         Files.createDirectories(directory, PosixFilePermissions.asFileAttribute(OWNER_ONLY));
-        Files.setPosixFilePermissions(directory, OWNER_ONLY);
         delete();
+        try {
+            Files.setPosixFilePermissions(directory, OWNER_ONLY);
+        } catch (FileSystemException _) {
+            // The last owner was another user of the same group.
+            Files.delete(directory);
+            Files.createDirectory(directory, PosixFilePermissions.asFileAttribute(OWNER_ONLY));
+        }
         ServerSocketChannel channel = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         try {
             withAddress(address -> channel.bind(address, backlog));

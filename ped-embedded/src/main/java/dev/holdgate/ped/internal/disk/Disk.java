@@ -30,10 +30,15 @@ public interface Disk {
         return file;
     }
 
+    /** Returns whether this process may make files in a directory. */
+    default boolean mayWrite(Path directory) {
+        return true;
+    }
+
     /** Returns the names in a directory, in no order. */
     List<String> list(Path directory) throws IOException;
 
-    /** Makes a directory, and missing parents that last. If it is new or empty, only its owner may then use it. */
+    /** Makes a directory, and missing parents that last. If it is new, or empty and this user's, it is then private. */
     void createDirectory(Path directory) throws IOException;
 
     void syncDirectory(Path directory) throws IOException;

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -57,6 +58,11 @@ final class SystemDisk implements Disk {
     }
 
     @Override
+    public boolean mayWrite(Path directory) {
+        return Files.isWritable(directory);
+    }
+
+    @Override
     public List<String> list(Path directory) throws IOException {
         try (Stream<Path> entries = Files.list(directory)) {
             return entries.map(entry -> entry.getFileName().toString()).toList();
@@ -73,7 +79,11 @@ final class SystemDisk implements Disk {
         }
         Files.createDirectories(directory);
         if (list(directory).isEmpty()) {
-            Files.setPosixFilePermissions(directory, OWNER_DIRECTORY);
+            try {
+                Files.setPosixFilePermissions(directory, OWNER_DIRECTORY);
+            } catch (FileSystemException _) {
+                // It is another user's, as a volume's root is. Each file that is made in it is private by itself.
+            }
         }
     }
 

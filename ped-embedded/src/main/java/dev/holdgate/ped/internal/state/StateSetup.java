@@ -38,7 +38,8 @@ record StateSetup(SigningKeys keys, @Nullable KeyDirectory keyDirectory) {
         }
         for (String name : List.of(SETUP, Disk.OWNER)) {
             Path file = files.state().resolve(name);
-            if (hasContent(disk, file)) {
+            // A command that started at the same moment makes the lock first, and then writes its name.
+            if (hasContent(disk, file) && !disk.exists(files.state().resolve(Disk.LOCK))) {
                 throw new IOException("setting it up would overwrite " + file + ": give it a directory of its own");
             }
         }
@@ -92,7 +93,10 @@ record StateSetup(SigningKeys keys, @Nullable KeyDirectory keyDirectory) {
         StateSetup setup = withKeys(files, platform, options, sink);
         Reserve.create(disk, state);
         EvidenceLog.create(files, sink, setup.keys().signer());
-        disk.syncDirectory(state.resolveSibling(""));
+        // A volume's root lies in a directory that this process cannot have changed, and may be unable to sync.
+        if (disk.mayWrite(state.resolveSibling(""))) {
+            disk.syncDirectory(state.resolveSibling(""));
+        }
         disk.delete(state.resolve(SETUP));
         disk.syncDirectory(state);
         return setup;
@@ -109,6 +113,9 @@ record StateSetup(SigningKeys keys, @Nullable KeyDirectory keyDirectory) {
         }
         if (newSink == null && !KeyDirectory.exists(path)) {
             throw new DamageException(path, "the log's keys are missing");
+        }
+        if (newSink == null) {
+            PrivateFiles.restore(files.state());
         }
         KeyDirectory keys = KeyDirectory.open(path, "holdgate/" + newSink, platform.random());
         return new StateSetup(new SigningKeys(keys::signer, keys::verifiers), keys);
