@@ -62,7 +62,8 @@ final class AuditVerifyCommand implements Action {
                 .put("log", log.checkpoint().origin())
                 .put("key", log.checkpoint().signer().id())
                 .put("records", log.records())
-                .put("archived_records", log.from().index())
+                .put("archived_records", log.coverage().missingRecords())
+                .put("deleted_records", log.from().index() - log.coverage().missingRecords())
                 .put("unsigned_records", unsigned(log))
                 .put("checkpoints", log.checkpoints())
                 .put("closed", log.closed())
@@ -85,10 +86,11 @@ final class AuditVerifyCommand implements Action {
         if (acts.containsKey(Standing.IN_DOUBT)) {
             out.line("note: 'holdgate audit list --outcome in_doubt' shows what may have left");
         }
-        if (log.from().index() > 0) {
-            out.line("note: the first " + log.from().index()
-                    + " records are not here, and were not read: see --archive");
+        if (log.coverage().missingRecords() > 0) {
+            out.line("note: the first " + log.coverage().missingRecords()
+                    + " records are not here, and retention did not delete them: see --archive");
         }
+        log.coverage().notes().forEach(note -> out.line("note: " + note));
         if (!log.closed()) {
             out.line("note: the owner is running or has crashed; " + Text.count(unsigned(log), "record") + " unsigned");
         }

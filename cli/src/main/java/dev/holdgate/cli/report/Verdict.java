@@ -35,9 +35,12 @@ public record Verdict(boolean isIntact, String headline, String detail, List<Str
 
     private static List<String> notes(Report.Intact log, boolean outsideKeys, boolean outsideCheckpoint) {
         List<String> notes = new ArrayList<>();
-        if (log.from().index() > 0) {
+        if (log.coverage().missingRecords() > 0) {
             notes.add("Not read, and not counted: the first " + count(log.from().index(), "record")
                     + ". Give their directory with --archive.");
+        }
+        for (String note : log.coverage().notes()) {
+            notes.add(Character.toUpperCase(note.charAt(0)) + note.substring(1) + ".");
         }
         if (!log.closed()) {
             notes.add("The owner is running or has crashed. Not yet signed: "

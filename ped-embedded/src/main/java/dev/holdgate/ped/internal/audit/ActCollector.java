@@ -263,4 +263,20 @@ final class ActCollector implements Scan.Visitor {
             case Entry.NeverConsumed _ -> Fate.NEVER_CONSUMED;
         };
     }
+
+    /** Returns whether an act that was first recorded in a period is open, or waits for review. */
+    boolean hasOpen(Period period) {
+        return inReview.values().stream().anyMatch(act -> period.contains(act.recorded()))
+                || open.values().stream()
+                        .anyMatch(act -> period.contains(act.validations.getFirst().recorded()));
+    }
+
+    /** Drops the acts that have not ended, because the records that follow will not be read. */
+    void forgetOpen() {
+        open.clear();
+        openIds.clear();
+        inReview.clear();
+        approvals.clear();
+        previous = null;
+    }
 }

@@ -40,6 +40,7 @@ public final class Audit {
     private final LogFiles files;
     private final @Nullable List<Verifier> keys;
     private final @Nullable Path outside;
+    private final Period period;
     private final Progress progress;
 
     /** Told now and then how far a pass has come. */
@@ -55,10 +56,11 @@ public final class Audit {
 
     private record Signed(Head head, List<Verifier> keys) {}
 
-    private Audit(LogFiles files, @Nullable List<Verifier> keys, @Nullable Path outside, Progress progress) {
+    private Audit(LogFiles files, @Nullable List<Verifier> keys, @Nullable Path outside, Period period, Progress progress) {
         this.files = files;
         this.keys = keys;
         this.outside = outside;
+        this.period = period;
         this.progress = progress;
     }
 
@@ -67,28 +69,37 @@ public final class Audit {
     }
 
     public static Audit of(Path state, Disk disk) {
-        return new Audit(new LogFiles(disk, state.toAbsolutePath()), null, null, (_, _) -> {});
+        return new Audit(new LogFiles(disk, state.toAbsolutePath()), null, null, Period.ALL, (_, _) -> {});
     }
 
     /** Trusts these keys alone, in place of those that the directory itself lists. */
     public Audit withKeys(List<Verifier> trusted) {
-        return new Audit(files, List.copyOf(trusted), outside, progress);
+        return new Audit(files, List.copyOf(trusted), outside, period, progress);
     }
 
     /** Also requires the log to continue the checkpoint in this file. */
     public Audit withOutsideCheckpoint(Path file) {
-        return new Audit(files, keys, file, progress);
+        return new Audit(files, keys, file, period, progress);
     }
 
     /** Also reads the segments that have been moved to this directory. */
     public Audit withArchive(Path directory) {
         List<Path> archives = new ArrayList<>(files.archives());
         archives.add(directory);
-        return new Audit(new LogFiles(files.disk(), files.state(), List.copyOf(archives)), keys, outside, progress);
+        return new Audit(new LogFiles(files.disk(), files.state(), List.copyOf(archives)), keys, outside, period, progress);
     }
 
     public Audit withProgress(Progress listener) {
-        return new Audit(files, keys, outside, listener);
+        return new Audit(files, keys, outside, period, listener);
+    }
+
+    /**
+     * Passes over the segments that have nothing from {@code since} on and before {@code until}, where null is no
+     * limit. Every act that was first recorded in that time is reported whole, and so are all resolutions. Other acts
+     * may be reported too, so the caller still filters.
+     */
+    public Audit between(@Nullable Instant since, @Nullable Instant until) {
+        return new Audit(files, keys, outside, Period.between(since, until), progress);
     }
 
     /** Checks every record, the tree, and every stored checkpoint and its signature. */
@@ -161,21 +172,36 @@ public final class Audit {
             tally.fates.merge(act.fate(), 1L, Long::sum);
             out.accept(act, outcome);
         });
-        Scan scan = Scan.all(files, signed.keys(), signed.head(), pinned, (place, entry) -> {
-            acts.visit(place, entry);
-            tally.count(entry);
-            records.visit(place, entry);
-            if ((place.index() + 1) % PROGRESS_EVERY_RECORDS == 0) {
-                progress.reached(place.index() + 1, total);
-            }
-        });
+        PeriodScan.Result found =
+                PeriodScan.run(files, signed.keys(), signed.head(), pinned, period, new PeriodScan.Visitor() {
+                    @Override
+                    public void visit(LogPosition place, Entry entry) throws MalformedCborException {
+                        acts.visit(place, entry);
+                        tally.count(entry);
+                        records.visit(place, entry);
+                        if ((place.index() + 1) % PROGRESS_EVERY_RECORDS == 0) {
+                            progress.reached(place.index() + 1, total);
+                        }
+                    }
+
+                    @Override
+                    public boolean awaitsOutcome() {
+                        return acts.hasOpen(period);
+                    }
+
+                    @Override
+                    public void skipped() {
+                        acts.forgetOpen();
+                    }
+                });
+        Scan scan = found.last();
         acts.finish();
         progress.reached(scan.end().index(), total);
         return new Report.Intact(
-                scan.from(),
+                found.coverage(),
                 scan.end(),
                 signed.head().checkpoint(),
-                scan.checkpoints() + 1,
+                found.checkpoints() + 1,
                 scan.isStopped(),
                 Map.copyOf(tally.fates),
                 tally.countedDenials,

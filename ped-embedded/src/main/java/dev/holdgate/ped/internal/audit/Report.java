@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** What an audit found. */
 public sealed interface Report {
     /**
-     * Every record at hand is in order, and every checkpoint is signed and matches them.
+     * Every record that was read is in order, and every checkpoint is signed and matches them.
      *
-     * @param from the first record that was checked; past index 0, the segments before it have been archived
+     * @param coverage where the log starts, and what was not read
      * @param end the place after the last record; those past the checkpoint's size are not yet signed
      * @param checkpoint the latest
      * @param checkpoints how many were checked
@@ -22,7 +22,7 @@ public sealed interface Report {
      * @param unknownTails how many recoveries could not rule out that unsynced records were lost
      */
     record Intact(
-            LogPosition from,
+            Coverage coverage,
             LogPosition end,
             Checkpoint checkpoint,
             long checkpoints,
@@ -31,8 +31,14 @@ public sealed interface Report {
             long countedDenials,
             long unknownTails)
             implements Report {
+        /** Returns the first record at hand. */
+        public LogPosition from() {
+            return coverage.from();
+        }
+
+        /** Returns how many records were read. */
         public long records() {
-            return end.index() - from.index();
+            return end.index() - from().index() - coverage.skippedRecords();
         }
 
         public long count(Fate fate) {

@@ -35,6 +35,11 @@ public interface Disk {
         return true;
     }
 
+    /** Returns how many more bytes this process may write in a directory. */
+    default long usableBytes(Path directory) throws IOException {
+        return Long.MAX_VALUE;
+    }
+
     /** Returns the names in a directory, in no order. */
     List<String> list(Path directory) throws IOException;
 

@@ -9,6 +9,7 @@ import dev.holdgate.platform.Platform;
 import dev.holdgate.platform.Scheduler.Duty;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -39,11 +40,13 @@ public final class EvidenceLog {
     private final Object sealerLock = new Object();
 
     private volatile @Nullable Sealer sealer;
+    private volatile @Nullable CompactionDuty compacting;
 
     /** What the last owner left, until its tail has been repaired. Nothing is written before that. */
     private @Nullable Scan unrepaired;
 
     private long nextRecoveryNanos;
+    private boolean closing;
     private boolean closed;
 
     /** A stored checkpoint locates damage only if it comes soon after its records. */
@@ -113,6 +116,8 @@ public final class EvidenceLog {
     public void start(Scan found, Tables tables, boolean sign) {
         synchronized (sealerLock) {
             sealer = new Sealer(settings, found, tree, journal, receipts, platform.clock(), tables, sealing::progress);
+            compacting = new CompactionDuty(
+                    settings, platform, sealer()::headSegment, tables::budgetMillis, () -> recordTime(tables));
             try {
                 recover(sign);
             } catch (IOException | UncheckedIOException e) {
@@ -124,6 +129,7 @@ public final class EvidenceLog {
             syncing.start(platform.scheduler(), "log-sync");
         } catch (RuntimeException | Error e) {
             sealing.stop();
+            stopCompacting();
             throw e;
         }
     }
@@ -131,6 +137,28 @@ public final class EvidenceLog {
     /** Marks the end of the start-up, whose records say nothing of how fast the log will grow. */
     public void endStartUp() {
         growth.restart(platform.clock().nanos(), journal.appendedBytes());
+    }
+
+    private void recordTime(Tables tables) {
+        synchronized (sealerLock) {
+            if (!closing && health.isGood()) {
+                tables.recordTime();
+            }
+        }
+    }
+
+    /** Compresses, archives and deletes all the closed segments that are due, on this thread. Returns what went wrong. */
+    public List<String> compactNow() {
+        return requireNonNull(compacting).finishNow();
+    }
+
+    private void stopCompacting() {
+        synchronized (sealerLock) {
+            closing = true;
+        }
+        if (compacting != null) {
+            compacting.stop();
+        }
     }
 
     private Sealer sealer() {
@@ -157,6 +185,8 @@ public final class EvidenceLog {
             if (closed) {
                 return Duty.IDLE;
             }
+            // During a shortage too, since an archive can make room.
+            startCompacting();
             if (!health.isGood()) {
                 long now = platform.clock().nanos();
                 if (nextRecoveryNanos - now > 0) {
@@ -174,7 +204,14 @@ public final class EvidenceLog {
         sealingIsDue = false;
         long waitNanos = sealer().advance(urgent.getAndSet(false));
         sealingIsDue = waitNanos != Duty.IDLE;
+        startCompacting();
         return waitNanos;
+    }
+
+    private void startCompacting() {
+        if (!closing) {
+            requireNonNull(compacting).startIfNeeded();
+        }
     }
 
     private void recover(boolean sign) throws IOException {
@@ -257,6 +294,7 @@ public final class EvidenceLog {
         try {
             syncing.stop();
             sealing.stop();
+            stopCompacting();
             synchronized (sealerLock) {
                 if (health.isGood() || recoversNow()) {
                     seal(() -> signLast(stop));

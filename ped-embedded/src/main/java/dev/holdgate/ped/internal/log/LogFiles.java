@@ -98,10 +98,20 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
         return null;
     }
 
-    private List<Path> archivesFor(long number) throws IOException {
+    List<Path> archivesFor(long number) throws IOException {
         List<Path> folders = new ArrayList<>(archives);
         folders.addAll(StorageSettings.read(this).foldersFor(number));
         return folders;
+    }
+
+    /** Fails if a folder that may hold a segment is not there, so that the segment's absence shows nothing. */
+    void requireArchivesFor(long number) throws IOException {
+        for (Path folder : StorageSettings.read(this).foldersFor(number)) {
+            if (!disk.exists(folder)) {
+                throw new IOException("its archive " + folder + " is not there. Mount it, or name a copy of it to an"
+                        + " audit with --archive");
+            }
+        }
     }
 
     /** Opens a segment's file, wherever it is, or returns null if it is not at hand. */
@@ -145,6 +155,11 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
     /** Returns the numbers of the segments in the state directory. */
     public NavigableSet<Long> segmentsHere() throws IOException {
         return segmentsIn(directory());
+    }
+
+    /** Returns the numbers of those in the state directory that are not compressed. */
+    NavigableSet<Long> plainSegments() throws IOException {
+        return numbers(disk.list(directory()).stream().filter(name -> !name.endsWith(COMPRESSED)).toList());
     }
 
     private NavigableSet<Long> segmentsIn(Path folder) throws IOException {

@@ -22,6 +22,10 @@ final class Repair {
                 number <= found.end().segment();
                 number++) {
             boolean last = number == found.end().segment();
+            if (!last && !files.disk().exists(files.plain(number))) {
+                // A copy of the directory has an old head, and this segment was synced before it was compressed.
+                continue;
+            }
             try (Disk.Source source = files.disk().read(files.plain(number));
                     Disk.File file = files.disk().open(files.plain(number))) {
                 if (last) {

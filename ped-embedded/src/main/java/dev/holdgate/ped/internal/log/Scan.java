@@ -23,6 +23,8 @@ public final class Scan {
     /** Several times what an owner can append while one checkpoint is being signed. */
     private static final long MAX_LAG_BYTES = 32L << 20;
 
+    private static final Limit NO_LIMIT = (_, _) -> false;
+
     private final LogFiles files;
     private final Collection<Verifier> keys;
     private final Head head;
@@ -47,12 +49,19 @@ public final class Scan {
     private long openingBytes;
     private boolean forked;
     private boolean stopped;
+    private boolean stoppedEarly;
     private long version;
 
     /** Told of each record, in order. */
     public interface Visitor {
         /** Takes a record, or throws if it cannot follow those before it. */
         void visit(LogPosition place, Entry entry) throws MalformedCborException;
+    }
+
+    /** Ends a scan before the log does. */
+    interface Limit {
+        /** Is asked before each record but the first. A checkpoint has matched those before {@code unmatched}. */
+        boolean isReached(LogPosition next, LogPosition unmatched) throws IOException;
     }
 
     private Scan(
@@ -78,20 +87,44 @@ public final class Scan {
         this.afterHead = read;
     }
 
-    /** Reads every segment at hand, and checks every signature. */
+    /** Reads every segment at hand, and checks every signature. {@link PeriodScan} also checks where they start. */
     public static Scan all(
             LogFiles files, Collection<Verifier> keys, Head head, @Nullable Checkpoint outside, Visitor visitor)
             throws IOException {
         NavigableSet<Long> segments = files.segments();
         segments.add(head.segment());
-        return new Scan(files, keys, head, outside, files.requireStart(segments.first()), segments.last(), 0)
-                .run(visitor);
+        return until(files, keys, head, outside, segments.first(), NO_LIMIT, visitor);
     }
 
     /** Reads from a segment's start on, and checks every signature. {@link LogFiles#holding} finds a record's segment. */
     public static Scan from(LogFiles files, Collection<Verifier> keys, Head head, long segment, Visitor visitor)
             throws IOException {
-        return new Scan(files, keys, head, null, files.requireStart(segment), lastSegment(files, head), 0).run(visitor);
+        return until(files, keys, head, null, segment, NO_LIMIT, visitor);
+    }
+
+    /** Visits these segments alone, and reads on only as far as a checkpoint that covers them. */
+    public static void segments(
+            LogFiles files, Collection<Verifier> keys, Head head, long first, long last, Visitor visitor)
+            throws IOException {
+        until(files, keys, head, null, first, (_, unmatched) -> unmatched.segment() > last, (place, entry) -> {
+            if (place.segment() <= last) {
+                visitor.visit(place, entry);
+            }
+        });
+    }
+
+    /** If it stops early, no checkpoint need cover its last records, or the outside one be among them. */
+    static Scan until(
+            LogFiles files,
+            Collection<Verifier> keys,
+            Head head,
+            @Nullable Checkpoint outside,
+            long first,
+            Limit limit,
+            Visitor visitor)
+            throws IOException {
+        return new Scan(files, keys, head, outside, files.requireStart(first), lastSegment(files, head), 0)
+                .run(limit, visitor);
     }
 
     private static long lastSegment(LogFiles files, Head head) throws IOException {
@@ -119,15 +152,15 @@ public final class Scan {
                             from,
                             last,
                             head.checkpoint().size())
-                    .run(visitor);
+                    .run(NO_LIMIT, visitor);
         } catch (DamageException roughly) {
             // A pass with every checkpoint names the place more closely.
-            new Scan(files, keys, head, outside, from, last, 0).run((_, _) -> {});
+            new Scan(files, keys, head, outside, from, last, 0).run(NO_LIMIT, (_, _) -> {});
             throw roughly;
         }
     }
 
-    private Scan run(Visitor visitor) throws IOException {
+    private Scan run(Limit limit, Visitor visitor) throws IOException {
         if (start.index() >= head.checkpoint().size()) {
             throw files.damage(read, "the latest checkpoint covers none of the records that are here");
         }
@@ -135,6 +168,9 @@ public final class Scan {
         try (LogReader reader =
                 new LogReader(files, read, lastSegment, head.checkpoint().size())) {
             for (Leaf leaf = reader.next(); leaf != null; leaf = reader.next()) {
+                if (read.index() > start.index() && limit.isReached(leaf.place(), unmatched)) {
+                    return stopAt(leaf.place());
+                }
                 read = reader.position();
                 take(leaf, reader.decode(leaf), visitor);
             }
@@ -145,6 +181,16 @@ public final class Scan {
             throw new DamageException(files.head(), "it names a segment that the log does not reach");
         }
         requireToContinueOutside();
+        return this;
+    }
+
+    private Scan stopAt(LogPosition next) throws IOException {
+        read = next;
+        stoppedEarly = true;
+        hashUpTo(read.index());
+        if (outside != null && outside.size() <= read.index()) {
+            requireToContinueOutside();
+        }
         return this;
     }
 
@@ -270,6 +316,18 @@ public final class Scan {
     /** Returns whether the last segment is of an earlier version, and so cannot hold every type of record. */
     boolean endsInOldSegment() {
         return version < EntryCodec.SEGMENT_VERSION;
+    }
+
+    boolean hasStoppedEarly() {
+        return stoppedEarly;
+    }
+
+    TreeRoot treeBefore() throws IOException {
+        return TreeRoot.of(TreePosition.at(files, start).frontier());
+    }
+
+    TreeRoot treeAfter() {
+        return TreeRoot.of(tree);
     }
 
     TreePosition endPosition() {

@@ -152,6 +152,11 @@ final class Sealer {
         return head.checkpoint();
     }
 
+    /** Returns the segment that the head on disk names. Any thread may call, without the monitor. */
+    long headSegment() {
+        return head.segment();
+    }
+
     /** Writes the head and its copies again, which needs a descriptor and room even if the log has no news. */
     void probe() throws IOException {
         head.write(files);

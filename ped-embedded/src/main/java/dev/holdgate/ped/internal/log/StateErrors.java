@@ -21,8 +21,13 @@ public final class StateErrors {
             case DamageException _ -> new StateException(Kind.DAMAGED, "the evidence is damaged: " + detail, failure);
             case RollbackException _ -> new StateException(Kind.ROLLED_BACK, detail, failure);
             default ->
-                new StateException(Kind.UNUSABLE, subject + " cannot be used: " + detail + what(failure), failure);
+                new StateException(Kind.UNUSABLE, subject + " cannot be used: " + detail(failure), failure);
         };
+    }
+
+    /** Returns a failure's message, with what went wrong if that gives only a path. */
+    public static String detail(IOException failure) {
+        return failure.getMessage() + what(failure);
     }
 
     /** The messages of these hold only a path. */

@@ -160,6 +160,12 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
         return rules;
     }
 
+    /** Does at once what the owner does to closed segments in the background, and returns what went wrong. */
+    public List<String> compact() {
+        requireOpen();
+        return log.compactNow();
+    }
+
     @Override
     public UUID sinkId() {
         return sinkId;

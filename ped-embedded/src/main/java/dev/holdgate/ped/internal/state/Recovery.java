@@ -7,6 +7,7 @@ import dev.holdgate.ped.internal.budget.LoggedBudgets;
 import dev.holdgate.ped.internal.budget.Uptime;
 import dev.holdgate.ped.internal.checkpoint.Checkpoint;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
+import dev.holdgate.ped.internal.log.DamageException;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.EvidenceLog;
 import dev.holdgate.ped.internal.log.Head;
@@ -48,6 +49,10 @@ record Recovery(Scan scan, Replay replay, LoggedBudgets budgets, List<Entry.Revo
             });
         } catch (RollbackException e) {
             throw named == null ? e : e.shownBy(named);
+        }
+        Path last = files.plain(scan.end().segment());
+        if (!files.disk().exists(last)) {
+            throw new DamageException(last, "the log's last segment is compressed or archived, so later ones are missing");
         }
         if (settings.checkpointBeside()) {
             SiblingCheckpoint sibling = new SiblingCheckpoint(files, scan.sink(), named);

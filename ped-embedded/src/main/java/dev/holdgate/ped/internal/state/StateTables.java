@@ -53,11 +53,21 @@ final class StateTables implements Tables {
 
     @Override
     public void restate(AfterBatch afterBatch) throws IOException {
+        recordTime();
+        budgets.accounts().restate(afterBatch);
+        marks.restate(journal, budgets.millis(), afterBatch);
+    }
+
+    @Override
+    public long budgetMillis() {
+        return budgets.millis();
+    }
+
+    @Override
+    public void recordTime() {
         synchronized (journal) {
             budgets.recordTime();
         }
-        budgets.accounts().restate(afterBatch);
-        marks.restate(journal, budgets.millis(), afterBatch);
     }
 
     @Override

@@ -30,6 +30,12 @@ final class MemoryDisk implements Disk {
     boolean noDescriptors;
     boolean syncsFail;
 
+    /** A directory with almost no room. */
+    Path cramped = Path.of("/nowhere");
+
+    /** Whether the failing call was one that changes the disk. */
+    boolean failedAChange;
+
     /** Runs at the start of each call, and of each sync. */
     Runnable onCall = () -> {};
 
@@ -108,6 +114,16 @@ final class MemoryDisk implements Disk {
         }
     }
 
+    private void change() throws IOException {
+        failedAChange |= calls == failingCall;
+        call();
+    }
+
+    @Override
+    public long usableBytes(Path directory) {
+        return directory.equals(cramped) ? 4096 : Long.MAX_VALUE;
+    }
+
     private List<Path> within(Map<Path, Node> all, Path directory) {
         return all.keySet().stream()
                 .filter(path -> directory.equals(path.getParent()))
@@ -136,6 +152,7 @@ final class MemoryDisk implements Disk {
 
     @Override
     public void syncDirectory(Path directory) throws IOException {
+        failedAChange |= calls == failingCall;
         needDescriptor();
         within(syncedNames, directory).forEach(syncedNames::remove);
         within(names, directory).forEach(path -> syncedNames.put(path, names.get(path)));
@@ -171,13 +188,13 @@ final class MemoryDisk implements Disk {
 
     @Override
     public void rename(Path from, Path to) throws IOException {
-        call();
+        change();
         names.put(to, names.remove(from));
     }
 
     @Override
     public void delete(Path file) throws IOException {
-        call();
+        change();
         names.remove(file);
     }
 
@@ -208,7 +225,7 @@ final class MemoryDisk implements Disk {
             }
             System.arraycopy(bytes, offset, node.bytes, (int) position, count);
             node.length = Math.max(node.length, end);
-            call();
+            change();
         }
 
         @Override
@@ -229,7 +246,7 @@ final class MemoryDisk implements Disk {
                 node.syncFailed = true;
                 node.bytes = Arrays.copyOf(node.synced, node.length);
             }
-            call();
+            change();
             if (syncsFail) {
                 throw new IOException("Input/output error");
             }
