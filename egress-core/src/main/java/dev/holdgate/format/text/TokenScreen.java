@@ -1,6 +1,7 @@
 package dev.holdgate.format.text;
 
 import dev.holdgate.Generation;
+import dev.holdgate.Generation.FinishReason;
 import dev.holdgate.Refusal;
 import dev.holdgate.Token;
 import dev.holdgate.Vocabulary;

@@ -107,6 +107,9 @@ final class Node {
         run(() -> {
             open().close();
             checker.recovered();
+            if (world.drive.cached().keySet().stream().anyMatch(file -> file.toString().endsWith(".gz"))) {
+                world.count("compressed");
+            }
             Report report =
                     Audit.of(STATE, disk).withKeys(List.of(SIGNER.verifier())).verify();
             checker.require(report instanceof Report.Intact, "a log that does not verify", report);

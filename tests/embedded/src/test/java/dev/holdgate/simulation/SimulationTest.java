@@ -106,6 +106,7 @@ class SimulationTest {
                             "revoked",
                             "revoked in a shortage",
                             "recovered",
+                            "compressed",
                             "short of DISK",
                             "short of DESCRIPTORS",
                             "short of SYNCS",

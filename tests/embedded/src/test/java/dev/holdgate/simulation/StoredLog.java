@@ -3,17 +3,23 @@ package dev.holdgate.simulation;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.upokecenter.cbor.CBORObject;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.zip.CRC32C;
+import java.util.zip.GZIPInputStream;
 
 /**
  * Reads the log from its documented format, with none of Holdgate's code, and remembers every consumption that it has seen.
@@ -40,6 +46,7 @@ final class StoredLog {
 
     private final Map<Long, Long> actOfValidation = new HashMap<>();
     private final Set<Long> spent = new HashSet<>();
+    private final Map<byte[], byte[]> inflated = new IdentityHashMap<>();
     private long index;
 
     boolean isConsumed(long serial) {
@@ -53,15 +60,19 @@ final class StoredLog {
 
     /** Reads as far as the first torn frame. */
     void read(Map<Path, Inode> names, Function<Inode, byte[]> contents) {
-        List<Long> numbers = new ArrayList<>();
-        List<byte[]> files = new ArrayList<>();
+        Map<Long, byte[]> segments = new TreeMap<>();
         names.forEach((path, inode) -> {
-            String name = path.toString();
+            String name = path.getFileName().toString();
             if (name.endsWith(".seg")) {
-                numbers.add(Long.parseLong(name, name.lastIndexOf('/') + 1, name.length() - ".seg".length(), 10));
-                files.add(contents.apply(inode));
+                segments.put(Long.parseLong(name, 0, name.indexOf('.'), 10), contents.apply(inode));
+            } else if (name.endsWith(".seg.gz")) {
+                segments.put(
+                        Long.parseLong(name, 0, name.indexOf('.'), 10),
+                        inflated.computeIfAbsent(contents.apply(inode), StoredLog::inflate));
             }
         });
+        List<Long> numbers = List.copyOf(segments.keySet());
+        List<byte[]> files = List.copyOf(segments.values());
         if (!continues(files)) {
             seen.clear();
             actOfValidation.clear();
@@ -81,6 +92,15 @@ final class StoredLog {
             }
             seen.subList(i, seen.size()).clear();
             seen.add(Arrays.copyOf(files.get(i), frames.position()));
+        }
+    }
+
+    /** A compressed segment is whole from the moment that it has its name. */
+    private static byte[] inflate(byte[] file) {
+        try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(file))) {
+            return in.readAllBytes();
+        } catch (IOException e) {
+            throw new AssertionError("a compressed segment is torn", e);
         }
     }
 

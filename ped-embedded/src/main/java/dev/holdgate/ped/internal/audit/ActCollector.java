@@ -8,6 +8,7 @@ import dev.holdgate.format.cbor.MalformedCborException;
 import dev.holdgate.ped.internal.audit.ActReport.Fate;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.LogPosition;
+import dev.holdgate.ped.internal.log.Period;
 import dev.holdgate.ped.internal.log.Scan;
 import dev.holdgate.spi.state.Matches;
 import dev.holdgate.spi.state.Progress;

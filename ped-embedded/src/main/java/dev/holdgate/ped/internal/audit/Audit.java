@@ -1,6 +1,7 @@
 package dev.holdgate.ped.internal.audit;
 
 import dev.holdgate.format.act.ActId;
+import dev.holdgate.format.cbor.MalformedCborException;
 import dev.holdgate.format.tensor.Lineage;
 import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.internal.audit.ActReport.Fate;
@@ -14,6 +15,8 @@ import dev.holdgate.ped.internal.log.Head;
 import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.log.LogPosition;
 import dev.holdgate.ped.internal.log.OutsideCheckpoint;
+import dev.holdgate.ped.internal.log.Period;
+import dev.holdgate.ped.internal.log.PeriodScan;
 import dev.holdgate.ped.internal.log.Prover;
 import dev.holdgate.ped.internal.log.RollbackException;
 import dev.holdgate.ped.internal.log.Scan;
@@ -21,6 +24,7 @@ import dev.holdgate.ped.internal.log.StateErrors;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;

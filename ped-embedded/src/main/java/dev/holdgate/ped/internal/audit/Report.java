@@ -2,6 +2,7 @@ package dev.holdgate.ped.internal.audit;
 
 import dev.holdgate.ped.internal.audit.ActReport.Fate;
 import dev.holdgate.ped.internal.checkpoint.Checkpoint;
+import dev.holdgate.ped.internal.log.Coverage;
 import dev.holdgate.ped.internal.log.LogPosition;
 import java.nio.file.Path;
 import java.util.Map;

@@ -105,7 +105,7 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
     }
 
     /** Fails if a folder that may hold a segment is not there, so that the segment's absence shows nothing. */
-    void requireArchivesFor(long number) throws IOException {
+    public void requireArchivesFor(long number) throws IOException {
         for (Path folder : StorageSettings.read(this).foldersFor(number)) {
             if (!disk.exists(folder)) {
                 throw new IOException("its archive " + folder + " is not there. Mount it, or name a copy of it to an"

@@ -84,7 +84,7 @@ public final class SiblingCheckpoint {
 
     /** Brings it up to date, or warns once that it cannot. Call it once the head has this checkpoint. */
     void write(Checkpoint latest) {
-        byte[] bytes = (header() + new String(latest.toBytes(), UTF_8)).getBytes(UTF_8);
+        byte[] bytes = bytesOf(latest);
         try {
             if (!Arrays.equals(bytes, load())) {
                 files.disk().replace(file, bytes);
@@ -97,6 +97,11 @@ public final class SiblingCheckpoint {
                         + " Name a checkpoint in a folder that can be.");
             }
         }
+    }
+
+    /** Returns what the file holds when it has this checkpoint. */
+    public byte[] bytesOf(Checkpoint checkpoint) {
+        return (header() + new String(checkpoint.toBytes(), UTF_8)).getBytes(UTF_8);
     }
 
     private String header() {

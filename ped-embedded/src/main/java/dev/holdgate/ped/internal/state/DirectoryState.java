@@ -111,6 +111,9 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
         this.signing = new LogSigning(log, setup);
         this.rules = new DirectoryRules(files, setup.keys(), tables, this);
         recovery.start(log, tables, platform.clock());
+        if (recovery.restored() && health.isGood()) {
+            RestoreMarks.clear(files);
+        }
     }
 
     /**

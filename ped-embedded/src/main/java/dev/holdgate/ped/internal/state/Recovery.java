@@ -30,8 +30,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unlogged revocations that are only in the reserve; the replay includes them
  * @param tailUnknown whether records that the last owner wrote may be lost
+ * @param restored whether the log comes from a backup, so that even what was synced may be lost
  */
-record Recovery(Scan scan, Replay replay, LoggedBudgets budgets, List<Entry.Revoked> unlogged, boolean tailUnknown) {
+record Recovery(Scan scan, Replay replay, LoggedBudgets budgets, List<Entry.Revoked> unlogged, boolean tailUnknown, boolean restored) {
     /** Reads and checks, and changes nothing that lasts. */
     static Recovery read(LogSettings settings, Reserve reserve, LoggedBudgets budgets, StateOptions options)
             throws IOException {
@@ -63,14 +64,15 @@ record Recovery(Scan scan, Replay replay, LoggedBudgets budgets, List<Entry.Revo
                 .filter(revoked -> revoked.epoch() > logged)
                 .toList();
         unlogged.forEach(replay::revoke);
+        boolean restored = RestoreMarks.isRestored(files);
         return new Recovery(
                 scan,
                 replay,
                 budgets,
                 unlogged,
-                reserve.hasFailure()
+                restored || reserve.hasFailure()
                         || !budgets.isOfThisBoot(uptime)
-                        || (replay.tailUnknown && !replay.open.isEmpty()));
+                        || (replay.tailUnknown && !replay.open.isEmpty()), restored);
     }
 
     private static @Nullable Checkpoint outside(LogSettings settings, StateOptions options, Head head)
@@ -91,7 +93,7 @@ record Recovery(Scan scan, Replay replay, LoggedBudgets budgets, List<Entry.Revo
     /** Records what was found, and starts the log. If a crash cuts this short, the next owner does it again. */
     void start(EvidenceLog log, StateTables tables, Clock clock) throws IOException {
         Journal journal = log.journal();
-        boolean crashed = !scan.isStopped() && scan.end().index() > 1;
+        boolean crashed = restored || (!scan.isStopped() && scan.end().index() > 1);
         synchronized (journal) {
             if (crashed) {
                 journal.append(new Entry.Recovered(clock.wallMillis(), tailUnknown));
@@ -105,6 +107,9 @@ record Recovery(Scan scan, Replay replay, LoggedBudgets budgets, List<Entry.Revo
             }
             for (Entry.StillOpen act : replay.open.values()) {
                 Entry.Ending ending = tables.acts.abandoned(act, tailUnknown);
+                if (restored) {
+                    ending = new Entry.InDoubt(ending.act(), ending.afterMillis(), "it was open when the backup was taken");
+                }
                 if (ending instanceof Entry.NeverConsumed && replay.marks.size() > 0 && replay.marks.clear(idOf(act))) {
                     journal.append(new Entry.Unmarked(idOf(act)));
                 }

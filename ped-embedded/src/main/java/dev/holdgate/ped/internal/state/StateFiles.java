@@ -18,6 +18,7 @@ record StateFiles(LogFiles log, Closeable ownership, StateSetup setup, Reserve r
         Closeable ownership = disk.own(log.state());
         Reserve reserve = null;
         try {
+            RestoreMarks.requireNoneUnfinished(log);
             if (options.fleet() == null && disk.exists(log.state().resolve(DirectoryState.FLEET_MARKER))) {
                 throw new IOException(
                         "it is a member of a fleet: open it with that fleet, or go through a node that is running");

@@ -57,6 +57,7 @@ public record StateSummary(
     }
 
     private static StateSummary read(LogFiles files) throws IOException {
+        RestoreMarks.requireNoneUnfinished(files);
         // An owner writes the keys, then the head, then the checkpoint beside it, so they are read the other way round.
         SiblingCheckpoint sibling =
                 new SiblingCheckpoint(files, files.sink(Head.read(files, Head.load(files), keys(files))), null);
