@@ -7,6 +7,7 @@ import dev.holdgate.bench.fleet.FleetCommand;
 import dev.holdgate.bench.gpu.Floors;
 import dev.holdgate.bench.gpu.RealGpu;
 import dev.holdgate.bench.latency.LatencyCommand;
+import dev.holdgate.bench.log.LogCommand;
 import dev.holdgate.bench.scaling.ScalingCommand;
 import dev.holdgate.bench.serve.ServeCommand;
 import dev.holdgate.bench.soak.SoakCommand;
@@ -36,6 +37,7 @@ import picocli.CommandLine.Unmatched;
             CostCommand.class,
             ScalingCommand.class,
             SoakCommand.class,
+            LogCommand.class,
             FleetCommand.class,
             ServeCommand.class,
             Peers.class,

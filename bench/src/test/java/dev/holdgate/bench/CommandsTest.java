@@ -51,6 +51,12 @@ class CommandsTest {
     }
 
     @Test
+    void logPrintsSizesAndTimes() {
+        assertThat(run("log", "--acts=600", "--days=3", "--tenants=2")).isZero();
+        assertThat(printed.toString()).contains("| Compressed", "| List one tenant's day", "| Verify it all");
+    }
+
+    @Test
     void soakWatchesEveryGauge() {
         // Memory grows while the JVM warms up, so a soak this short may fail or pass.
         run("soak", "--minutes=0.001");

@@ -9,14 +9,22 @@ import dev.holdgate.Tensor;
 import dev.holdgate.chat.Answer;
 import dev.holdgate.mcp.internal.Pin;
 import dev.holdgate.ped.Revocation;
+import dev.holdgate.ped.internal.backup.Backup;
+import dev.holdgate.ped.internal.backup.Restore;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
+import dev.holdgate.ped.internal.disk.Disk;
+import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.receipt.Receipt;
+import dev.holdgate.ped.internal.state.DirectoryState;
+import dev.holdgate.ped.internal.state.StateOptions;
+import dev.holdgate.platform.Platform;
 import dev.holdgate.spi.Gate;
 import dev.holdgate.testkit.Site;
 import java.io.File;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
@@ -77,6 +85,30 @@ class StoredFormatsTest {
         Path copy = directory.resolve("copy");
         Frozen.copy(released, copy);
 
+        assertOpensWhole(copy);
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void theyAlsoOpenOnceCompressedBackedUpAndRestored(Path released, @TempDir Path directory) throws Exception {
+        Path copy = directory.resolve("copy");
+        Path backup = directory.resolve("backup");
+        LogFiles files = new LogFiles(Disk.system(), copy.resolve("state"));
+        Frozen.copy(released, copy);
+        StateOptions small = StateOptions.defaults().withSegmentBytes(StateOptions.MIN_SEGMENT_BYTES);
+        try (DirectoryState state = DirectoryState.open(files.state(), Platform.system(), files.disk(), small)) {
+            assertThat(state.compact()).isEmpty();
+        }
+
+        Backup.write(files, backup, false, Instant.EPOCH);
+        Files.move(files.state(), directory.resolve("lost"));
+        Restore.run(backup, files, null, false);
+
+        assertThat(files.segment(1)).hasFileName("000000000001.seg.gz");
+        assertOpensWhole(copy);
+    }
+
+    private static void assertOpensWhole(Path copy) throws Exception {
         try (Site site = Site.open(copy, POLICY)) {
             assertThat(site.audit())
                     .containsExactly(

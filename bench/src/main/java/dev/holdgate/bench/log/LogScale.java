@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 
 /** Grows, crashes, opens or audits a state directory. Run each step in a JVM of its own, so that it starts cold. */
 public final class LogScale {
-    private static final Intent INTENT =
+    static final Intent INTENT =
             Intent.to("partner").purpose("search").model("minilm").tenant("acme");
     private static final Endpoint ENDPOINT =
             new Endpoint("directory", "file:///srv/out/partner/ (dev=fe00,ino=1234567)", null);
@@ -67,7 +67,6 @@ public final class LogScale {
     }
 
     private static void grow(Path directory, long acts) throws IOException, Refusal {
-        long before = Files.exists(directory) ? logBytes(directory) : 0;
         UUID run = UUID.randomUUID();
         long nanos;
         try (DirectoryState state = DirectoryState.open(directory, Platform.system())) {
@@ -77,8 +76,7 @@ public final class LogScale {
             }
             nanos = System.nanoTime() - start;
         }
-        System.out.printf(
-                "grow: %d acts, %d ns and %d bytes each%n", acts, nanos / acts, (logBytes(directory) - before) / acts);
+        System.out.printf("grow: %d acts, %d ns each%n", acts, nanos / acts);
     }
 
     /** Each tenant spends a budget of one act, and is then refused another. */
@@ -133,9 +131,13 @@ public final class LogScale {
     }
 
     private static long consume(DirectoryState state, ActId id, Budget... budgets) throws Refusal {
-        Measurement measurement = new Measurement(new Digest(1, 2, 3, id.sequence()), 7);
+        return consume(state, id, INTENT, new Digest(1, 2, 3, id.sequence()), budgets);
+    }
+
+    static long consume(DirectoryState state, ActId id, Intent intent, Digest digest, Budget... budgets) throws Refusal {
+        Measurement measurement = new Measurement(digest, 7);
         Subject subject = new Subject(ConsequenceClass.ACCELERATOR_EGRESS, Custody.HOST, 1536, measurement, ATTRIBUTES);
-        Descriptor act = new Descriptor(id, INTENT, ENDPOINT, subject);
+        Descriptor act = new Descriptor(id, intent, ENDPOINT, subject);
         state.validate(
                 new ValidationRequest(act, state.epochs().policy(), RULES, Durability.PROCESS, List.of(budgets)));
         return state.consume(id);
@@ -168,10 +170,6 @@ public final class LogScale {
     private static long liveHeapBytes() {
         System.gc();
         return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
-    }
-
-    private static long logBytes(Path directory) throws IOException {
-        return segmentBytes(directory).stream().mapToLong(Long::longValue).sum();
     }
 
     private static List<Long> segmentBytes(Path directory) throws IOException {
