@@ -56,7 +56,8 @@ final class LogCommand {
         @Option(
                 names = "--retention",
                 paramLabel = "DAYS",
-                description = "Delete a segment once it has been closed for this long, as in 400d. It cannot be undone.")
+                description =
+                        "Delete a segment once it has been closed for this long, as in 400d. It cannot be undone.")
         private @Nullable String retention;
 
         @Option(names = "--no-retention", description = "Keep every segment.")
@@ -95,7 +96,8 @@ final class LogCommand {
                 return settings;
             }
             byte[] headFile = Head.load(files);
-            Head head = Head.read(files, headFile, KeyDirectory.publicKeys(files.state().resolve(KeyDirectory.NAME)));
+            Head head = Head.read(
+                    files, headFile, KeyDirectory.publicKeys(files.state().resolve(KeyDirectory.NAME)));
             if (archive == null) {
                 return settings.withoutArchive(head.segment() + 1);
             }
@@ -129,7 +131,8 @@ final class LogCommand {
 
     @Command(
             name = "compact",
-            description = "Compress, archive and delete the segments that are due. A running owner does this by itself.")
+            description =
+                    "Compress, archive and delete the segments that are due. A running owner does this by itself.")
     static final class Compact implements Action {
         @Mixin
         private ExistingState state = new ExistingState();

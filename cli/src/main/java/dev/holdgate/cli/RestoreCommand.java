@@ -38,7 +38,9 @@ final class RestoreCommand implements Action {
             description = "The checkpoint that the state's owner keeps outside the directory, if it names one.")
     private @Nullable Path checkpoint;
 
-    @Option(names = "--accept-rollback", description = "Restore even if a checkpoint shows that later records are lost.")
+    @Option(
+            names = "--accept-rollback",
+            description = "Restore even if a checkpoint shows that later records are lost.")
     private boolean acceptRollback;
 
     @Parameters(paramLabel = "FILE", description = "What 'holdgate backup' wrote.")

@@ -36,7 +36,8 @@ class BackupCommandTest {
     }
 
     private Run restore(Path file, Path state, Object... more) {
-        return Run.holdgate(Stream.concat(Stream.of("restore", file, "--state", state), Stream.of(more)).toArray());
+        return Run.holdgate(Stream.concat(Stream.of("restore", file, "--state", state), Stream.of(more))
+                .toArray());
     }
 
     private static String mode(Path file) throws IOException {
@@ -45,7 +46,8 @@ class BackupCommandTest {
 
     @Test
     void aRunningOwnersStateComesBackWholeAndPrivate() throws IOException {
-        Run.holdgate("client", "add", "--state", site.state(), "--tenant", "acme").assertExited(0);
+        Run.holdgate("client", "add", "--state", site.state(), "--tenant", "acme")
+                .assertExited(0);
         try (EmbeddedPed ped = EmbeddedPed.open(site.policy(), site.state());
                 Egress egress = Evidence.serve(ped)) {
             ped.state().store().put("pins", "server", "tools");
@@ -123,7 +125,8 @@ class BackupCommandTest {
         restore(site.policy(), copy).assertFailed(2, "not a backup");
         restore(Files.write(bad, Arrays.copyOf(whole, whole.length - 30)), copy).assertFailed(2, "cut short");
         restore(Files.write(bad, changed), copy).assertFailed(2, "checksum");
-        restore(repacked("holdgate-backup", "# holdgate backup, version 2\n"), copy).assertFailed(2, "later version");
+        restore(repacked("holdgate-backup", "# holdgate backup, version 2\n"), copy)
+                .assertFailed(2, "later version");
         restore(repacked("../outside", "text"), copy).assertFailed(2, "a name that no backup has");
         restore(repacked("head", "text"), copy).assertFailed(3, "the backup is damaged");
 

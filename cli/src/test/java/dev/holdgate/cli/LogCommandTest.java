@@ -29,7 +29,8 @@ class LogCommandTest {
         archive = Files.createDirectory(site.root().resolve("old segments"));
         site.release(site.input(TestFiles.safetensors(64, "a", "b", "c", "d"))).assertExited(0);
         StateOptions small = StateOptions.defaults().withSegmentBytes(StateOptions.MIN_SEGMENT_BYTES);
-        DirectoryState.open(site.state(), Platform.system(), Disk.system(), small).close();
+        DirectoryState.open(site.state(), Platform.system(), Disk.system(), small)
+                .close();
     }
 
     private Run log(String command, Object... more) {
@@ -79,7 +80,8 @@ class LogCommandTest {
         }
 
         assertThat(log("settings").out()).contains("retention: 400 days");
-        assertThat(Run.holdgate("audit", "verify", "--state", site.root().resolve("restored/state")).out())
+        assertThat(Run.holdgate("audit", "verify", "--state", site.root().resolve("restored/state"))
+                        .out())
                 .contains("4 released");
     }
 }

@@ -19,6 +19,7 @@ public record InProcess(int status, String out, String err) {
     }
 
     public static CommandLine commands() {
-        return HoldgateCommand.all(new Terminal(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), false));
+        return HoldgateCommand.all(
+                new Terminal(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), false));
     }
 }

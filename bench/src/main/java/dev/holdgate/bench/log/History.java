@@ -73,9 +73,8 @@ final class History implements Clock {
             wallMillis = START.toEpochMilli() + sinceStart;
             String tenant = "tenant-" + random.nextInt(tenants);
             actsOfTheDay += tenant.equals(TENANT) && sinceStart / dayMillis == days / 2 ? 1 : 0;
-            Intent intent = LogScale.INTENT
-                    .tenant(tenant)
-                    .request(new UUID(random.nextLong(), random.nextLong()).toString());
+            Intent intent =
+                    LogScale.INTENT.tenant(tenant).request(new UUID(random.nextLong(), random.nextLong()).toString());
             Digest digest = new Digest(random.nextLong(), random.nextLong(), random.nextLong(), random.nextLong());
             ActId id = new ActId(run, number + 1);
             state.commit(Durability.PROCESS, LogScale.consume(state, id, intent, digest));

@@ -134,7 +134,8 @@ public final class LogScale {
         return consume(state, id, INTENT, new Digest(1, 2, 3, id.sequence()), budgets);
     }
 
-    static long consume(DirectoryState state, ActId id, Intent intent, Digest digest, Budget... budgets) throws Refusal {
+    static long consume(DirectoryState state, ActId id, Intent intent, Digest digest, Budget... budgets)
+            throws Refusal {
         Measurement measurement = new Measurement(digest, 7);
         Subject subject = new Subject(ConsequenceClass.ACCELERATOR_EGRESS, Custody.HOST, 1536, measurement, ATTRIBUTES);
         Descriptor act = new Descriptor(id, intent, ENDPOINT, subject);

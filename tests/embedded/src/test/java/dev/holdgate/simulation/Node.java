@@ -107,7 +107,8 @@ final class Node {
         run(() -> {
             open().close();
             checker.recovered();
-            if (world.drive.cached().keySet().stream().anyMatch(file -> file.toString().endsWith(".gz"))) {
+            if (world.drive.cached().keySet().stream()
+                    .anyMatch(file -> file.toString().endsWith(".gz"))) {
                 world.count("compressed");
             }
             Report report =

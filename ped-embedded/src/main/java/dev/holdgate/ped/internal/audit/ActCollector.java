@@ -269,7 +269,8 @@ final class ActCollector implements Scan.Visitor {
     boolean hasOpen(Period period) {
         return inReview.values().stream().anyMatch(act -> period.contains(act.recorded()))
                 || open.values().stream()
-                        .anyMatch(act -> period.contains(act.validations.getFirst().recorded()));
+                        .anyMatch(act ->
+                                period.contains(act.validations.getFirst().recorded()));
     }
 
     /** Drops the acts that have not ended, because the records that follow will not be read. */

@@ -60,7 +60,8 @@ public final class Audit {
 
     private record Signed(Head head, List<Verifier> keys) {}
 
-    private Audit(LogFiles files, @Nullable List<Verifier> keys, @Nullable Path outside, Period period, Progress progress) {
+    private Audit(
+            LogFiles files, @Nullable List<Verifier> keys, @Nullable Path outside, Period period, Progress progress) {
         this.files = files;
         this.keys = keys;
         this.outside = outside;
@@ -90,7 +91,8 @@ public final class Audit {
     public Audit withArchive(Path directory) {
         List<Path> archives = new ArrayList<>(files.archives());
         archives.add(directory);
-        return new Audit(new LogFiles(files.disk(), files.state(), List.copyOf(archives)), keys, outside, period, progress);
+        return new Audit(
+                new LogFiles(files.disk(), files.state(), List.copyOf(archives)), keys, outside, period, progress);
     }
 
     public Audit withProgress(Progress listener) {

@@ -75,7 +75,8 @@ public final class Backup {
         Disk disk = files.disk();
         Path folder = target.toAbsolutePath().resolveSibling("");
         // A name of its own keeps two backups, and a file of the user's, out of each other's way.
-        Path draft = folder.resolve("." + target.getFileName() + "." + ProcessHandle.current().pid() + ".new");
+        Path draft = folder.resolve(
+                "." + target.getFileName() + "." + ProcessHandle.current().pid() + ".new");
         List<Result> result = new ArrayList<>();
         try (Closeable _ = () -> disk.delete(draft)) {
             disk.create(draft, file -> {

@@ -33,7 +33,10 @@ public record Manifest(String log, long records, Instant taken, long files) {
         }
         try {
             return new Manifest(
-                    lines.get(1), Long.parseLong(lines.get(2)), Instant.parse(lines.get(3)), Long.parseLong(lines.get(4)));
+                    lines.get(1),
+                    Long.parseLong(lines.get(2)),
+                    Instant.parse(lines.get(3)),
+                    Long.parseLong(lines.get(4)));
         } catch (IndexOutOfBoundsException | NumberFormatException | DateTimeParseException _) {
             throw new BadBackupException("its manifest is damaged");
         }

@@ -159,7 +159,9 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
 
     /** Returns the numbers of those in the state directory that are not compressed. */
     NavigableSet<Long> plainSegments() throws IOException {
-        return numbers(disk.list(directory()).stream().filter(name -> !name.endsWith(COMPRESSED)).toList());
+        return numbers(disk.list(directory()).stream()
+                .filter(name -> !name.endsWith(COMPRESSED))
+                .toList());
     }
 
     private NavigableSet<Long> segmentsIn(Path folder) throws IOException {

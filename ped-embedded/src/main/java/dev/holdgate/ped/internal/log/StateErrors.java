@@ -20,8 +20,7 @@ public final class StateErrors {
             case Disk.OwnedException _ -> new StateException(Kind.OWNED, subject + " is owned by " + detail, failure);
             case DamageException _ -> new StateException(Kind.DAMAGED, "the evidence is damaged: " + detail, failure);
             case RollbackException _ -> new StateException(Kind.ROLLED_BACK, detail, failure);
-            default ->
-                new StateException(Kind.UNUSABLE, subject + " cannot be used: " + detail(failure), failure);
+            default -> new StateException(Kind.UNUSABLE, subject + " cannot be used: " + detail(failure), failure);
         };
     }
 

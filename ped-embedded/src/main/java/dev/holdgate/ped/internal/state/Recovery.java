@@ -32,7 +32,13 @@ import org.jspecify.annotations.Nullable;
  * @param tailUnknown whether records that the last owner wrote may be lost
  * @param restored whether the log comes from a backup, so that even what was synced may be lost
  */
-record Recovery(Scan scan, Replay replay, LoggedBudgets budgets, List<Entry.Revoked> unlogged, boolean tailUnknown, boolean restored) {
+record Recovery(
+        Scan scan,
+        Replay replay,
+        LoggedBudgets budgets,
+        List<Entry.Revoked> unlogged,
+        boolean tailUnknown,
+        boolean restored) {
     /** Reads and checks, and changes nothing that lasts. */
     static Recovery read(LogSettings settings, Reserve reserve, LoggedBudgets budgets, StateOptions options)
             throws IOException {
@@ -53,7 +59,8 @@ record Recovery(Scan scan, Replay replay, LoggedBudgets budgets, List<Entry.Revo
         }
         Path last = files.plain(scan.end().segment());
         if (!files.disk().exists(last)) {
-            throw new DamageException(last, "the log's last segment is compressed or archived, so later ones are missing");
+            throw new DamageException(
+                    last, "the log's last segment is compressed or archived, so later ones are missing");
         }
         if (settings.checkpointBeside()) {
             SiblingCheckpoint sibling = new SiblingCheckpoint(files, scan.sink(), named);
@@ -70,9 +77,11 @@ record Recovery(Scan scan, Replay replay, LoggedBudgets budgets, List<Entry.Revo
                 replay,
                 budgets,
                 unlogged,
-                restored || reserve.hasFailure()
+                restored
+                        || reserve.hasFailure()
                         || !budgets.isOfThisBoot(uptime)
-                        || (replay.tailUnknown && !replay.open.isEmpty()), restored);
+                        || (replay.tailUnknown && !replay.open.isEmpty()),
+                restored);
     }
 
     private static @Nullable Checkpoint outside(LogSettings settings, StateOptions options, Head head)
@@ -108,7 +117,8 @@ record Recovery(Scan scan, Replay replay, LoggedBudgets budgets, List<Entry.Revo
             for (Entry.StillOpen act : replay.open.values()) {
                 Entry.Ending ending = tables.acts.abandoned(act, tailUnknown);
                 if (restored) {
-                    ending = new Entry.InDoubt(ending.act(), ending.afterMillis(), "it was open when the backup was taken");
+                    ending = new Entry.InDoubt(
+                            ending.act(), ending.afterMillis(), "it was open when the backup was taken");
                 }
                 if (ending instanceof Entry.NeverConsumed && replay.marks.size() > 0 && replay.marks.clear(idOf(act))) {
                     journal.append(new Entry.Unmarked(idOf(act)));

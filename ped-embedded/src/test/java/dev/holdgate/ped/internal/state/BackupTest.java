@@ -58,7 +58,9 @@ class BackupTest {
 
     private void archive(DirectoryState state, LogFiles files) throws IOException {
         Head head = Head.read(files, state.signing().publicKeys());
-        StorageSettings.read(files).withArchiveIn(root.resolve("cold"), files, head).write(files);
+        StorageSettings.read(files)
+                .withArchiveIn(root.resolve("cold"), files, head)
+                .write(files);
     }
 
     @Test
@@ -96,12 +98,14 @@ class BackupTest {
         }
 
         for (int round = 0; round < rounds; round++) {
-            assertThat(Restore.run(root.resolve(round + ".zip"), files("copy" + round), null, false).damage())
+            assertThat(Restore.run(root.resolve(round + ".zip"), files("copy" + round), null, false)
+                            .damage())
                     .isNull();
             try (DirectoryState copy = open("copy" + round)) {
                 samples.release(copy, 40);
             }
-            Report.Intact log = Machine.intact(Audit.of(root.resolve("copy" + round)).verify());
+            Report.Intact log =
+                    Machine.intact(Audit.of(root.resolve("copy" + round)).verify());
             assertThat(log.from().index()).isZero();
             assertThat(log.count(Fate.RELEASED)).isGreaterThanOrEqualTo(releasedBefore[round] + 40);
         }
@@ -155,7 +159,8 @@ class BackupTest {
                     .isSubsetOf(Disk.LOCK, Disk.OWNER);
             assertThat(restores(backup, crashed, failing(call, true))).isFalse();
             if (Files.exists(crashed.resolve(RestoreMarks.FINISHED))) {
-                assertThat(Machine.intact(Audit.of(crashed).verify()).count(Fate.RELEASED)).isEqualTo(2);
+                assertThat(Machine.intact(Audit.of(crashed).verify()).count(Fate.RELEASED))
+                        .isEqualTo(2);
             } else if (Files.exists(crashed.resolve("reserve")) || Files.exists(crashed.resolve("head"))) {
                 assertThatThrownBy(() -> DirectoryState.open(crashed, Platform.system()))
                         .isInstanceOf(StateException.class)

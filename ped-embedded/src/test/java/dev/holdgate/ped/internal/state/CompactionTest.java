@@ -61,7 +61,9 @@ class CompactionTest {
         CompletableFuture<byte[]> made = receipt.get();
         machine.pass(ofMillis(1));
         assertThat(Receipt.verify(made.resultNow(), Machine.KEYS).leaves()).hasSize(2);
-        assertThat(Machine.intact(machine.audit().withOutsideCheckpoint(pinned).verify()).from().index())
+        assertThat(Machine.intact(machine.audit().withOutsideCheckpoint(pinned).verify())
+                        .from()
+                        .index())
                 .isZero();
     }
 
@@ -132,7 +134,9 @@ class CompactionTest {
             for (MemoryDisk disk : left) {
                 machine.restartWith(disk);
                 Report.Intact found = machine.intact();
-                assertThat(found.coverage().missingRecords()).as("call %d", call).isZero();
+                assertThat(found.coverage().missingRecords())
+                        .as("call %d", call)
+                        .isZero();
                 assertThat(found.from().segment()).as("call %d", call).isLessThanOrEqualTo(3);
                 assertThat(found.end().index()).as("call %d", call).isGreaterThanOrEqualTo(end);
                 assertThat(machine.open().compact()).as("call %d", call).isEmpty();

@@ -67,14 +67,17 @@ class PeriodQueryTest {
             Instant until = day(day + 1);
             List<ActReport> found = new ArrayList<>();
             Report.Intact report = Machine.intact(auditOf(day).list(found::add));
-            found.removeIf(act -> act.recorded().isBefore(since) || !act.recorded().isBefore(until));
+            found.removeIf(
+                    act -> act.recorded().isBefore(since) || !act.recorded().isBefore(until));
 
             assertThat(found)
                     .isEqualTo(all.stream()
-                            .filter(act -> !act.recorded().isBefore(since) && act.recorded().isBefore(until))
+                            .filter(act -> !act.recorded().isBefore(since)
+                                    && act.recorded().isBefore(until))
                             .toList());
             assertThat(report.coverage().skippedSegments()).isPositive();
-            assertThat(report.records() + report.coverage().skippedRecords()).isEqualTo(report.end().index());
+            assertThat(report.records() + report.coverage().skippedRecords())
+                    .isEqualTo(report.end().index());
         }
     }
 
@@ -104,7 +107,8 @@ class PeriodQueryTest {
         machine.restartWith(fork);
         log.state = machine.open();
         writeDays(3);
-        assertThat(Machine.intact(auditOf(9).verify()).coverage().skippedSegments()).isEqualTo(6);
+        assertThat(Machine.intact(auditOf(9).verify()).coverage().skippedSegments())
+                .isEqualTo(6);
 
         machine.disk.put(second, other);
         assertThat(((Report.Damaged) auditOf(9).verify()).file()).isEqualTo(second);
@@ -123,7 +127,9 @@ class PeriodQueryTest {
         byte[] checkpoint = log.state.signing().checkpoint().toBytes();
         machine.disk.put(pinned, checkpoint);
         writeDays(3);
-        assertThat(Machine.intact(auditOf(9).withOutsideCheckpoint(pinned).verify()).coverage().skippedSegments())
+        assertThat(Machine.intact(auditOf(9).withOutsideCheckpoint(pinned).verify())
+                        .coverage()
+                        .skippedSegments())
                 .isGreaterThan(5);
 
         machine.restartWith(fork);
@@ -143,7 +149,9 @@ class PeriodQueryTest {
 
         List<Entry> records = new ArrayList<>();
         Machine.intact(auditOf(0).list(_ -> {}, (_, entry) -> records.add(entry)));
-        assertThat(records).anyMatch(entry -> entry instanceof Entry.Resolved found && found.resolution().equals(resolution));
+        assertThat(records)
+                .anyMatch(entry -> entry instanceof Entry.Resolved found
+                        && found.resolution().equals(resolution));
     }
 
     @Test
@@ -151,7 +159,13 @@ class PeriodQueryTest {
         writeDays(3);
         List<Long> visited = new ArrayList<>();
 
-        Scan.segments(log.files(), Machine.KEYS, Head.read(log.files(), Machine.KEYS), 2, 3, (place, _) -> visited.add(place.segment()));
+        Scan.segments(
+                log.files(),
+                Machine.KEYS,
+                Head.read(log.files(), Machine.KEYS),
+                2,
+                3,
+                (place, _) -> visited.add(place.segment()));
 
         assertThat(visited.stream().distinct()).containsExactly(2L, 3L);
     }

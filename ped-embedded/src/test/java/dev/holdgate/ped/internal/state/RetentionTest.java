@@ -103,7 +103,10 @@ class RetentionTest {
 
         Path note = LOG.resolve("deleted");
         machine.disk.put(
-                note, new String(machine.disk.get(note), UTF_8).replace("\n2\n2\n", "\n2\n3\n").getBytes(UTF_8));
+                note,
+                new String(machine.disk.get(note), UTF_8)
+                        .replace("\n2\n2\n", "\n2\n3\n")
+                        .getBytes(UTF_8));
         assertThat(((Report.Damaged) machine.audit().verify()).file()).isEqualTo(note);
     }
 
@@ -129,6 +132,9 @@ class RetentionTest {
         log.state.compact();
         machine.disk.delete(LOG.resolve("deleted"));
 
-        assertThat(machine.intact().coverage().notes()).singleElement().asString().contains("segments 1 to 2");
+        assertThat(machine.intact().coverage().notes())
+                .singleElement()
+                .asString()
+                .contains("segments 1 to 2");
     }
 }
