@@ -8,7 +8,6 @@ import dev.holdgate.fleet.internal.db.Migrations;
 import dev.holdgate.fleet.internal.db.SharedRules;
 import dev.holdgate.ped.Fleet;
 import dev.holdgate.ped.internal.rename.RuleRecord;
-import dev.holdgate.ped.internal.state.FleetRules;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -49,7 +48,7 @@ final class FleetOption {
         return use(false, database -> {
             try {
                 return database.run(connection -> Optional.ofNullable(SharedRules.read(connection)))
-                        .map(FleetRules::decode);
+                        .map(stored -> RuleRecord.decode(stored, "the fleet's database"));
             } catch (SQLException e) {
                 throw Database.unreachable(e);
             }

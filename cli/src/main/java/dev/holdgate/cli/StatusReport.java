@@ -9,6 +9,7 @@ import dev.holdgate.ped.internal.control.OwnerStatus.Load;
 import dev.holdgate.ped.internal.control.OwnerStatus.PolicyInForce;
 import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.log.LogFiles;
+import dev.holdgate.ped.internal.policy.live.Rollout;
 import dev.holdgate.ped.internal.state.StateSummary;
 import dev.holdgate.ped.internal.state.StateSummary.RollbackCheck;
 import java.nio.file.Path;
@@ -35,6 +36,9 @@ record StatusReport(
         lines.add(line("owner", owner != null ? "running" : found.closed() ? "none" : "none that answers"));
         lines.add(line("ready", why == null ? "yes" : "no: " + why));
         lines.add(line("policy", "epoch " + found.epochs().policy() + (owner == null ? "" : text(owner.policy()))));
+        if (owner != null && owner.policy().problem() != null) {
+            owner.policy().problem().message().lines().forEach(each -> lines.add(line("", each)));
+        }
         lines.add(line(
                 "revoked",
                 found.revocations() + " in force, in epoch " + found.epochs().revocation()));
@@ -174,6 +178,13 @@ record StatusReport(
     private static void putOwner(JsonLine line, OwnerStatus owner) {
         line.put("policy_file", owner.policy().file().toString())
                 .put("policy_digest", owner.policy().digest());
+        Rollout.Problem problem = owner.policy().problem();
+        line.put(
+                "policy_file_state",
+                problem == null ? "in_force" : problem.kind().name().toLowerCase(Locale.ROOT));
+        if (problem != null) {
+            line.put("policy_problem", problem.message());
+        }
         Load load = owner.load();
         if (load != null) {
             line.put("acts", load.acts())

@@ -13,6 +13,9 @@ import java.util.ServiceLoader;
  * A PED in the host's own process. It decides by a policy file, and keeps its evidence in a state directory. Give it to
  * {@link dev.holdgate.Egress.Builder#ped}, which then owns it.
  *
+ * <p>It takes up the policy file by itself, within seconds, whenever that or a file which it names is replaced by a rename
+ * or a swapped link. An edit in place waits for {@link #reload}.
+ *
  * <p>Any thread may call. Until it is closed it also answers commands such as {@code holdgate revoke}, on a socket in
  * the state directory that only this process's user can reach.
  */
@@ -47,10 +50,12 @@ public abstract class EmbeddedPed implements PolicyDomain {
 
     /**
      * Opens as one node of a fleet, with which it shares its epochs, revocations, budgets, duplicates and pins. Its
-     * evidence stays in its own directory. If its policy differs from the fleet's, it becomes the fleet's.
+     * evidence stays in its own directory. A policy that the fleet has never had becomes the fleet's. If the fleet has left
+     * this one, the node runs the fleet's instead, and {@link #policyProblem} says so. A directory that has stood alone
+     * brings its revocations, spending, duplicates and pins to the fleet, and from then on opens only there.
      *
-     * @throws StateException also if the fleet cannot be reached, or the directory has been rolled back or has been used
-     *     outside this fleet
+     * @throws StateException also if the fleet cannot be reached, or the directory has been rolled back or belongs to
+     *     another fleet
      */
     public static EmbeddedPed open(Path policyFile, Path stateDir, Fleet fleet) {
         return factory().open(policyFile, stateDir, fleet);
@@ -59,7 +64,7 @@ public abstract class EmbeddedPed implements PolicyDomain {
     /**
      * Reads the policy file again and puts it in force, destinations included. Once this returns, no act is consumed
      * under the old policy. A change starts a new epoch, in which every open act and stream is decided again. Those that the
-     * new policy allows go on, under its terms.
+     * new policy allows go on, under its terms. Only this takes a fleet back to a policy that it has left.
      *
      * @return the policy epoch, which stays as it was if only comments or layout have changed
      * @throws PolicyException if {@link #open(Path, Path)} would refuse the file, in which case the old policy stays
@@ -68,6 +73,12 @@ public abstract class EmbeddedPed implements PolicyDomain {
      * @throws UncheckedIOException if the log cannot be written
      */
     public abstract long reload();
+
+    /**
+     * Says why the policy file is not the policy in force, or nothing if it is. It may have been edited in place, or refused,
+     * or superseded in the fleet. Each new problem is also logged to {@code dev.holdgate.policy}.
+     */
+    public abstract Optional<String> policyProblem();
 
     /**
      * Tries a policy beside the live one, in place of any other shadow. It decides every act again on another thread,

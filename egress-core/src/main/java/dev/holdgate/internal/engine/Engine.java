@@ -67,6 +67,7 @@ public final class Engine {
     final Endings endings;
 
     private final Timer timer;
+    private final PolicyDomain ped;
     private final Watchers watchers;
     private final AtomicLong sequence = new AtomicLong();
     private final DigestKeys keys;
@@ -84,6 +85,7 @@ public final class Engine {
         this.platform = platform;
         this.clock = platform.clock();
         this.latch = latch;
+        this.ped = ped;
         this.state = ped.state();
         this.reductions = reductions;
         this.keys = new DigestKeys(platform.randomBytes(DigestKey.BYTES));
@@ -299,7 +301,8 @@ public final class Engine {
             if (latch.isShort()) {
                 return SHORT_OF_MEMORY;
             }
-            return timer.isStalled() ? "the thread that keeps deadlines has stalled" : state.whyNotReady();
+            String why = timer.isStalled() ? "the thread that keeps deadlines has stalled" : state.whyNotReady();
+            return why != null ? why : ped.whyNotReady();
         } catch (Refusal refusal) {
             return refusal.denied().reason();
         } catch (OutOfMemoryError _) {

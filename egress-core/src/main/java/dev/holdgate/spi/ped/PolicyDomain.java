@@ -51,6 +51,11 @@ public interface PolicyDomain extends Ped {
      */
     default void reportFrom(Supplier<Optional<String>> whyNotReady, Supplier<Status> load) {}
 
+    /** Says why it can decide no act just now, whatever its state is like, or returns null. It does not wait. */
+    default @Nullable String whyNotReady() {
+        return null;
+    }
+
     /** Returns what verifies its authority, if it does not issue that through the issuer that it is given. */
     default @Nullable Trust trust() {
         return null;

@@ -15,9 +15,6 @@ import dev.holdgate.spi.state.Store;
 import dev.holdgate.testkit.Guide;
 import dev.holdgate.testkit.Site;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -187,23 +184,6 @@ class FleetTest extends OnFleet {
                 .containsExactly("{}", null);
     }
 
-    @Test
-    void aReloadOnOneNodeStopsTheOthersUntilTheirFilesAgree() throws IOException {
-        write(ALLOW.formatted(""));
-        Site a = node("a");
-        Path original = policy;
-        policy = Files.copy(original, directory.resolve("copy.yaml"));
-        Site b = node("b");
-        write(ALLOW.formatted(", tenant: acme"));
-
-        b.ped().reload();
-
-        assertThat(invoke(a, "acme")).startsWith("EF-030");
-        Files.copy(policy, original, StandardCopyOption.REPLACE_EXISTING);
-        Site.await(() -> invoke(a, "acme").equals("ran"));
-        assertThat(invoke(a, "other")).startsWith("EF-012");
-    }
-
     private void copy(String from, String to) throws Exception {
         assertThat(new ProcessBuilder("cp", "-a", from, to)
                         .directory(directory.toFile())
@@ -264,8 +244,8 @@ class FleetTest extends OnFleet {
                 .forEach(CompletableFuture::join);
 
         assertThat(Postgres.ask(url(), "select count(*) from holdgate.nodes")).isEqualTo("3");
-        Postgres.ask(url(), "insert into holdgate.migrations values (3)");
-        assertThatThrownBy(() -> node("d")).isInstanceOf(StateException.class).hasMessageContaining("version 3");
+        Postgres.ask(url(), "insert into holdgate.migrations values (4)");
+        assertThatThrownBy(() -> node("d")).isInstanceOf(StateException.class).hasMessageContaining("version 4");
         assertThatThrownBy(() -> PostgresFleet.at("jdbc:postgresql://127.0.0.1:" + postgres.port + "?password=hunter2")
                         .join(directory))
                 .isInstanceOf(StateException.class)

@@ -59,9 +59,11 @@ abstract class OnFleet {
     }
 
     void write(String rules) throws IOException {
-        // Other nodes may be reading it.
-        Path draft = Files.writeString(directory.resolve("draft"), "version: 1\n" + rules);
-        Files.move(draft, policy, StandardCopyOption.ATOMIC_MOVE);
+        replace(policy, "version: 1\n" + rules);
+    }
+
+    void replace(Path file, String text) throws IOException {
+        Files.move(Files.writeString(directory.resolve("draft"), text), file, StandardCopyOption.ATOMIC_MOVE);
     }
 
     String url() {

@@ -1,48 +1,46 @@
 package dev.holdgate.ped.spi;
 
-import dev.holdgate.format.authority.Epochs;
-import dev.holdgate.format.digest.Digest;
 import dev.holdgate.spi.state.ProtectedState;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One node's view of the protected state that a fleet shares. It owns the directory that has the node's own evidence.
  *
- * <p>The fleet also stores the PED's record of rules, by which a renamed rule keeps its spending. To the fleet that record
- * is only bytes. StateErrors of the fleet's storage are {@link java.io.UncheckedIOException}.
+ * <p>Failures of the fleet's storage are {@link java.io.UncheckedIOException}.
  */
 public interface SharedState extends ProtectedState, AutoCloseable {
-    /** Works out the record of rules that goes with a new policy. It throws to refuse the policy. */
-    interface RuleRevision {
+    /** Decides what becomes of the fleet's policy, while no other node can change it. It throws to refuse. */
+    interface PolicyRevision {
         /**
-         * Returns the record to store.
+         * Returns what to store, or null to leave all as it is.
          *
-         * @param stored the fleet's record, if it has one
          * @param hasSpending tells whether anything counted under a rule's name is still inside its window
-         * @param inForce whether the policy is the fleet's already
          */
-        byte[] revise(byte @Nullable [] stored, Predicate<String> hasSpending, boolean inForce);
+        StoredPolicy.@Nullable Change revise(StoredPolicy stored, Predicate<String> hasSpending);
     }
 
     /** Returns the state of this node's {@code NodeDirectory}. */
     ProtectedState local();
 
-    /** Stores a new record of rules and puts a policy in force on every node, as one change. */
-    Epochs adoptPolicy(Digest policy, RuleRevision revision);
-
-    /** Returns the record of rules that was last stored, if any. */
-    byte @Nullable [] ruleRecord();
-
     /**
-     * Tells a listener the fleet's policy and its epoch, after each change and about once a second. The listener's thread
-     * may wait. Call it once.
+     * Changes the fleet's policy in one step, and raises its epoch if the digest is another. It returns what is stored
+     * afterwards, once this node has that epoch or has lost its lease.
      */
-    void watchPolicy(ObjLongConsumer<Digest> listener);
+    StoredPolicy changePolicy(PolicyRevision revision);
+
+    /** Returns the fleet's policy, in the same way, if its epoch or its revision is higher than this. */
+    @Nullable
+    StoredPolicy policyAfter(long epoch, long revision);
+
+    /** Returns once every node has the fleet's epochs, or has lost its lease. */
+    void awaitOtherNodes();
+
+    /** Runs a listener after each rise of the policy's epoch, and about once a second. Its thread may wait. Call it once. */
+    void watchPolicy(Runnable listener);
 
     /** Returns the fleet's spending in those budgets, of these names and windows, that this node has used lately. */
     List<Spending> spending(Map<String, Duration> windows);

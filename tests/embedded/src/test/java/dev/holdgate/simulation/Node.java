@@ -10,6 +10,7 @@ import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.internal.audit.Audit;
 import dev.holdgate.ped.internal.audit.Report;
 import dev.holdgate.ped.internal.checkpoint.Signer;
+import dev.holdgate.ped.internal.policy.live.DirectoryPolicyStore;
 import dev.holdgate.ped.internal.policy.live.LivePolicy;
 import dev.holdgate.ped.internal.review.Desk;
 import dev.holdgate.ped.internal.state.DirectoryState;
@@ -145,12 +146,7 @@ final class Node {
         state = open();
         rules = world.pick(Rules.ALL);
         policy = new LivePolicy(
-                Drive.ROOT.resolve("policy.yaml"),
-                world.policies.get(rules),
-                () -> world.policies.get(rules),
-                state,
-                state.rules(),
-                new Desk(state, platform.clock()));
+                world.policies.get(rules), state, new DirectoryPolicyStore(state), new Desk(state, platform.clock()));
         checker.adopted(rules);
         Routes routes = new Routes(policy::destinations, Map.of(), random);
         register(routes, "memory", Access.MEMORY);
@@ -287,7 +283,7 @@ final class Node {
 
     private void reload() {
         rules = world.pick(Rules.ALL);
-        if (tolerating(policy::reload)) {
+        if (tolerating(() -> policy.adopt(world.policies.get(rules), true))) {
             checker.adopted(rules);
             world.count("reloaded");
         }

@@ -2,6 +2,7 @@ package dev.holdgate.ped.internal.control;
 
 import dev.holdgate.DiskHeadroom;
 import dev.holdgate.Status;
+import dev.holdgate.ped.internal.policy.live.Rollout;
 import dev.holdgate.spi.term.Limit;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,7 +26,8 @@ public record OwnerStatus(
         @Nullable Path checkpoint) {
 
     /** The policy that decides its acts. */
-    public record PolicyInForce(Path file, String digest, int rules, int destinations) {}
+    public record PolicyInForce(
+            Path file, String digest, int rules, int destinations, Rollout.@Nullable Problem problem) {}
 
     /** The parts of a {@link Status} that tell how busy a controller is. */
     public record Load(int acts, int actsInReview, long poolBytes, long poolCapacityBytes, long parkedBytes) {

@@ -7,6 +7,7 @@ import dev.holdgate.format.cbor.MalformedCborException;
 import dev.holdgate.ped.internal.control.OwnerStatus.BudgetUse;
 import dev.holdgate.ped.internal.control.OwnerStatus.Load;
 import dev.holdgate.ped.internal.control.OwnerStatus.PolicyInForce;
+import dev.holdgate.ped.internal.policy.live.Rollout;
 import dev.holdgate.spi.term.Limit;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -47,10 +48,20 @@ final class StatusProtocol {
     private static void write(CborWriter out, PolicyInForce policy) {
         out.text(policy.file().toString()).text(policy.digest()).integer(policy.rules());
         out.integer(policy.destinations());
+        if (policy.problem() == null) {
+            out.undefined();
+        } else {
+            out.text(policy.problem().kind().name()).text(policy.problem().message());
+        }
     }
 
     private static PolicyInForce policy(CborReader in) throws MalformedCborException {
-        return new PolicyInForce(Path.of(in.text()), in.text(), in.smallInteger(), in.smallInteger());
+        return new PolicyInForce(
+                Path.of(in.text()),
+                in.text(),
+                in.smallInteger(),
+                in.smallInteger(),
+                in.skipUndefined() ? null : new Rollout.Problem(Rollout.Problem.Kind.valueOf(in.text()), in.text()));
     }
 
     private static void write(CborWriter out, Load load) {

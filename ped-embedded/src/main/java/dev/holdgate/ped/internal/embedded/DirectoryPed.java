@@ -19,10 +19,14 @@ import dev.holdgate.ped.internal.keys.Token;
 import dev.holdgate.ped.internal.log.StateErrors;
 import dev.holdgate.ped.internal.policy.Policy;
 import dev.holdgate.ped.internal.policy.attestation.TrustedVerifier;
+import dev.holdgate.ped.internal.policy.live.DirectoryPolicyStore;
+import dev.holdgate.ped.internal.policy.live.FleetPolicyStore;
 import dev.holdgate.ped.internal.policy.live.LivePolicy;
+import dev.holdgate.ped.internal.policy.live.PolicyStore;
+import dev.holdgate.ped.internal.policy.live.Rollout;
+import dev.holdgate.ped.internal.policy.watch.PolicyFile;
 import dev.holdgate.ped.internal.review.Desk;
 import dev.holdgate.ped.internal.state.DirectoryState;
-import dev.holdgate.ped.internal.state.FleetRules;
 import dev.holdgate.ped.spi.SharedState;
 import dev.holdgate.platform.Clock;
 import dev.holdgate.spi.ped.Candidate;
@@ -48,33 +52,42 @@ final class DirectoryPed extends EmbeddedPed {
     private final Clock clock;
     private final Desk desk;
     private final LivePolicy policy;
+    private final Rollout rollout;
     private final StatusReporter reporter;
     private final ControlServer control;
 
-    DirectoryPed(Path policyFile, Policy loaded, DirectoryState state, @Nullable SharedState member, Clock clock) {
+    DirectoryPed(PolicyFile file, Policy loaded, DirectoryState state, @Nullable SharedState member, Clock clock) {
         this.state = state;
         this.shared = member == null ? state : member;
         this.closing = member == null ? state::close : member::close;
         this.clock = clock;
         this.desk = new Desk(shared, clock);
-        Path file = policyFile.toAbsolutePath();
-        this.policy = new LivePolicy(
-                file,
-                loaded,
-                () -> LivePolicy.load(file, state.directory()),
-                shared,
-                member == null ? state.rules() : new FleetRules(member, state),
-                desk);
-        this.reporter = new StatusReporter(file, policy, state, member);
-        this.control = listen(new StateOwner(state, shared, policy, desk, reporter));
+        PolicyStore store =
+                member == null ? new DirectoryPolicyStore(state) : new FleetPolicyStore(file.path(), member, state);
+        this.policy = new LivePolicy(loaded, shared, store, desk);
+        this.rollout = new Rollout(file, loaded, policy, store, state.directory());
+        store.awaitOtherNodes();
+        this.reporter = new StatusReporter(rollout, policy, state, member);
+        this.control = listen(new StateOwner(state, shared, rollout, desk, reporter));
+        rollout.start();
         if (member != null) {
-            member.watchPolicy(policy::follow);
+            member.watchPolicy(rollout::follow);
         }
     }
 
     @Override
     public long reload() {
-        return policy.reload().epoch();
+        return rollout.reload().epoch();
+    }
+
+    @Override
+    public Optional<String> policyProblem() {
+        return Optional.ofNullable(rollout.problem()).map(Rollout.Problem::message);
+    }
+
+    @Override
+    public @Nullable String whyNotReady() {
+        return policy.whyNotReady();
     }
 
     @Override
@@ -202,6 +215,7 @@ final class DirectoryPed extends EmbeddedPed {
     @Override
     public void close() {
         try {
+            rollout.close();
             control.close();
         } catch (IOException e) {
             throw new UncheckedIOException("the control socket cannot be removed: " + e, e);

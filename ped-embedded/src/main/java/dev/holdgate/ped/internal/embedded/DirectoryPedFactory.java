@@ -7,6 +7,7 @@ import dev.holdgate.ped.Fleet;
 import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.policy.Policy;
+import dev.holdgate.ped.internal.policy.watch.PolicyFile;
 import dev.holdgate.ped.internal.state.DirectoryState;
 import dev.holdgate.ped.internal.state.Exposure;
 import dev.holdgate.ped.internal.state.StateOptions;
@@ -31,11 +32,12 @@ public final class DirectoryPedFactory implements EmbeddedPed.Factory {
 
     @Override
     public EmbeddedPed open(Path policyFile, Path stateDir, Fleet fleet) {
-        Policy policy = load(policyFile, stateDir);
+        PolicyFile file = new PolicyFile(policyFile);
+        Policy policy = load(file, stateDir);
         SharedState member = fleet.join(stateDir);
         try {
             return new DirectoryPed(
-                    policyFile,
+                    file,
                     policy,
                     (DirectoryState) member.local(),
                     member,
@@ -48,11 +50,12 @@ public final class DirectoryPedFactory implements EmbeddedPed.Factory {
     }
 
     private static EmbeddedPed open(Path policyFile, Path stateDir, StateOptions options) {
-        Policy policy = load(policyFile, stateDir);
+        PolicyFile file = new PolicyFile(policyFile);
+        Policy policy = load(file, stateDir);
         Platform platform = Platform.system();
         DirectoryState state = DirectoryState.open(stateDir, platform, Disk.system(), options.withCheckpointBeside());
         try {
-            return new DirectoryPed(policyFile, policy, state, null, platform.clock());
+            return new DirectoryPed(file, policy, state, null, platform.clock());
         } catch (RuntimeException | Error failure) {
             try (state) {
                 throw failure;
@@ -60,8 +63,8 @@ public final class DirectoryPedFactory implements EmbeddedPed.Factory {
         }
     }
 
-    private static Policy load(Path policyFile, Path stateDir) {
-        Policy policy = Policy.load(policyFile);
+    private static Policy load(PolicyFile file, Path stateDir) {
+        Policy policy = file.read();
         Exposure.of(stateDir, policy.destinations()).ifPresent(exposure -> {
             throw new StateException(StateException.Kind.UNUSABLE, exposure);
         });

@@ -5,6 +5,7 @@ import dev.holdgate.ped.internal.control.OwnerStatus;
 import dev.holdgate.ped.internal.policy.Policy;
 import dev.holdgate.ped.internal.policy.PolicyPed;
 import dev.holdgate.ped.internal.policy.live.LivePolicy;
+import dev.holdgate.ped.internal.policy.live.Rollout;
 import dev.holdgate.ped.internal.state.DirectoryState;
 import dev.holdgate.ped.spi.SharedState;
 import java.io.UncheckedIOException;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers an owner's status from its state, its policy and its controller. Any thread may call. */
 final class StatusReporter implements Supplier<OwnerStatus> {
-    private final Path policyFile;
+    private final Rollout rollout;
     private final LivePolicy policy;
     private final DirectoryState state;
     private final @Nullable SharedState member;
@@ -24,8 +25,8 @@ final class StatusReporter implements Supplier<OwnerStatus> {
 
     private record Host(Supplier<Optional<String>> whyNotReady, Supplier<Status> load) {}
 
-    StatusReporter(Path policyFile, LivePolicy policy, DirectoryState state, @Nullable SharedState member) {
-        this.policyFile = policyFile;
+    StatusReporter(Rollout rollout, LivePolicy policy, DirectoryState state, @Nullable SharedState member) {
+        this.rollout = rollout;
         this.policy = policy;
         this.state = state;
         this.member = member;
@@ -46,10 +47,11 @@ final class StatusReporter implements Supplier<OwnerStatus> {
                         ? (member == null ? state : member).whyNotReady()
                         : from.whyNotReady.get().orElse(null),
                 new OwnerStatus.PolicyInForce(
-                        policyFile,
-                        inForce.digest().toString(),
+                        rollout.file(),
+                        policy.adopted().digest().toString(),
                         inForce.ruleCount(),
-                        inForce.destinations().size()),
+                        inForce.destinations().size(),
+                        rollout.problem()),
                 from == null ? null : OwnerStatus.Load.of(from.load.get()),
                 budgets(new FullestBudgets(current)),
                 state.diskHeadroom(),

@@ -43,6 +43,7 @@ public final class Policy {
     private final RuleSet rules;
     private final List<WrittenRule> written;
     private final Digest digest;
+    private final Digest document;
     private final PolicyText text;
     private final List<Problem> notes;
 
@@ -51,6 +52,7 @@ public final class Policy {
             @Nullable TrustedVerifier verifier,
             List<WrittenRule> written,
             Digest digest,
+            Digest document,
             PolicyText text,
             List<Problem> notes,
             Extensions extensions) {
@@ -61,6 +63,7 @@ public final class Policy {
         this.rules = new RuleSet(written.stream().map(WrittenRule::rule).toList(), Set.copyOf(extensions.termKeys()));
         this.written = written;
         this.digest = digest;
+        this.document = document;
         this.text = text;
     }
 
@@ -116,6 +119,7 @@ public final class Policy {
                 verifier,
                 written,
                 digest(root, destinations.declared(), verifier, content.borrowed()),
+                document(root),
                 files.with(text),
                 content.notes(),
                 extensions);
@@ -136,6 +140,12 @@ public final class Policy {
                     "unknown version " + Words.quote(item.text()) + "; this release reads version " + VERSION);
         }
         return VERSION;
+    }
+
+    private static Digest document(Item root) {
+        CborWriter out = new CborWriter();
+        root.write(out);
+        return new Sha256().of(out.buffer(), out.size());
     }
 
     /** Hashes the whole document rather than what was read from it, so that no key can be left out. */
@@ -190,6 +200,16 @@ public final class Policy {
      */
     public Digest digest() {
         return digest;
+    }
+
+    /** Returns a hash of the keys and values in its file, which depends on nothing else. */
+    public Digest document() {
+        return document;
+    }
+
+    /** Returns whether another was loaded from the same text and files, apart from the policy's comments and layout. */
+    public boolean hasTextOf(Policy other) {
+        return document.equals(other.document) && text.files().equals(other.text.files());
     }
 
     /** Returns the text that it was loaded from, with the files that it names. */

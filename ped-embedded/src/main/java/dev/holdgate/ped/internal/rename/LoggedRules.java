@@ -5,6 +5,7 @@ import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.act.DescriptorCodec;
 import dev.holdgate.format.cbor.MalformedCborException;
+import dev.holdgate.format.digest.Digest;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
 import dev.holdgate.ped.internal.log.DamageException;
 import dev.holdgate.ped.internal.log.Entry;
@@ -19,6 +20,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,6 +37,7 @@ public final class LoggedRules {
 
     private final Map<String, Map<String, Set<String>>> selectors = new TreeMap<>();
     private final Map<String, Duration> marking = new HashMap<>();
+    private final Set<Digest> policies = new LinkedHashSet<>();
 
     /**
      * Reads the whole log, or as much of it as is sound.
@@ -48,6 +51,8 @@ public final class LoggedRules {
                     add(validation, marked);
                 } else if (entry instanceof Entry.StillOpen restated) {
                     add(restated.validation(), marked);
+                } else if (entry instanceof Entry.PolicyAdopted adopted) {
+                    policies.add(adopted.policy());
                 }
             });
         } catch (DamageException _) {
@@ -83,6 +88,11 @@ public final class LoggedRules {
                         (_, all) -> all.add(Canonical.name(value)) && all.size() > MAX_VALUES ? null : all);
             }
         }
+    }
+
+    /** Returns the digests of the policies that they belonged to, oldest first. */
+    public Set<Digest> policies() {
+        return policies;
     }
 
     /** Returns the rules that applied to an act with a mark in force, and for how much longer it is. */

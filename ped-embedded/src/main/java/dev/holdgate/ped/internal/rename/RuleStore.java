@@ -20,7 +20,4 @@ public interface RuleStore {
 
     /** Stores a new record of rules and puts a policy in force, with no other between. If it throws, nothing changes. */
     Adopted adoptPolicy(Digest policy, Function<Past, RuleRecord> revision);
-
-    /** Returns the rules that it remembers now. */
-    List<KnownRule> knownRules();
 }

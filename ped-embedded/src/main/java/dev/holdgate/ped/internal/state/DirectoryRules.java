@@ -41,15 +41,9 @@ public final class DirectoryRules implements RuleStore {
         });
     }
 
-    @Override
-    public List<KnownRule> knownRules() {
-        RuleRecord stored = read();
-        return stored == null ? List.of() : stored.rules();
-    }
-
-    /** Returns the rules that this directory's log shows, for a state that has no record of them. */
-    List<KnownRule> loggedRules() {
-        return new LoggedRules(files, keys.verifiers(), Map.of()).including(Set.of());
+    /** Returns the rules that this directory's log shows, for a fleet that has no record of them. */
+    public LoggedRules logged() {
+        return new LoggedRules(files, keys.verifiers(), Map.of());
     }
 
     private @Nullable RuleRecord read() {

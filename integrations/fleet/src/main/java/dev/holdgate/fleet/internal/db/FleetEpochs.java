@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdgate.format.authority.Epochs;
 import dev.holdgate.format.digest.Digest;
-import dev.holdgate.ped.spi.SharedState;
 import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Revocation;
 import dev.holdgate.spi.state.RevocationChange;
@@ -65,23 +64,7 @@ public record FleetEpochs(Database database) {
         return change(connection -> adopt(connection, policy));
     }
 
-    /** Adopts a policy, and stores its record of rules in the same transaction. */
-    public Epochs adopt(Digest policy, SharedState.RuleRevision revision) throws IOException {
-        return change(connection -> {
-            boolean inForce = Database.query(
-                            connection,
-                            "select policy is not distinct from ? from holdgate.fleet for update",
-                            row -> row.getBoolean(1),
-                            (Object) policy.toBytes())
-                    .getFirst();
-            SharedRules.write(
-                    connection,
-                    revision.revise(SharedRules.read(connection), SharedRules.withSpending(connection), inForce));
-            return adopt(connection, policy);
-        });
-    }
-
-    private static int adopt(Connection connection, Digest policy) throws SQLException {
+    static int adopt(Connection connection, Digest policy) throws SQLException {
         return Database.execute(
                 connection,
                 "update holdgate.fleet set policy_epoch = policy_epoch + (policy is distinct from ?)::int, policy = ?",
@@ -168,11 +151,26 @@ public record FleetEpochs(Database database) {
             await(epochs);
             return epochs;
         } catch (SQLException e) {
-            throw new IOException(
-                    "the change may or may not have taken hold, so make it again: "
-                            + Database.unreachable(e).getMessage(),
-                    e);
+            throw uncertain(e);
         }
+    }
+
+    /** Returns the fleet's epochs, once every node has them or has lost its lease. */
+    public Epochs awaitCurrent() throws IOException {
+        try {
+            Epochs epochs = database.run(FleetEpochs::epochs);
+            await(epochs);
+            return epochs;
+        } catch (SQLException e) {
+            throw uncertain(e);
+        }
+    }
+
+    static IOException uncertain(SQLException failure) {
+        return new IOException(
+                "the change may or may not have taken hold, so make it again: "
+                        + Database.unreachable(failure).getMessage(),
+                failure);
     }
 
     private void await(Epochs epochs) throws SQLException {

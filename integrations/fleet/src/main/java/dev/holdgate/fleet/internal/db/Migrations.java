@@ -11,7 +11,7 @@ import java.sql.SQLException;
 
 /** Brings the schema to this release's version. A script that has been released is never changed. */
 public final class Migrations {
-    static final int VERSION = 2;
+    static final int VERSION = 3;
 
     private Migrations() {}
 

@@ -11,7 +11,7 @@ import dev.holdgate.Outcome.InDoubt;
 import dev.holdgate.Refusal;
 import dev.holdgate.fleet.internal.db.Database;
 import dev.holdgate.fleet.internal.db.FleetEpochs;
-import dev.holdgate.fleet.internal.db.SharedRules;
+import dev.holdgate.fleet.internal.db.SharedPolicy;
 import dev.holdgate.fleet.internal.db.SharedStore;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
@@ -21,6 +21,7 @@ import dev.holdgate.format.digest.Hmac;
 import dev.holdgate.ped.node.NodeDirectory;
 import dev.holdgate.ped.spi.SharedState;
 import dev.holdgate.ped.spi.Spending;
+import dev.holdgate.ped.spi.StoredPolicy;
 import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Budget;
 import dev.holdgate.spi.state.Durability;
@@ -47,7 +48,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
@@ -78,11 +78,6 @@ public final class FleetState implements SharedState {
 
     /** Lets a remote PED's server or client follow the acts in this state. It must not block. */
     public interface Watcher {
-        /** Returns whether the other process can be reached. */
-        default boolean isReady() {
-            return true;
-        }
-
         default void validated(ValidationRequest request) {}
 
         /** The outcome is null for a release. */
@@ -141,7 +136,7 @@ public final class FleetState implements SharedState {
     }
 
     @Override
-    public void watchPolicy(ObjLongConsumer<Digest> listener) {
+    public void watchPolicy(Runnable listener) {
         Thread.ofPlatform().name("holdgate-policy").daemon().start(new PolicyWatch(lease, listener));
     }
 
@@ -168,7 +163,7 @@ public final class FleetState implements SharedState {
         if (worker.isStalled()) {
             return "the thread that calls the fleet's database has stalled";
         }
-        return watcher.isReady() ? local.whyNotReady() : "the PED's process cannot be reached";
+        return local.whyNotReady();
     }
 
     @Override
@@ -201,17 +196,32 @@ public final class FleetState implements SharedState {
     }
 
     @Override
-    public Epochs adoptPolicy(Digest policy, RuleRevision revision) {
-        return change(() -> fleetEpochs.adopt(policy, revision));
+    public StoredPolicy changePolicy(PolicyRevision revision) {
+        return reached(change(() -> SharedPolicy.change(database, revision)));
     }
 
     @Override
-    public byte @Nullable [] ruleRecord() {
+    public @Nullable StoredPolicy policyAfter(long epoch, long revision) {
+        return change(() -> SharedPolicy.after(database, epoch, revision))
+                .map(this::reached)
+                .orElse(null);
+    }
+
+    /** If the lease lapses instead, this node takes up the epoch before it gets another. */
+    private StoredPolicy reached(StoredPolicy policy) {
         try {
-            return database.<byte @Nullable []>run(SharedRules::read);
-        } catch (SQLException e) {
-            throw new UncheckedIOException(Database.unreachable(e));
+            awaitEpochs(new Epochs(policy.epoch(), 0));
+        } catch (Refusal _) {
+            // Acts are denied meanwhile.
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
         }
+        return policy;
+    }
+
+    @Override
+    public void awaitOtherNodes() {
+        var _ = change(fleetEpochs::awaitCurrent);
     }
 
     @Override

@@ -6,7 +6,7 @@ import java.util.concurrent.TimeUnit;
  * The requests that a sink sends to its PED, and their replies.
  *
  * <pre>
- * DESTINATIONS                                        DONE version destinations
+ * DESTINATIONS                                        DONE why-not-ready? version destinations
  * TERM_VALUE key act                                  DONE json? | DENIED denial
  * AUTHORISE id authority-request                      DONE authority destinations-version content
  *                                                     DENIED denial reduction | REFERRED rule message

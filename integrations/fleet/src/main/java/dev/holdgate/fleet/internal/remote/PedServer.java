@@ -133,6 +133,12 @@ public final class PedServer implements FleetState.Watcher, AutoCloseable {
         return destinations;
     }
 
+    @Nullable
+    String whyNotReady() {
+        String why = ped.state().whyNotReady();
+        return why != null ? why : ped.whyNotReady();
+    }
+
     byte[] sign(Claims claims, byte[] holderKey) {
         return SignedAuthority.issue(claims, holderKey, key);
     }

@@ -16,10 +16,12 @@ import org.jspecify.annotations.Nullable;
  * one that changes nothing, and the copy is then a new map. Any thread may call.
  */
 final class RemoteDestinations {
+    private static final String UNREACHABLE = "the PED's process cannot be reached";
+
     private final PedCalls calls;
     private final NodeDirectory directory;
     private volatile Copy copy = new Copy(new UUID(0, 0), Map.of(), null);
-    private volatile boolean reachable;
+    private volatile @Nullable String whyNotReady = UNREACHABLE;
 
     private record Copy(
             UUID version,
@@ -40,9 +42,10 @@ final class RemoteDestinations {
         return Optional.ofNullable(copy.exposure);
     }
 
-    /** Returns whether the PED answered when it was last asked. */
-    boolean isReachable() {
-        return reachable;
+    /** Says why no act can be had of the PED, as it was when it was last asked, or returns null. */
+    @Nullable
+    String whyNotReady() {
+        return copy.exposure != null ? copy.exposure : whyNotReady;
     }
 
     /** Makes the copy at least as new as this version. It may wait for the PED. */
@@ -61,6 +64,7 @@ final class RemoteDestinations {
         try {
             copy = calls.call(PedProtocol.DESTINATIONS, _ -> {}, reply -> {
                 CborReader in = PedCalls.done(reply);
+                whyNotReady = in.skipUndefined() ? null : "the PED is not ready: " + in.text();
                 UUID version = in.uuid();
                 if (version.equals(copy.version)) {
                     return copy;
@@ -70,9 +74,8 @@ final class RemoteDestinations {
                 return new Copy(
                         version, declared, directory.exposureTo(declared).orElse(null));
             });
-            reachable = true;
         } catch (Refusal unanswered) {
-            reachable = false;
+            whyNotReady = UNREACHABLE;
             throw unanswered;
         }
     }

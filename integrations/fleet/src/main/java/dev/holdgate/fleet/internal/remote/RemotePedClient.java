@@ -104,7 +104,7 @@ public final class RemotePedClient implements PolicyDomain, FleetState.Watcher {
             throw new StateException(StateException.Kind.UNUSABLE, exposure);
         });
         state.watch(ped);
-        state.watchPolicy((_, _) -> {
+        state.watchPolicy(() -> {
             try {
                 ped.destinations.refresh();
             } catch (Refusal _) {
@@ -320,8 +320,8 @@ public final class RemotePedClient implements PolicyDomain, FleetState.Watcher {
     }
 
     @Override
-    public boolean isReady() {
-        return destinations.isReachable();
+    public @Nullable String whyNotReady() {
+        return destinations.whyNotReady();
     }
 
     @Override

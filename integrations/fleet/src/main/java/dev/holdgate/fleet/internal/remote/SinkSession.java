@@ -118,7 +118,10 @@ final class SinkSession implements RpcServer.Session {
         switch (request.method()) {
             case PedProtocol.DESTINATIONS -> {
                 PedServer.Destinations now = server.destinations();
-                request.send(PedCodec.write(request.startReply(Message.DONE).uuid(now.version()), now.declared()));
+                String whyNotReady = server.whyNotReady();
+                CborWriter reply = request.startReply(Message.DONE);
+                var _ = whyNotReady == null ? reply.undefined() : reply.text(whyNotReady);
+                request.send(PedCodec.write(reply.uuid(now.version()), now.declared()));
             }
             case PedProtocol.TERM_VALUE -> request.send(termValue(request));
             case PedProtocol.AUTHORISE -> queue(in, (id, entry) -> request.send(authorise(id, entry, request)));
