@@ -21,16 +21,29 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A device whose memory is the host's. It does all its work on the calling thread, before the call returns.
  *
  * <p>No destination reads a region. Each span has private staging at the same offset of a second mapping, of which it uses
- * one piece at most. Bytes are hashed once they are there, and leave from there.
+ * a few pieces at most. Bytes are hashed once they are there, and leave from there.
  */
 public abstract sealed class HostDevice implements Device permits CpuDevice, EmulatedDevice {
     static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+
+    /** A tensor of fewer pieces is hashed before another thread would be much help. */
+    private static final int MIN_SHARED_PIECES = 16;
+
+    /** How many pieces of a large tensor are staged at once. */
+    private static final int STAGED_PIECES =
+            Math.min(MIN_SHARED_PIECES, 4 * Runtime.getRuntime().availableProcessors());
+
+    /** It stands for any other thread. */
+    private static final Thread OTHER =
+            Thread.ofVirtual().inheritInheritableThreadLocals(false).unstarted(() -> {});
 
     private final HostMemory pool;
     private final HostMemory staging;
@@ -105,9 +118,14 @@ public abstract sealed class HostDevice implements Device permits CpuDevice, Emu
             return measurePiece(contents, 0, source, region);
         }
         int first = contents.firstNode(base());
-        for (int piece = 0; piece < contents.pieces(); piece++) {
-            nodes[first + piece] = measurePiece(
-                    contents, piece, source == null ? null : pieceOf(source, piece), pieceOf(region, piece));
+        IntConsumer measure = piece -> nodes[first + piece] =
+                measurePiece(contents, piece, source == null ? null : pieceOf(source, piece), pieceOf(region, piece));
+        // The JVM may report a mapped file that was cut short only after the turn that read it has ended.
+        if (contents.pieces() >= MIN_SHARED_PIECES
+                && (source == null || (source.isAccessibleBy(OTHER) && !source.isMapped()))) {
+            SharedLoop.run(contents.pieces(), measure);
+        } else {
+            IntStream.range(0, contents.pieces()).forEach(measure);
         }
         return Pieces.merge(contents.key(), nodes(contents));
     }
@@ -162,14 +180,25 @@ public abstract sealed class HostDevice implements Device permits CpuDevice, Emu
             return;
         }
         MemorySegment region = view(span);
+        Measurement[] found = new Measurement[contents.pieces() < MIN_SHARED_PIECES ? 1 : STAGED_PIECES];
+        long stagedBytes = Math.min(span.sizeBytes(), Pieces.offset(found.length));
         try {
-            for (int piece = 0; piece < contents.pieces(); piece++) {
-                MemorySegment staged = staging.at(offsetOf(span), Pieces.sizeBytes(piece, span.sizeBytes()));
-                check.require(piece, measurePiece(contents, piece, pieceOf(region, piece), staged));
-                receiver.accept(staged);
+            for (int first = 0; first < contents.pieces(); first += found.length) {
+                int from = first;
+                int count = Math.min(found.length, contents.pieces() - from);
+                MemorySegment staged =
+                        staging.at(offsetOf(span), Math.min(stagedBytes, span.sizeBytes() - Pieces.offset(from)));
+                SharedLoop.run(
+                        count,
+                        i -> found[i] =
+                                measurePiece(contents, from + i, pieceOf(region, from + i), pieceOf(staged, i)));
+                for (int i = 0; i < count; i++) {
+                    check.require(from + i, found[i]);
+                    receiver.accept(pieceOf(staged, i));
+                }
             }
         } finally {
-            staging.zero(offsetOf(span), Pieces.sizeBytes(0, span.sizeBytes()));
+            staging.zero(offsetOf(span), stagedBytes);
         }
     }
 
