@@ -4,7 +4,8 @@ import { test } from 'node:test';
 import { decode, encode } from 'cbor2';
 import { sha256 } from '../src/crypto.js';
 import { verifyReceipt } from '../src/index.js';
-import { descriptor } from './fixtures.js';
+import { hex } from '../src/vector.js';
+import { descriptor, vectors } from './fixtures.js';
 
 const { publicKey, privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
 const spki = publicKey.export({ format: 'der', type: 'spki' });
@@ -31,6 +32,15 @@ test('accepts a receipt signed with ECDSA', () => {
   assert(result.verdict === 'ACCEPT', result.reason);
   assert.deepEqual(result.verified.digest, sha256(descriptor));
   assert.deepEqual(result.verified.release, { type: 3n, act: 0n, after: 9n, index: 1n });
+});
+
+test('says what left a stream that was cut short', () => {
+  const vector = vectors.find(({ name }) => name === 'a stream that was cut short');
+  assert(vector && 'receipt' in vector);
+  const result = verifyReceipt(hex(vector.receipt), vector.keys);
+  assert(result.verdict === 'ACCEPT', result.reason);
+  assert('bytes' in result.verified.release);
+  assert.deepEqual([result.verified.release.bytes, result.verified.cut?.code, result.verified.cut?.exact], [40n, 'EF-012', true]);
 });
 
 test('refuses an ECDSA signature that is not DER', () => {

@@ -1,8 +1,13 @@
 package dev.holdgate.cli;
 
 import dev.holdgate.Intent;
+import dev.holdgate.data.Canonical;
 import dev.holdgate.format.tensor.Lineage;
 import dev.holdgate.ped.internal.audit.ActReport;
+import dev.holdgate.ped.internal.audit.Standing;
+import dev.holdgate.ped.internal.log.Entry;
+import dev.holdgate.spi.state.Revocation;
+import dev.holdgate.spi.state.Revocation.Scope;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
@@ -12,13 +17,18 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
-/** Chooses acts from the log. Every option that is given must match, and names match exactly. */
+/** Chooses acts from the log. Every option that is given must match, and names are compared in NFC. */
 final class ActFilter {
     @Option(
             names = "--outcome",
@@ -56,10 +66,10 @@ final class ActFilter {
             paramLabel = "TIME",
             converter = Time.class,
             description = "From this time on: 2026-01-31 (UTC) or 2026-01-31T09:00+01:00.")
-    private Instant since = Instant.MIN;
+    private @Nullable Instant since;
 
     @Option(names = "--until", paramLabel = "TIME", converter = Time.class, description = "Before this time.")
-    private Instant until = Instant.MAX;
+    private @Nullable Instant until;
 
     boolean matches(ActReport report) {
         Intent intent = report.descriptor().intent();
@@ -72,12 +82,81 @@ final class ActFilter {
                 && matches(model, intent.model())
                 && matches(request, intent.request())
                 && intent.labels().entrySet().containsAll(labels.entrySet())
-                && !report.recorded().isBefore(since)
-                && report.recorded().isBefore(until);
+                && isInPeriod(report.recorded());
+    }
+
+    /** Denials in a flood are counted by tenant alone, so a query for anything else leaves them out. */
+    boolean matches(Entry.RefusedMany flood) {
+        return namesAtMostATenant()
+                && (outcomes.isEmpty() || outcomes.contains(Standing.DENIED))
+                && matchesTenant(flood.tenant())
+                && isInPeriod(Instant.ofEpochMilli(flood.wallMillis()));
+    }
+
+    boolean matchesTenant(@Nullable String found) {
+        return matches(tenant, Optional.ofNullable(found));
+    }
+
+    boolean namesAtMostATenant() {
+        return labels.isEmpty()
+                && Stream.of(act, destination, purpose, agent, model, request).allMatch(Objects::isNull);
+    }
+
+    private boolean isInPeriod(Instant time) {
+        return (since == null || !time.isBefore(since)) && (until == null || time.isBefore(until));
+    }
+
+    @Nullable
+    Instant since() {
+        return since;
+    }
+
+    @Nullable
+    Instant until() {
+        return until;
+    }
+
+    /** Returns the revocations of the names that it asks for. */
+    List<Revocation> revocable() {
+        List<Revocation> named = new ArrayList<>();
+        BiConsumer<Scope, @Nullable String> add = (scope, name) -> {
+            if (name != null) {
+                named.add(new Revocation(scope, name).canonical());
+            }
+        };
+        add.accept(Scope.ACT, act);
+        add.accept(Scope.DESTINATION, destination);
+        add.accept(Scope.TENANT, tenant);
+        add.accept(Scope.AGENT, agent);
+        add.accept(Scope.MODEL, model);
+        return named;
+    }
+
+    /** Returns what it asks for besides a period, such as {@code tenant acme}. */
+    List<String> conditions() {
+        List<String> words = new ArrayList<>();
+        BiConsumer<String, @Nullable String> add = (what, name) -> {
+            if (name != null) {
+                words.add(what + " " + name);
+            }
+        };
+        add.accept("tenant", tenant);
+        add.accept("request", request);
+        add.accept("act", act);
+        add.accept("destination", destination);
+        add.accept("purpose", purpose);
+        add.accept("agent", agent);
+        add.accept("model", model);
+        new TreeMap<>(labels).forEach((key, value) -> add.accept("label", key + "=" + value));
+        if (!outcomes.isEmpty()) {
+            add.accept("outcome", outcomes.stream().map(Standing::words).collect(Collectors.joining(" or ")));
+        }
+        return words;
     }
 
     private static boolean matches(@Nullable String wanted, Optional<String> found) {
-        return wanted == null || found.equals(Optional.of(wanted));
+        return wanted == null
+                || (found.isPresent() && Canonical.name(found.get()).equals(Canonical.name(wanted)));
     }
 
     static final class Time implements ITypeConverter<Instant> {

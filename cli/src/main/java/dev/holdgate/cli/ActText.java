@@ -1,19 +1,15 @@
 package dev.holdgate.cli;
 
 import dev.holdgate.Intent;
-import dev.holdgate.cli.receipt.Content;
-import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.act.Endpoint;
-import dev.holdgate.format.act.Subject;
 import dev.holdgate.format.act.Value;
 import dev.holdgate.format.tensor.Lineage;
+import dev.holdgate.ped.internal.audit.Content;
 import dev.holdgate.spi.Call;
 import java.util.List;
-import java.util.Locale;
 import java.util.StringJoiner;
-import java.util.TreeMap;
 
 /** An act's descriptor, as the audit and receipt commands print it. What is absent or unknown is left out. */
 final class ActText {
@@ -47,37 +43,5 @@ final class ActText {
         intent.labels().forEach((key, value) -> text.add("label " + key + "=" + value));
         intent.request().ifPresent(id -> text.add("request " + id));
         return text.toString();
-    }
-
-    static JsonLine put(JsonLine json, Descriptor act, Content content) {
-        Intent intent = act.intent();
-        Subject subject = act.subject();
-        json.put("act", act.id().toString()).put("class", subject.consequence().name());
-        json.put("to", intent.destination());
-        intent.purpose().ifPresent(name -> json.put("purpose", name));
-        intent.tenant().ifPresent(name -> json.put("tenant", name));
-        intent.agent().ifPresent(name -> json.put("agent", name));
-        intent.model().ifPresent(name -> json.put("model", name));
-        if (!intent.labels().isEmpty()) {
-            json.putLabels("labels", intent.labels());
-        }
-        intent.request().ifPresent(id -> json.put("request", id));
-        Endpoint endpoint = act.endpoint();
-        if (endpoint != null) {
-            json.put("endpoint", endpoint.identity());
-        }
-        json.put("custody", subject.custody().name().toLowerCase(Locale.ROOT)).put("bytes", content.bytes());
-        if (content.digest() != null) {
-            json.put("digest", content.digest().toBytes());
-        }
-        new TreeMap<>(subject.attributes()).forEach((name, value) -> {
-            switch (value) {
-                case Value.Text(String text) -> json.put(name, text);
-                case Value.Whole(long number) -> json.put(name, number);
-                case Value.Wholes wholes -> json.putNumbers(name, wholes.numbers());
-                case Value.Unknown _ -> {}
-            }
-        });
-        return json;
     }
 }

@@ -24,6 +24,7 @@ import picocli.CommandLine.Parameters;
             AuditVerifyCommand.class,
             AuditListCommand.class,
             AuditReportCommand.class,
+            AuditPolicyCommand.class,
             AuditCommand.Checkpoint.class,
             AuditCommand.Receipt.class
         })
@@ -54,14 +55,16 @@ final class AuditCommand {
         }
     }
 
-    @Command(name = "receipt", description = "Make the receipt of a released act from the log.")
+    @Command(
+            name = "receipt",
+            description = "Make the receipt of a released act, or of what left a stream that was cut short.")
     @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
     static final class Receipt implements Action {
         @Parameters(paramLabel = "ACT", description = "The act's identifier.")
         private String act;
 
         @Mixin
-        private ExistingState state;
+        private AuditOptions options;
 
         @Option(names = "--out", paramLabel = "FILE", required = true, description = "A new file for the receipt.")
         private Path out;
@@ -75,7 +78,8 @@ final class AuditCommand {
         @Override
         public ExitStatus run() {
             ActId id = id();
-            byte[] receipt = state.scan(terminal.progress(), audit -> audit.receipt(id))
+            byte[] receipt = options.onlyLog()
+                    .scan(terminal.progress(), audit -> audit.receipt(id))
                     .orElseThrow(() -> new Failure(ExitStatus.REFUSED, "the log has no signed release of act " + id));
             try {
                 terminal.out().line(Files.write(out, receipt, CREATE_NEW).toString());

@@ -1,43 +1,51 @@
 package dev.holdgate.cli;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.holdgate.Code;
-import dev.holdgate.cli.receipt.Content;
 import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.format.act.ActId;
+import dev.holdgate.ped.internal.audit.ActFields;
 import dev.holdgate.ped.internal.audit.ActReport;
+import dev.holdgate.ped.internal.audit.EventFeed;
+import dev.holdgate.ped.internal.audit.RecordFields;
 import dev.holdgate.ped.internal.audit.Report;
 import dev.holdgate.ped.internal.log.Entry;
-import dev.holdgate.ped.internal.log.LogPosition;
-import dev.holdgate.spi.state.Matches;
-import dev.holdgate.spi.state.Resolution;
-import dev.holdgate.spi.state.ReviewApproval;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
+import dev.holdgate.spi.state.RevocationChange;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Lists acts while it verifies the log, so what it has printed can be relied on only if it then exits 0. */
-@Command(name = "list", description = "List the acts in the log, in the order in which they ended, and verify it.")
+@Command(
+        name = "list",
+        description = {
+            "List acts, then the revocations and lifts that concern them, and verify the log.",
+            "One log's acts come in the order in which they ended. Those of several logs come in the order of their times."
+        })
 final class AuditListCommand implements Action {
-    private static final DateTimeFormatter TIME =
-            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX").withZone(ZoneOffset.UTC);
-
     @Mixin
     private AuditOptions options = new AuditOptions();
 
     @Mixin
     private ActFilter filter = new ActFilter();
 
+    @Mixin
+    private Follower follower = new Follower();
+
     @Option(names = "--json", description = "Print a JSON object for each act.")
     private boolean json;
+
+    @Option(names = "--revocations", description = "With --json, also print an object for each revocation and lift.")
+    private boolean revocations;
 
     private final Terminal terminal;
     private final Set<ActId> listedInDoubt = new HashSet<>();
@@ -48,44 +56,113 @@ final class AuditListCommand implements Action {
 
     @Override
     public ExitStatus run() {
-        Report.Intact log = AuditOptions.intact(options.read(terminal.progress(), this::print, this::print));
-        if (log.from().index() > 0) {
-            terminal.err().line("note: the first " + log.from().index() + " records are not here: see --archive");
+        if (follower.isWanted()) {
+            return feed();
         }
-        if (log.countedDenials() > 0) {
-            terminal.err()
-                    .line("note: not listed: " + Text.count(log.countedDenials(), "denial") + " counted in a flood");
+        List<AuditOptions.Log> logs = options.logs();
+        AuditQuery query = new AuditQuery(filter, terminal.progress());
+        List<String> notes = new ArrayList<>();
+        try (SortedLines sorted = new SortedLines()) {
+            for (AuditOptions.Log log : logs) {
+                Report.Intact read = list(query, log, logs.size() == 1 ? null : sorted);
+                notes(read).forEach(note -> notes.add(logs.size() == 1 ? note : log.directory() + ": " + note));
+            }
+            sorted.drain(this::print);
+        } catch (IOException e) {
+            throw unsorted(e);
         }
-        if (log.unknownTails() > 0) {
-            terminal.err().line("note: unsynced records may have been lost: see 'holdgate audit verify'");
+        // Programs that read the JSON take every line for an act, unless they ask for more.
+        if (!json || revocations) {
+            for (RevocationChange change : query.revocations().changes()) {
+                print(line(() -> RecordFields.of(change), () -> AuditLines.of(change), null));
+            }
+            notes.addAll(query.revocations().notes());
         }
+        notes.forEach(note -> terminal.err().line("note: " + note));
         return ExitStatus.OK;
     }
 
-    private void print(ActReport act) {
-        if (filter.matches(act)) {
-            if (act.fate() == ActReport.Fate.IN_DOUBT) {
-                listedInDoubt.add(act.descriptor().id());
-            }
-            print(json ? json(act).toString() : text(act));
+    /** Prints a log's lines, or leaves them to be sorted among those of others. */
+    private Report.Intact list(AuditQuery query, AuditOptions.Log log, @Nullable SortedLines sorted) {
+        Path state = sorted == null ? null : log.directory();
+        return AuditOptions.intact(query.read(
+                log,
+                act -> {
+                    if (act.fate() == ActReport.Fate.IN_DOUBT) {
+                        listedInDoubt.add(act.descriptor().id());
+                    }
+                    put(
+                            sorted,
+                            act.recorded().toEpochMilli(),
+                            line(() -> ActFields.of(act), () -> AuditLines.of(act), state));
+                },
+                (place, record) -> {
+                    if (record instanceof Entry.Resolved found
+                            && listedInDoubt.remove(found.resolution().act())) {
+                        put(
+                                sorted,
+                                found.wallMillis(),
+                                line(() -> RecordFields.of(place.index(), record), () -> AuditLines.of(record), state));
+                    }
+                }));
+    }
+
+    private static List<String> notes(Report.Intact log) {
+        List<String> notes = new ArrayList<>(log.coverage().notes());
+        if (log.coverage().missingRecords() > 0) {
+            notes.add("the first " + log.coverage().missingRecords() + " records are not here: see --archive");
+        }
+        if (log.countedDenials() > 0) {
+            notes.add("not listed: " + Text.count(log.countedDenials(), "denial") + " counted in a flood");
+        }
+        if (log.unknownTails() > 0) {
+            notes.add("unsynced records may have been lost: see 'holdgate audit verify'");
+        }
+        return notes;
+    }
+
+    private ExitStatus feed() {
+        if (options.hasOutsideCheckpoint()) {
+            throw new Failure(ExitStatus.BAD_INPUT, "a feed takes no --checkpoint: its cursor shows a rollback");
+        }
+        return options.onlyLog().read(audit -> follower.run(audit, this::print));
+    }
+
+    private void print(EventFeed.Event event) {
+        ActReport act = event.act();
+        if (act != null
+                ? filter.matches(act)
+                : !(event.record() instanceof Entry.RefusedMany flood) || filter.matches(flood)) {
+            print(line(event::fields, () -> act == null ? AuditLines.of(event.record()) : AuditLines.of(act), null));
         }
     }
 
-    private void print(LogPosition place, Entry entry) {
-        if (entry instanceof Entry.Resolved(long wallMillis, Resolution found) && listedInDoubt.remove(found.act())) {
-            String time = TIME.format(Instant.ofEpochMilli(wallMillis));
-            JsonLine line = new JsonLine()
-                    .put("outcome", found.effected() ? "resolved_effected" : "resolved_no_effect")
-                    .put("time", time)
-                    .put("record", place.index())
-                    .put("act", found.act().toString())
-                    .put("by", found.by());
-            print(
-                    json
-                            ? line.toString()
-                            : "%s  %-14s  %s  %s"
-                                    .formatted(time, "resolved", found.act(), ResolveCommand.words(found)));
+    private String line(Supplier<Map<String, Object>> fields, Supplier<String> text, @Nullable Path state) {
+        if (!json) {
+            return state == null ? text.get() : text.get() + "  [" + state + "]";
         }
+        JsonLine line = new JsonLine().putAll(fields.get());
+        return (state == null ? line : line.put("state", state.toString())).toString();
+    }
+
+    private void put(@Nullable SortedLines sorted, long millis, String line) {
+        if (sorted == null) {
+            print(line);
+            return;
+        }
+        try {
+            sorted.add(millis, line);
+        } catch (IOException e) {
+            throw unsorted(e);
+        }
+    }
+
+    private static Failure unsorted(IOException cause) {
+        return new Failure(
+                ExitStatus.FAULT,
+                "so many lines need room in " + System.getProperty("java.io.tmpdir") + " to be sorted: "
+                        + Failure.reason(cause),
+                cause);
     }
 
     private void print(String line) {
@@ -94,92 +171,5 @@ final class AuditListCommand implements Action {
             throw new Failure(ExitStatus.FAULT, "the listing was cut short");
         }
         terminal.progress().restore();
-    }
-
-    private static String text(ActReport act) {
-        Code code = act.code();
-        String reason = Standing.reason(act);
-        return "%s  %-14s  %s  %s%s%s"
-                .formatted(
-                        TIME.format(act.recorded()),
-                        Standing.of(act).words(),
-                        act.descriptor().id(),
-                        ActText.brief(act.descriptor(), content(act))
-                                + approval(act)
-                                + matches(act.matches())
-                                + (act.validations().size() > 1
-                                        ? ", validated " + act.validations().size() + " times"
-                                        : ""),
-                        code == null ? "" : ": " + code.id() + " (" + act.rule() + ")",
-                        reason == null ? "" : ": " + reason);
-    }
-
-    private static String text(ActReport.Validation validation) {
-        return "record %d at %s, epochs %d and %d: %s"
-                .formatted(
-                        validation.index(),
-                        TIME.format(validation.recorded()),
-                        validation.epochs().policy(),
-                        validation.epochs().revocation(),
-                        String.join(", ", validation.rules()));
-    }
-
-    private static String matches(Matches matches) {
-        String counts = matches.counts().entrySet().stream()
-                .map(each -> each.getKey() + " " + each.getValue())
-                .collect(joining(", "));
-        return (counts.isEmpty() ? "" : ", matches (" + counts + ")")
-                + (matches.withheld() == null ? "" : ", result withheld: " + matches.withheld());
-    }
-
-    private static String approval(ActReport act) {
-        ReviewApproval own = act.approval();
-        if (own != null && own.maxActs() > 1) {
-            return ", approved by %s for %d acts and %s until %s"
-                    .formatted(own.reviewer(), own.maxActs(), Text.size(own.maxBytes()), expiry(own));
-        }
-        return act.reviewer().map(name -> ", approved by " + name).orElse("");
-    }
-
-    private static String expiry(ReviewApproval approval) {
-        return TIME.format(Instant.ofEpochMilli(approval.expiryMillis()));
-    }
-
-    private static JsonLine json(ActReport act) {
-        JsonLine line = new JsonLine()
-                .put("outcome", Standing.of(act).id())
-                .put("time", TIME.format(act.recorded()))
-                .put("record", act.index());
-        ActText.put(line, act.descriptor(), content(act)).putTexts("rules", act.rules());
-        if (act.validations().size() > 1) {
-            line.putTexts(
-                    "validations",
-                    act.validations().stream().map(AuditListCommand::text).toList());
-        }
-        if (!act.matches().counts().isEmpty()) {
-            line.putCounts("matches", act.matches().counts());
-        }
-        String withheld = act.matches().withheld();
-        if (withheld != null) {
-            line.put("withheld", withheld);
-        }
-        act.reviewer().ifPresent(name -> line.put("reviewer", name));
-        ReviewApproval own = act.approval();
-        if (own != null) {
-            line.put("approved_acts", own.maxActs())
-                    .put("approved_bytes", own.maxBytes())
-                    .put("approved_until", expiry(own));
-        }
-        Code code = act.code();
-        String rule = act.rule();
-        if (code != null && rule != null) {
-            line.put("code", code.id()).put("rule", rule);
-        }
-        String reason = Standing.reason(act);
-        return reason == null ? line : line.put("reason", reason);
-    }
-
-    private static Content content(ActReport act) {
-        return Content.of(act.descriptor().subject(), act.streamed());
     }
 }

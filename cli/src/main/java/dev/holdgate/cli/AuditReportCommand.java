@@ -5,15 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.holdgate.cli.report.Figures;
 import dev.holdgate.cli.report.Html;
 import dev.holdgate.cli.report.Page;
+import dev.holdgate.cli.report.RevocationTable;
 import dev.holdgate.cli.report.Verdict;
 import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.ped.internal.audit.Report;
+import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.policy.Policy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,6 +29,9 @@ final class AuditReportCommand implements Action {
     @Mixin
     private AuditOptions options = new AuditOptions();
 
+    @Mixin
+    private ActFilter filter = new ActFilter();
+
     @Option(
             names = "--out",
             paramLabel = "FILE",
@@ -34,20 +41,6 @@ final class AuditReportCommand implements Action {
     @Option(names = "--policy", paramLabel = "P", description = "The policy, for the limits of its budgets.")
     private @Nullable Path policyFile;
 
-    @Option(
-            names = "--since",
-            paramLabel = "TIME",
-            converter = ActFilter.Time.class,
-            description = "Count acts from this time on: 2026-01-31 (UTC) or 2026-01-31T09:00+01:00.")
-    private @Nullable Instant since;
-
-    @Option(
-            names = "--until",
-            paramLabel = "TIME",
-            converter = ActFilter.Time.class,
-            description = "Count acts before this time.")
-    private @Nullable Instant until;
-
     private final Terminal terminal;
 
     AuditReportCommand(Terminal terminal) {
@@ -56,6 +49,8 @@ final class AuditReportCommand implements Action {
 
     @Override
     public ExitStatus run() throws IOException {
+        Instant since = filter.since();
+        Instant until = filter.until();
         if (since != null && until != null && !since.isBefore(until)) {
             throw new Failure(ExitStatus.BAD_INPUT, "--since must be earlier than --until");
         }
@@ -63,21 +58,44 @@ final class AuditReportCommand implements Action {
             requireReplaceable(out);
         }
         Policy policy = policyFile == null ? null : Policy.load(policyFile);
-        Figures figures = new Figures(new Figures.Period(since, until));
-        Report result = read(figures);
-        Figures recount = figures.recount().orElse(null);
+        List<AuditOptions.Log> logs = options.logs();
+        boolean withBudgets = logs.size() == 1 && filter.namesAtMostATenant();
+        Pass pass = read(logs, new Figures(new Figures.Query(since, until, filter.conditions(), withBudgets)));
+        Figures recount = pass.figures.recount().orElse(null);
         if (recount != null) {
-            figures = recount;
-            result = read(figures);
+            pass = read(logs, recount);
         }
-        Verdict verdict = Verdict.of(result, options.hasOutsideKeys(), options.hasOutsideCheckpoint());
-        write(Html.render(new Page(figures, verdict, policy, Instant.now())));
-        var _ = AuditOptions.intact(result);
+        List<Verdict> verdicts = pass.results.stream()
+                .map(result -> Verdict.of(result, options.hasOutsideKeys(), options.hasOutsideCheckpoint()))
+                .toList();
+        RevocationTable revocations = RevocationTable.of(pass.revocations.changes(), pass.revocations.notes());
+        write(Html.render(new Page(pass.figures, verdicts, revocations, policy, Instant.now())));
+        pass.results.forEach(AuditOptions::intact);
         return ExitStatus.OK;
     }
 
-    private Report read(Figures figures) {
-        return options.read(terminal.progress(), figures::add, (_, record) -> figures.add(record));
+    private record Pass(Figures figures, List<Report> results, RevocationTrail revocations) {}
+
+    private Pass read(List<AuditOptions.Log> logs, Figures figures) {
+        AuditQuery query = new AuditQuery(filter, terminal.progress());
+        List<Report> results = new ArrayList<>();
+        for (AuditOptions.Log log : logs) {
+            results.add(query.read(log, figures::add, (_, record) -> {
+                if (isWanted(record)) {
+                    figures.add(record);
+                }
+            }));
+        }
+        return new Pass(figures, results, query.revocations());
+    }
+
+    /** One tenant's report must not show another's. */
+    private boolean isWanted(Entry record) {
+        return switch (record) {
+            case Entry.RefusedMany flood -> filter.matches(flood);
+            case Entry.Balance balance -> filter.matchesTenant(balance.tenant());
+            default -> true;
+        };
     }
 
     /** A slip of the keyboard must not overwrite a policy, a checkpoint or the log. It is found before the long read. */

@@ -7,6 +7,7 @@ import dev.holdgate.cli.terminal.Printer;
 import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.ped.internal.audit.Report;
+import dev.holdgate.ped.internal.audit.Standing;
 import java.util.EnumMap;
 import java.util.Map;
 import picocli.CommandLine.Command;

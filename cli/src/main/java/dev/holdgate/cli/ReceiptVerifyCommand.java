@@ -5,8 +5,10 @@ import dev.holdgate.cli.receipt.ProvenRelease;
 import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.format.digest.DigestKey;
+import dev.holdgate.ped.internal.audit.ActFields;
 import dev.holdgate.ped.internal.checkpoint.Checkpoint;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
+import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.merkle.VerificationException;
 import dev.holdgate.ped.internal.receipt.Receipt;
 import java.io.IOException;
@@ -93,21 +95,35 @@ final class ReceiptVerifyCommand implements Action {
 
     private void print(ProvenRelease release) {
         Checkpoint checkpoint = release.checkpoint();
+        Entry.CutShort cut = release.cut();
         if (json) {
             JsonLine line = new JsonLine()
-                    .put("outcome", "released")
-                    .put("time", release.releasedAt().toString());
+                    .put("outcome", cut == null ? "released" : "cut_short")
+                    .put("time", release.releasedAt().toString())
+                    .putAll(ActFields.of(release.act(), release.content()))
+                    .putTexts("rules", release.rules())
+                    .put("policy_epoch", release.policyEpoch());
+            if (cut != null) {
+                line.put("code", cut.code().id()).put("rule", cut.rule()).put("reason", cut.reason());
+                line.put("exact", release.isExact());
+            }
             terminal.out()
-                    .line(ActText.put(line, release.act(), release.content())
-                            .putTexts("rules", release.rules())
-                            .put("log", checkpoint.origin())
+                    .line(line.put("log", checkpoint.origin())
                             .put("key", checkpoint.signer().id())
                             .put("payload_checked", payload != null));
             return;
         }
-        terminal.out().line("verified: act " + release.act().id() + " was released at " + release.releasedAt());
-        terminal.out().line("  " + ActText.brief(release.act(), release.content()));
-        terminal.out().line("  allowed by " + String.join(", ", release.rules()));
+        terminal.out()
+                .line("verified: act " + release.act().id() + (cut == null ? " was released at " : " was cut short at ")
+                        + release.releasedAt());
+        terminal.out()
+                .line("  " + (release.isExact() ? "" : "at least ") + ActText.brief(release.act(), release.content()));
+        terminal.out()
+                .line("  allowed by " + String.join(", ", release.rules()) + ", in policy epoch "
+                        + release.policyEpoch());
+        if (cut != null) {
+            terminal.out().line("  the rest was denied: " + cut.code().id() + " (" + cut.rule() + "): " + cut.reason());
+        }
         terminal.out().line("  signed by key " + checkpoint.signer().id() + " of " + checkpoint.origin());
         terminal.out().line(payload == null ? "  no payload was checked" : "  " + payload + " is what was released");
     }

@@ -1,8 +1,7 @@
 package dev.holdgate.cli;
 
-import static dev.holdgate.cli.RevocationText.json;
-import static dev.holdgate.cli.RevocationText.word;
-import static dev.holdgate.cli.RevocationText.words;
+import static dev.holdgate.cli.report.RevocationText.word;
+import static dev.holdgate.cli.report.RevocationText.words;
 
 import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.cli.terminal.Terminal;
@@ -12,6 +11,7 @@ import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.authority.Epochs;
 import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.internal.audit.Audit;
+import dev.holdgate.ped.internal.audit.RecordFields;
 import dev.holdgate.ped.internal.control.Revoking;
 import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.rename.RuleRecord;
@@ -160,7 +160,10 @@ final class RevokeCommand implements Action {
                 ask(owner -> lift ? lift(owner, revocation, attribution) : owner.revoke(revocation, attribution));
         String outcome = lift ? "lifted" : "revoked";
         if (json) {
-            JsonLine line = json(revocation).put("outcome", outcome).put("epoch", epochs.revocation());
+            JsonLine line = new JsonLine()
+                    .putAll(RecordFields.of(revocation))
+                    .put("outcome", outcome)
+                    .put("epoch", epochs.revocation());
             lookUp(revocation).ifPresent(search -> search.addTo(line));
             terminal.out().line(line);
         } else {
@@ -258,7 +261,8 @@ final class RevokeCommand implements Action {
         });
         for (Revocation each : all) {
             RevocationChange origin = origins.get(each);
-            JsonLine line = origin == null ? json(each) : RevocationText.json(origin);
+            JsonLine line =
+                    new JsonLine().putAll(origin == null ? RecordFields.of(each) : RecordFields.details(origin));
             terminal.out().line(json ? line.toString() : words(each));
         }
         if (all.isEmpty() && !json) {

@@ -49,12 +49,14 @@ record StreamReport(Printer printer, String act, boolean json) {
 
     private void print(StreamCutException cut, String message, String reason, String remedy) {
         if (json) {
-            printer.line(start(cut.isInDoubt() ? "in_doubt" : cut.releasedBytes() > 0 ? "cut_short" : "denied")
+            JsonLine line = start(cut.isInDoubt() ? "in_doubt" : cut.releasedBytes() > 0 ? "cut_short" : "denied")
                     .put("bytes", cut.releasedBytes())
                     .put("code", cut.denial().code().id())
                     .put("rule", cut.denial().rule())
                     .put("reason", reason)
-                    .put("remedy", remedy));
+                    .put("remedy", remedy);
+            cut.digestKey().ifPresent(key -> line.put("digest_key", key));
+            printer.line(line);
         } else {
             printer.line("holdgate: " + message);
         }

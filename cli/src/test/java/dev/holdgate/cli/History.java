@@ -10,7 +10,9 @@ import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.act.Endpoint;
 import dev.holdgate.format.act.Subject;
+import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.state.DirectoryState;
+import dev.holdgate.ped.internal.state.StateOptions;
 import dev.holdgate.platform.Clock;
 import dev.holdgate.platform.Platform;
 import dev.holdgate.spi.state.Budget;
@@ -33,8 +35,13 @@ final class History implements Clock, AutoCloseable {
     private long sequence;
 
     History(Path directory) {
+        this(directory, StateOptions.defaults());
+    }
+
+    History(Path directory, StateOptions options) {
         Platform system = Platform.system();
-        state = DirectoryState.open(directory, new Platform(this, system.random(), system.scheduler()));
+        state = DirectoryState.open(
+                directory, new Platform(this, system.random(), system.scheduler()), Disk.system(), options);
     }
 
     void at(Duration sinceStart) {
@@ -53,7 +60,17 @@ final class History implements Clock, AutoCloseable {
         state.denied(act(intent, 8), new Outcome.Denied(code, rule, reason, "None."));
     }
 
-    private ActId consume(Intent intent, long bytes, Budget... budgets) throws Refusal {
+    /** Denies an act as the state does, if a revocation covers it. */
+    void attempt(Intent intent) {
+        Descriptor act = act(intent, 8);
+        try {
+            state.requireNotRevoked(act);
+        } catch (Refusal refusal) {
+            state.denied(act, refusal.denied());
+        }
+    }
+
+    ActId consume(Intent intent, long bytes, Budget... budgets) throws Refusal {
         Descriptor act = act(intent, bytes);
         state.validate(new ValidationRequest(
                 act, state.epochs().policy(), List.of("r"), Durability.PROCESS, List.of(budgets)));

@@ -15,6 +15,7 @@ import dev.holdgate.ped.EmbeddedPed;
 import dev.holdgate.ped.Revocation;
 import dev.holdgate.ped.internal.state.DirectoryState;
 import dev.holdgate.platform.Platform;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Revocation.Scope;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -127,6 +128,56 @@ class RevokeTest {
         }
         command.join().assertExited(0);
         assertThat(revoke("--list").out()).isEqualTo("everything\n");
+    }
+
+    @Test
+    void theLogKeepsWhoAndWhyThroughARunningOwnerTheApiAndWithNoOwner() {
+        try (EmbeddedPed ped = open()) {
+            revoke("--tenant", "acme", "--by", "ann", "--reason", "unpaid\nrevoked")
+                    .assertExited(0);
+            assertThat(revoke("--list", "--json").out()).contains("\"by\":\"ann\",\"reason\":\"unpaid\\nrevoked\"");
+            ped.lift(Revocation.tenant("acme"), "bob", "paid");
+            ped.revoke(Revocation.everything());
+            assertThatThrownBy(() -> ped.revoke(Revocation.tenant("x"), " ", ""))
+                    .hasMessageContaining("empty");
+        }
+        revoke("--everything", "--lift", "--reason", "over").assertExited(0);
+        revoke("--everything", "--by", "").assertFailed(2, "empty");
+        revoke("--everything", "--reason", "x".repeat(1025)).assertFailed(2, "limit");
+
+        String user = Attribution.ofThisUser().by();
+        assertThat(Evidence.audit(site, "list").out().lines())
+                .satisfiesExactly(
+                        line -> assertThat(line)
+                                .contains("revoked", "tenant 'acme'")
+                                .endsWith("by ann: unpaid\\u000arevoked"),
+                        line -> assertThat(line).contains("lifted").endsWith("by bob: paid"),
+                        line -> assertThat(line)
+                                .contains("revoked", "everything")
+                                .endsWith("by " + user),
+                        line -> assertThat(line)
+                                .contains("lifted", "everything")
+                                .endsWith(user + ": over"));
+    }
+
+    @Test
+    void rootDoesNotOpenAnotherUsersState() throws IOException {
+        open().close();
+        Path head = site.state().resolve("head");
+        String user = System.getProperty("user.name");
+        if (user.equals("root")) {
+            Files.setAttribute(head, "unix:uid", 65534);
+        }
+        byte[] before = Files.readAllBytes(head);
+        System.setProperty("user.name", "root");
+        try {
+            revoke("--everything")
+                    .assertFailed(1, "sudo -u", Files.getOwner(head).getName());
+            Run.holdgate("keys", "rotate", "--state", site.state()).assertFailed(1, "sudo -u");
+        } finally {
+            System.setProperty("user.name", user);
+        }
+        assertThat(head).hasBinaryContent(before);
     }
 
     @Test

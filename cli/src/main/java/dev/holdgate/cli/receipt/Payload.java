@@ -8,6 +8,7 @@ import dev.holdgate.format.digest.Blake3;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.tensor.FileFormat;
 import dev.holdgate.format.tensor.Parts;
+import dev.holdgate.ped.internal.audit.Content;
 import dev.holdgate.ped.internal.merkle.VerificationException;
 import java.io.IOException;
 import java.lang.foreign.Arena;

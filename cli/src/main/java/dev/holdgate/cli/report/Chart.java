@@ -3,8 +3,8 @@ package dev.holdgate.cli.report;
 import static dev.holdgate.cli.report.Formats.decimal;
 import static dev.holdgate.cli.report.Formats.number;
 
-import dev.holdgate.cli.Standing;
 import dev.holdgate.cli.report.Timeline.Span;
+import dev.holdgate.ped.internal.audit.Standing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,27 +4,28 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.Code;
 import dev.holdgate.Intent;
-import dev.holdgate.cli.Standing;
-import dev.holdgate.cli.receipt.Content;
 import dev.holdgate.ped.internal.audit.ActReport;
+import dev.holdgate.ped.internal.audit.Standing;
 import dev.holdgate.ped.internal.log.Entry;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All that the report counts in one pass over a log. Its memory does not grow with the acts, or with their names. */
+/** All that the report counts in one pass over the logs. Its memory does not grow with the acts, or with their names. */
 public final class Figures {
     static final int MAX_DOUBTFUL = 50;
 
-    final Period period;
+    final Query query;
     final Timeline timeline = new Timeline();
     final Balances balances = new Balances();
+    final PolicyTable policies = new PolicyTable();
+    final MatchTable matches = new MatchTable();
     final Sums left = new Sums();
-    final Deque<ActReport> doubtful = new ArrayDeque<>();
+    final List<ActReport> doubtful = new ArrayList<>();
     final Ranking<Cause> denials;
     final Ranking<Optional<String>> tenants;
     final Ranking<String> destinations;
@@ -32,20 +33,21 @@ public final class Figures {
     Instant first = Instant.MAX;
     Instant last = Instant.MIN;
 
-    /** The acts to count: from {@code since} on, and before {@code until}. A null is no bound. */
-    public record Period(@Nullable Instant since, @Nullable Instant until) {
-        boolean contains(Instant time) {
-            return (since == null || !time.isBefore(since)) && (until == null || time.isBefore(until));
-        }
-    }
+    /**
+     * What the acts were chosen by. A null is no bound.
+     *
+     * @param withBudgets whether budgets can be told apart by it, and are of one log
+     */
+    public record Query(
+            @Nullable Instant since, @Nullable Instant until, List<String> conditions, boolean withBudgets) {}
 
     /** Denials that were only counted have no rule. */
     record Cause(@Nullable String rule, Code code) {}
 
     record Route(Optional<String> tenant, String destination) {}
 
-    public Figures(Period period) {
-        this.period = period;
+    public Figures(Query query) {
+        this.query = query;
         this.denials = new Ranking<>(sums -> sums.acts);
         this.tenants = new Ranking<>(Figures::volume);
         this.destinations = new Ranking<>(Figures::volume);
@@ -53,7 +55,7 @@ public final class Figures {
     }
 
     private Figures(Figures draft) {
-        this.period = draft.period;
+        this.query = draft.query;
         this.denials = draft.denials.recount();
         this.tenants = draft.tenants.recount();
         this.destinations = draft.destinations.recount();
@@ -72,9 +74,8 @@ public final class Figures {
     }
 
     public void add(ActReport act) {
-        if (!period.contains(act.recorded())) {
-            return;
-        }
+        policies.add(act);
+        matches.add(act);
         Standing outcome = Standing.of(act);
         count(act.recorded(), outcome, 1);
         Code code = act.code();
@@ -88,7 +89,8 @@ public final class Figures {
 
     public void add(Entry record) {
         balances.visit(record);
-        if (record instanceof Entry.RefusedMany flood && period.contains(Instant.ofEpochMilli(flood.wallMillis()))) {
+        policies.visit(record);
+        if (record instanceof Entry.RefusedMany flood) {
             count(Instant.ofEpochMilli(flood.wallMillis()), Standing.DENIED, flood.count());
             deny(new Cause(null, flood.code()), flood.count(), null);
         }
@@ -114,6 +116,7 @@ public final class Figures {
             amount.doubtfulBytes = bytes(act);
             doubtful.addFirst(act);
             if (doubtful.size() > MAX_DOUBTFUL) {
+                doubtful.sort(Comparator.comparing(ActReport::recorded).reversed());
                 doubtful.removeLast();
             }
         } else {
@@ -127,6 +130,6 @@ public final class Figures {
     }
 
     static long bytes(ActReport act) {
-        return Content.of(act.descriptor().subject(), act.streamed()).bytes();
+        return act.content().bytes();
     }
 }

@@ -1,12 +1,13 @@
 package dev.holdgate.cli.report;
 
 import dev.holdgate.Intent;
-import dev.holdgate.cli.Standing;
 import dev.holdgate.cli.report.Formats.Size;
 import dev.holdgate.cli.report.Table.Name;
 import dev.holdgate.ped.internal.audit.ActReport;
+import dev.holdgate.ped.internal.audit.Standing;
 import dev.holdgate.ped.internal.policy.Policy;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,7 +19,8 @@ public final class Page {
     private static final List<Standing> ALWAYS_SHOWN = List.of(Standing.RELEASED, Standing.DENIED, Standing.IN_DOUBT);
 
     private final Figures figures;
-    private final Verdict verdict;
+    private final List<Verdict> verdicts;
+    private final RevocationTable revocations;
     private final @Nullable Policy policy;
     private final Instant made;
 
@@ -27,15 +29,39 @@ public final class Page {
     record Doubt(String time, String act, Name tenant, Name destination, Size bytes, boolean isStream, String reason) {}
 
     /** Makes a page whose budgets have limits only if there is a policy. */
-    public Page(Figures figures, Verdict verdict, @Nullable Policy policy, Instant made) {
+    public Page(
+            Figures figures,
+            List<Verdict> verdicts,
+            RevocationTable revocations,
+            @Nullable Policy policy,
+            Instant made) {
         this.figures = figures;
-        this.verdict = verdict;
+        this.verdicts = verdicts;
+        this.revocations = revocations;
         this.policy = policy;
         this.made = made;
     }
 
-    Verdict verdict() {
-        return verdict;
+    /** A log that does not verify comes first. */
+    List<Verdict> verdicts() {
+        return verdicts.stream().sorted(Comparator.comparing(Verdict::isIntact)).toList();
+    }
+
+    @Nullable
+    String conditions() {
+        return figures.query.conditions().isEmpty() ? null : String.join(", ", figures.query.conditions());
+    }
+
+    PolicyTable policies() {
+        return figures.policies;
+    }
+
+    MatchTable matches() {
+        return figures.matches;
+    }
+
+    RevocationTable revocations() {
+        return revocations;
     }
 
     String made() {
@@ -43,8 +69,8 @@ public final class Page {
     }
 
     String period() {
-        Instant since = figures.period.since();
-        Instant until = figures.period.until();
+        Instant since = figures.query.since();
+        Instant until = figures.query.until();
         return (hasActs()
                         ? "Acts from " + Formats.time(figures.first) + " to " + Formats.time(figures.last)
                         : "No acts")
@@ -99,8 +125,9 @@ public final class Page {
                 route -> List.of(tenant(route.tenant()), Name.of(route.destination())));
     }
 
+    @Nullable
     BudgetTable budgets() {
-        return BudgetTable.of(figures.balances, policy);
+        return figures.query.withBudgets() ? BudgetTable.of(figures.balances, policy) : null;
     }
 
     boolean hasDoubts() {
@@ -108,7 +135,10 @@ public final class Page {
     }
 
     List<Doubt> doubts() {
-        return figures.doubtful.stream().map(Page::doubt).toList();
+        return figures.doubtful.stream()
+                .sorted(Comparator.comparing(ActReport::recorded).reversed())
+                .map(Page::doubt)
+                .toList();
     }
 
     @Nullable

@@ -1,6 +1,6 @@
 package dev.holdgate.cli.report;
 
-import dev.holdgate.cli.Standing;
+import dev.holdgate.ped.internal.audit.Standing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** A JSON object, with its members in the order in which they were put. */
@@ -33,16 +32,14 @@ public final class JsonLine {
         return member(key, List.copyOf(values));
     }
 
-    public JsonLine putCounts(String key, SortedMap<String, Long> counts) {
-        return member(key, counts);
+    /** Puts members whose values are texts, numbers, lists or maps. */
+    public JsonLine putAll(Map<String, Object> fields) {
+        fields.forEach(this::member);
+        return this;
     }
 
     public JsonLine putLabels(String key, Map<String, String> labels) {
         return member(key, new TreeMap<>(labels));
-    }
-
-    public JsonLine putNumbers(String key, List<Long> values) {
-        return member(key, List.copyOf(values));
     }
 
     public JsonLine putObjects(String key, List<JsonLine> objects) {

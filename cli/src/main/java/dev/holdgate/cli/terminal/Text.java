@@ -1,9 +1,6 @@
 package dev.holdgate.cli.terminal;
 
 import java.time.Duration;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -12,15 +9,7 @@ import java.util.Locale;
 public final class Text {
     private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
 
-    private static final DateTimeFormatter TIME =
-            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX").withZone(ZoneOffset.UTC);
-
     private Text() {}
-
-    /** Writes a time in UTC, to the millisecond. */
-    public static String time(Instant time) {
-        return TIME.format(time);
-    }
 
     /** Returns a size such as {@code 96 B} or {@code 1.5 MiB}. */
     public static String size(long bytes) {

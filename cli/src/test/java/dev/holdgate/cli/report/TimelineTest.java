@@ -2,7 +2,7 @@ package dev.holdgate.cli.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdgate.cli.Standing;
+import dev.holdgate.ped.internal.audit.Standing;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;

@@ -1,7 +1,6 @@
 package dev.holdgate.format.text;
 
 import dev.holdgate.Generation;
-import dev.holdgate.Generation.FinishReason;
 import dev.holdgate.Refusal;
 import dev.holdgate.Token;
 import dev.holdgate.Vocabulary;

@@ -8,7 +8,6 @@ import dev.holdgate.Custody;
 import dev.holdgate.Generation;
 import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
-import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Refusal;
 import dev.holdgate.Sampling;
 import dev.holdgate.StreamCutException;

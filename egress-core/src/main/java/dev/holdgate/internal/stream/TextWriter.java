@@ -214,7 +214,7 @@ public final class TextWriter implements TextStream {
             case Outcome.Pending _ -> throw new IllegalStateException("a stream never waits for review");
             case Outcome.InDoubt _ -> {
                 TextTransfer.Cut cut = requireNonNull(operation).cut();
-                yield new StreamCutException(cut.why(), cut.releasedBytes(), cut.inDoubt());
+                yield new StreamCutException(cut.why(), cut.releasedBytes(), cut.inDoubt(), key().toBytes());
             }
             case Released _ -> throw new IllegalStateException("the stream has been finished");
         };

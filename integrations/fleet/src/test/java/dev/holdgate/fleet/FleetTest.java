@@ -10,12 +10,17 @@ import dev.holdgate.TextStream;
 import dev.holdgate.ped.EmbeddedPed;
 import dev.holdgate.ped.Revocation;
 import dev.holdgate.ped.StateException;
+import dev.holdgate.ped.internal.audit.Audit;
+import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.spi.Gate;
+import dev.holdgate.spi.state.Attribution;
+import dev.holdgate.spi.state.RevocationChange;
 import dev.holdgate.spi.state.Store;
 import dev.holdgate.testkit.Guide;
 import dev.holdgate.testkit.Site;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -43,6 +48,38 @@ class FleetTest extends OnFleet {
         assertThat(invoke(node("c"), "other")).startsWith("EF-031");
         assertThat(b.stored()).contains("acme");
         assertThat(b.audit()).hasSize(10);
+    }
+
+    @Test
+    void everyNodesLogHasWhoRevokedAndLiftedEvenIfTheNodeWasDown() throws IOException {
+        write(ALLOW.formatted(""));
+        Site a = node("a");
+        node("b").close();
+        a.ped().revoke(Revocation.tenant("acme"), "ann", "unpaid \u00e9\0");
+        a.ped().lift(Revocation.tenant("acme"), "bob", "");
+        a.ped().revoke(Revocation.model("m"), "eve", "a leak");
+        Site b = node("b");
+        assertThat(b.ped().revocations()).containsExactly(Revocation.model("m"));
+        a.close();
+        b.close();
+
+        assertThat(changesOf(b))
+                .isEqualTo(changesOf(a))
+                .map(RevocationChange::attribution)
+                .containsExactly(
+                        new Attribution("ann", "unpaid \u00e9\0"),
+                        new Attribution("bob", ""),
+                        new Attribution("eve", "a leak"));
+    }
+
+    private static List<RevocationChange> changesOf(Site node) {
+        List<RevocationChange> changes = new ArrayList<>();
+        var _ = Audit.of(node.directory().resolve("state")).list(_ -> {}, (_, record) -> {
+            if (record instanceof Entry.RevokedOrLifted change) {
+                changes.add(change.change());
+            }
+        });
+        return changes;
     }
 
     @Test

@@ -364,5 +364,14 @@ final class Cases {
                 r -> r.whole = whole ->
                         whole.Set(3, list(whole.get(3).get(1), whole.get(3).get(0))));
         receipt("one leaf", INVALID, r -> r.whole = whole -> whole.get(3).RemoveAt(1));
+        receipt("a stream that was cut short", ACCEPT, r -> r.cutShort());
+        receipt("a cut with no progress", INVALID, r -> r.cutShort().withMiddle = false);
+        receipt(
+                "a cut with another act's progress",
+                INVALID,
+                r -> r.cutShort().middle.Set(1, 7));
+        receipt("the cut of another act", INVALID, r -> r.cutShort().ending.Set(1, 7));
+        receipt("a cut after a consumption", INVALID, r -> r.cutShort().middle = list(2, 0, 1));
+        receipt("progress and a release", INVALID, r -> r.cutShort().ending = list(3, 0, 2));
     }
 }

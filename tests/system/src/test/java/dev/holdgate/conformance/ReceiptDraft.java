@@ -20,6 +20,11 @@ final class ReceiptDraft {
 
     final CBORObject validated =
             Draft.list(1, 1_767_225_600_000L, 3, 4, 1, Draft.list("rule"), new Draft().descriptor.EncodeToBytes());
+
+    /** The record between the two, and whether the receipt has it too. */
+    CBORObject middle = Draft.list(2, 0, 1);
+
+    boolean withMiddle;
     CBORObject ending = Draft.list(3, 0, 2);
     UnaryOperator<byte[]> firstRecord = UnaryOperator.identity();
     UnaryOperator<byte[]> lastRecord = UnaryOperator.identity();
@@ -32,11 +37,19 @@ final class ReceiptDraft {
     UnaryOperator<byte[]> encoded = UnaryOperator.identity();
     Signer signer = LOG;
 
+    /** Makes it the receipt of a stream that was cut short. */
+    ReceiptDraft cutShort() {
+        middle = Draft.list(22, 0, 1, 40, 3, new byte[32]);
+        withMiddle = true;
+        ending = Draft.list(24, 0, 2, "EF-012", "rule", "why");
+        return this;
+    }
+
     ObjectNode build() {
         byte[] first = firstRecord.apply(validated.EncodeToBytes());
         byte[] last = lastRecord.apply(ending.EncodeToBytes());
-        Digest middle = Merkle.leafHash(Draft.list(2, 0, 1).EncodeToBytes());
-        Digest left = Merkle.nodeHash(Merkle.leafHash(first), middle);
+        Digest between = Merkle.leafHash(middle.EncodeToBytes());
+        Digest left = Merkle.nodeHash(Merkle.leafHash(first), between);
         Digest root = Merkle.nodeHash(left, Merkle.leafHash(last));
         byte[] body = text.apply(
                 (ORIGIN + "\n3\n" + Base64.getEncoder().encodeToString(root.toBytes()) + "\n").getBytes(UTF_8));
@@ -54,8 +67,13 @@ final class ReceiptDraft {
                                 0,
                                 first,
                                 Draft.list(
-                                        middle.toBytes(), Merkle.leafHash(last).toBytes())),
+                                        between.toBytes(), Merkle.leafHash(last).toBytes())),
                         Draft.list(2, last, CBORObject.NewArray().Add(left.toBytes()))));
+        if (withMiddle) {
+            CBORObject proof = Draft.list(
+                    Merkle.leafHash(first).toBytes(), Merkle.leafHash(last).toBytes());
+            receipt.get(3).Insert(1, Draft.list(1, middle.EncodeToBytes(), proof));
+        }
         whole.accept(receipt);
         ObjectNode vector = Judge.JSON
                 .createObjectNode()

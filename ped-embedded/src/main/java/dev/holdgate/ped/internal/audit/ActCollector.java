@@ -36,6 +36,7 @@ final class ActCollector implements Scan.Visitor {
     private final ObjLongConsumer<ActReport> out;
 
     private final Set<ActId> openIds = new HashSet<>();
+    private final InForce inForce = new InForce();
     private @Nullable Entry previous;
 
     private static final class Open {
@@ -73,6 +74,7 @@ final class ActCollector implements Scan.Visitor {
     public void visit(LogPosition place, Entry entry) throws MalformedCborException {
         Entry before = previous;
         previous = entry instanceof Entry.Synced ? previous : entry;
+        inForce.visit(entry);
         switch (entry) {
             case Entry.Validated e ->
                 open(place.index(), e, before instanceof Entry.Superseded(long act) ? open.remove(act) : null);
@@ -87,6 +89,7 @@ final class ActCollector implements Scan.Visitor {
                     act.consumed = act.at(e.consumedAfterMillis());
                 }
             }
+            case Entry.StillValidated e -> addEarlier(e);
             case Entry.Consumed e -> {
                 Open act = open.get(e.act());
                 if (act == null || !act.mayBeConsumed) {
@@ -95,7 +98,6 @@ final class ActCollector implements Scan.Visitor {
                 act.mayBeConsumed = false;
                 act.consumed = act.consumed == null ? act.at(e.afterMillis()) : act.consumed;
             }
-
             case Entry.Streamed e -> advance(e);
             case Entry.Screened e -> {
                 Open act = open.get(e.act());
@@ -117,29 +119,11 @@ final class ActCollector implements Scan.Visitor {
                 Instant time = Instant.ofEpochMilli(e.wallMillis());
                 Descriptor act = DescriptorCodec.decode(e.descriptor());
                 inReview.remove(act.id());
-                out.accept(
-                        new ActReport(
-                                place.index(),
-                                act,
-                                Fate.DENIED,
-                                time,
-                                List.of(),
-                                null,
-                                time,
-                                e.code(),
-                                e.rule(),
-                                e.reason(),
-                                null,
-                                approvals.remove(act.id()),
-                                Matches.NONE),
-                        place.index());
+                Why why = new Why(e.code(), e.rule(), e.reason());
+                out.accept(refused(place.index(), act, time, time, why), place.index());
             }
-            case Entry.Referred e -> {
-                Descriptor act = DescriptorCodec.decode(e.descriptor());
-                if (!openIds.contains(act.id())) {
-                    inReview.put(act.id(), waiting(place.index(), act, e));
-                }
-            }
+            case Entry.Referred e -> refer(place.index(), e);
+            case Entry.StillReferred e -> refer(e.index(), e.referral());
             case Entry.Approved e -> approvals.put(e.approval().act(), e.approval());
             case Entry.Recovered e -> {
                 inReview.values().forEach(act -> out.accept(unreviewed(act, e.wallMillis()), place.index()));
@@ -149,7 +133,47 @@ final class ActCollector implements Scan.Visitor {
         }
     }
 
-    private static ActReport waiting(long index, Descriptor act, Entry.Referred referral) {
+    private void refer(long index, Entry.Referred referral) throws MalformedCborException {
+        Descriptor act = DescriptorCodec.decode(referral.descriptor());
+        if (!openIds.contains(act.id())) {
+            inReview.put(act.id(), waiting(index, act, referral));
+        }
+    }
+
+    private void addEarlier(Entry.StillValidated record) throws MalformedCborException {
+        Open act = open.get(record.act());
+        if (act == null) {
+            throw new MalformedCborException("the record restates a validation of no open act");
+        }
+        if (act.validations.stream().noneMatch(known -> known.index() == record.index())) {
+            Instant time = Instant.ofEpochMilli(record.wallMillis());
+            act.validations.add(
+                    act.validations.size() - 1,
+                    new ActReport.Validation(
+                            record.index(), time, record.rules(), record.epochs(), record.durability()));
+        }
+    }
+
+    private ActReport refused(long index, Descriptor act, Instant recorded, Instant ended, Why why) {
+        return new ActReport(
+                index,
+                act,
+                Fate.DENIED,
+                recorded,
+                List.of(),
+                null,
+                ended,
+                why.code(),
+                why.rule(),
+                why.reason(),
+                null,
+                approvals.remove(act.id()),
+                Matches.NONE,
+                List.of(inForce.policyEpoch()),
+                inForce.causeOf(act, why.rule()));
+    }
+
+    private ActReport waiting(long index, Descriptor act, Entry.Referred referral) {
         Instant time = Instant.ofEpochMilli(referral.wallMillis());
         String rule = String.join(", ", referral.rules());
         return new ActReport(
@@ -165,24 +189,14 @@ final class ActCollector implements Scan.Visitor {
                 "it waits for review",
                 null,
                 null,
-                Matches.NONE);
+                Matches.NONE,
+                List.of(inForce.policyEpoch()),
+                null);
     }
 
     private ActReport unreviewed(ActReport act, long endedMillis) {
-        return new ActReport(
-                act.index(),
-                act.descriptor(),
-                Fate.DENIED,
-                act.recorded(),
-                List.of(),
-                null,
-                Instant.ofEpochMilli(endedMillis),
-                act.code(),
-                "review:closed",
-                "its owner stopped while it was in review",
-                null,
-                approvals.remove(act.descriptor().id()),
-                Matches.NONE);
+        Why why = new Why(act.code(), "review:closed", "its owner stopped while it was in review");
+        return refused(act.index(), act.descriptor(), act.recorded(), Instant.ofEpochMilli(endedMillis), why);
     }
 
     /** Reports the acts that are still open. */
@@ -232,7 +246,6 @@ final class ActCollector implements Scan.Visitor {
     }
 
     private ActReport report(Open act, Entry.@Nullable Ending ending) {
-
         Why why = switch (ending) {
             case Entry.Denied e -> new Why(e.code(), e.rule(), e.reason());
             case Entry.CutShort e -> new Why(e.code(), e.rule(), e.reason());
@@ -252,7 +265,26 @@ final class ActCollector implements Scan.Visitor {
                 why.reason(),
                 act.streamed,
                 approvals.remove(act.descriptor.id()),
-                act.matches);
+                act.matches,
+                policyEpochs(act, why),
+                inForce.causeOf(act.descriptor, why.rule()));
+    }
+
+    /** A denial by one of the policy's rules came from the policy in force, which may be later than any validation. */
+    private List<Long> policyEpochs(Open act, Why why) {
+        List<Long> epochs = new ArrayList<>(1);
+        act.validations.forEach(each -> addIfNew(epochs, each.epochs().policy()));
+        String rule = why.rule();
+        if (rule != null && (!rule.contains(":") || rule.startsWith("policy:"))) {
+            addIfNew(epochs, inForce.policyEpoch());
+        }
+        return List.copyOf(epochs);
+    }
+
+    private static void addIfNew(List<Long> epochs, long epoch) {
+        if (epochs.isEmpty() || epochs.getLast() != epoch) {
+            epochs.add(epoch);
+        }
     }
 
     private static Fate fate(Entry.Ending ending) {

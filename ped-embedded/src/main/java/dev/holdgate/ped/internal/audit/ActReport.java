@@ -8,6 +8,7 @@ import dev.holdgate.spi.state.Durability;
 import dev.holdgate.spi.state.Matches;
 import dev.holdgate.spi.state.Progress;
 import dev.holdgate.spi.state.ReviewApproval;
+import dev.holdgate.spi.state.RevocationChange;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param reason why it was denied, was cut short or is in doubt
  * @param approval that of its own review. The rules of an act that only came under an envelope name the reviewer.
  * @param streamed what a stream is known to have released, if anything. More may have left one that is open or in doubt.
+ * @param policyEpochs those of the policies that decided it, oldest first, and at least one
+ * @param revocation the one that denied it or cut it short, if the log says which
  */
 public record ActReport(
         long index,
@@ -40,7 +43,9 @@ public record ActReport(
         @Nullable String reason,
         @Nullable Progress streamed,
         @Nullable ReviewApproval approval,
-        Matches matches) {
+        Matches matches,
+        List<Long> policyEpochs,
+        @Nullable RevocationChange revocation) {
     /** How an act ended. */
     public enum Fate {
         /** Nothing left. */
@@ -67,6 +72,25 @@ public record ActReport(
     /** Returns the allows that applied last, or none if it was never validated. */
     public List<String> rules() {
         return validations.isEmpty() ? List.of() : validations.getLast().rules();
+    }
+
+    /**
+     * Returns whether all of its {@link #matches} were redacted. A content rule that stopped it, or withheld its result,
+     * has its matches among them, and the log does not say which those are.
+     */
+    public boolean matchesAreRedactions() {
+        return fate != Fate.DENIED && code != Code.SCOPE_MISMATCH && matches.withheld() == null;
+    }
+
+    /** Returns how many matches are known to have been redacted. */
+    public long redactions() {
+        return matchesAreRedactions()
+                ? matches.counts().values().stream().mapToLong(Long::longValue).sum()
+                : 0;
+    }
+
+    public Content content() {
+        return Content.of(descriptor.subject(), streamed);
     }
 
     /** Returns who approved it, by itself or through an envelope. */

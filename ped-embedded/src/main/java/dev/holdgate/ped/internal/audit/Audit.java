@@ -2,7 +2,6 @@ package dev.holdgate.ped.internal.audit;
 
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.cbor.MalformedCborException;
-import dev.holdgate.format.tensor.Lineage;
 import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.internal.audit.ActReport.Fate;
 import dev.holdgate.ped.internal.checkpoint.Checkpoint;
@@ -17,10 +16,12 @@ import dev.holdgate.ped.internal.log.LogPosition;
 import dev.holdgate.ped.internal.log.OutsideCheckpoint;
 import dev.holdgate.ped.internal.log.Period;
 import dev.holdgate.ped.internal.log.PeriodScan;
+import dev.holdgate.ped.internal.log.PolicySearch;
 import dev.holdgate.ped.internal.log.Prover;
 import dev.holdgate.ped.internal.log.RollbackException;
 import dev.holdgate.ped.internal.log.Scan;
 import dev.holdgate.ped.internal.log.StateErrors;
+import dev.holdgate.ped.internal.policy.source.PolicyText;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -56,9 +57,12 @@ public final class Audit {
     /** Told of every record. */
     public interface Records {
         void visit(LogPosition place, Entry entry);
+
+        /** Is given, in their order among the records, the revocations and lifts of the segments that are not read. */
+        default void skippedOver(Entry.RevokedOrLifted change) {}
     }
 
-    private record Signed(Head head, List<Verifier> keys) {}
+    record Signed(Head head, List<Verifier> keys) {}
 
     private Audit(
             LogFiles files, @Nullable List<Verifier> keys, @Nullable Path outside, Period period, Progress progress) {
@@ -144,25 +148,44 @@ public final class Audit {
     }
 
     /**
-     * Verifies, and returns the receipt of an act or its reduction. It is empty unless a checkpoint covers the release.
+     * Verifies, and returns the receipt of an act or its reduction. It is empty unless a checkpoint covers its release,
+     * or the end of a stream that was cut short.
      *
      * @throws StateException also if the log is damaged, or the act's validation is in a segment that is not at hand
      */
     public Optional<byte[]> receipt(ActId act) {
-        List<Long> indexes = new ArrayList<>();
+        ReceiptSearch search = new ReceiptSearch(act);
         try {
-            scan(
-                    (found, outcome) -> {
-                        if (found.fate() == Fate.RELEASED && Lineage.isNamed(found.descriptor(), act.toString())) {
-                            indexes.addAll(List.of(found.index(), outcome));
-                        }
-                    },
-                    (_, _) -> {});
+            scan(search::ended, search::visit);
+            List<Long> indexes = search.indexes();
             Signed signed = signed();
             return indexes.isEmpty()
-                            || indexes.get(1) >= signed.head().checkpoint().size()
+                            || indexes.getLast() >= signed.head().checkpoint().size()
                     ? Optional.empty()
-                    : Optional.of(Prover.receipt(files, signed.keys(), signed.head(), indexes.get(0), indexes.get(1)));
+                    : Optional.of(Prover.receipt(files, signed.keys(), signed.head(), indexes));
+        } catch (IOException e) {
+            throw StateErrors.explain(files.state(), e);
+        }
+    }
+
+    /**
+     * Starts a feed just after a cursor, or at the oldest record at hand. It checks no outside checkpoint.
+     *
+     * @throws IllegalArgumentException if the cursor is malformed
+     */
+    public EventFeed follow(@Nullable String cursor) {
+        return new EventFeed(files, this::signed, cursor);
+    }
+
+    /** Returns the policy of an epoch, or of the latest if that is null. It reads and verifies one segment. */
+    public LoggedPolicy policy(@Nullable Long epoch) {
+        try {
+            Signed signed = signed();
+            PolicySearch.Found found = PolicySearch.run(files, signed.keys(), signed.head(), epoch);
+            byte[] text = found.text();
+            return new LoggedPolicy(found.epoch(), text == null ? null : PolicyText.decode(text), found.reached());
+        } catch (MalformedCborException e) {
+            throw StateErrors.explain(files.state(), new IOException(e.getMessage(), e));
         } catch (IOException e) {
             throw StateErrors.explain(files.state(), e);
         }
@@ -198,6 +221,11 @@ public final class Audit {
                     @Override
                     public void skipped() {
                         acts.forgetOpen();
+                    }
+
+                    @Override
+                    public void skippedOver(Entry.RevokedOrLifted change) {
+                        records.skippedOver(change);
                     }
                 });
         Scan scan = found.last();

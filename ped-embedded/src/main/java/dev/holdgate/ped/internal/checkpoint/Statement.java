@@ -9,7 +9,7 @@ import java.util.Iterator;
 import java.util.List;
 
 /**
- * A signed note about a log that is not a checkpoint: a title, the log's name, and a number or a hash on each further
+ * A signed note about a log that is not a checkpoint: a title, the log's name, and a number or Base64 on each further
  * line. A title has a space and a log's name has none, so neither kind of note can pass for the other.
  */
 public final class Statement {
@@ -19,7 +19,7 @@ public final class Statement {
         this.values = values.iterator();
     }
 
-    /** Signs values that are each a {@link Long} or a {@link Digest}. */
+    /** Signs values that are each a {@link Long}, a {@link Digest} or a text of Base64. */
     public static byte[] sign(Signer signer, String title, List<?> values) throws IOException {
         StringBuilder text = new StringBuilder(title + '\n' + signer.verifier().name() + '\n');
         for (Object value : values) {
@@ -55,8 +55,12 @@ public final class Statement {
         }
     }
 
+    public byte[] bytes() throws VerificationException {
+        return Note.base64(next());
+    }
+
     public Digest hash() throws VerificationException {
-        byte[] hash = Note.base64(next());
+        byte[] hash = bytes();
         if (hash.length != Digest.BYTES) {
             throw new VerificationException("it has something else where a hash belongs");
         }

@@ -44,7 +44,7 @@ public sealed interface Entry {
      */
     record Superseded(long act) implements Entry {}
 
-    /** An act began to wait for review. A {@link Validated} or {@link Refused} of the same act follows, unless its run ends. A new segment repeats it while the act waits. */
+    /** An act began to wait for review. A {@link Validated} or {@link Refused} of the same act follows, unless its run ends. */
     record Referred(long wallMillis, List<String> rules, byte[] descriptor) implements Entry {}
 
     record Approved(long wallMillis, ReviewApproval approval) implements Entry {}
@@ -203,6 +203,9 @@ public sealed interface Entry {
             this(revocation, null);
         }
     }
+
+    /** Restates an act that waits for review, whose referral's place was {@code index}. Any approval is repeated next. */
+    record StillReferred(long index, Referred referral) implements Entry {}
 
     /** Restates an open act's first validation under an earlier epoch, whose place was {@code index}. */
     record StillValidated(

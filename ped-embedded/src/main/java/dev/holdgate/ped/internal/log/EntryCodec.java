@@ -65,10 +65,11 @@ public final class EntryCodec {
     private static final int STILL_REVOKED_BY = 34;
     private static final int POLICY_PIECE = 35;
     private static final int STILL_VALIDATED = 36;
+    private static final int STILL_REFERRED = 37;
 
     /** The length of each type's array. */
     private static final int[] ITEMS = {
-        6, 7, 3, 3, 4, 6, 3, 6, 5, 4, 5, 5, 3, 2, 3, 2, 2, 5, 7, 4, 3, 4, 6, 6, 6, 4, 8, 5, 3, 6, 2, 4, 7, 7, 2, 5, 8
+        6, 7, 3, 3, 4, 6, 3, 6, 5, 4, 5, 5, 3, 2, 3, 2, 2, 5, 7, 4, 3, 4, 6, 6, 6, 4, 8, 5, 3, 6, 2, 4, 7, 7, 2, 5, 8, 3
     };
 
     private EntryCodec() {}
@@ -87,7 +88,7 @@ public final class EntryCodec {
         return switch (entry) {
             case Entry.StillInForce _, Entry.StillRevoked _, Entry.PolicyPiece _ -> true;
             case Entry.StillOpen _, Entry.StillValidated _, Entry.Streamed _, Entry.Screened _ -> true;
-            case Entry.Referred _, Entry.Approved _ -> true;
+            case Entry.StillReferred _, Entry.Approved _ -> true;
             default -> false;
         };
     }
@@ -183,6 +184,7 @@ public final class EntryCodec {
                 e.origin() == null
                         ? revocation(start(out, STILL_REVOKED), e.revocation())
                         : write(start(out, STILL_REVOKED_BY), e.origin());
+            case Entry.StillReferred e -> write(start(out, STILL_REFERRED, e.index()), e.referral());
             case Entry.StillValidated e ->
                 epochs(start(out, STILL_VALIDATED, e.act()).integer(e.index()).integer(e.wallMillis()), e.epochs())
                         .integer(e.durability() == Durability.DISK ? 1 : 0)
@@ -281,7 +283,10 @@ public final class EntryCodec {
             case VALIDATED -> validated(in);
             case SUPERSEDED -> new Entry.Superseded(in.integer());
             case SCREENED -> new Entry.Screened(in.integer(), matches(in));
-            case REFERRED -> new Entry.Referred(in.integer(), in.texts(), in.bytes());
+            case REFERRED -> referred(in);
+            case STILL_REFERRED ->
+                new Entry.StillReferred(
+                        in.integer(), referred(in.array(ITEMS[REFERRED]).key(REFERRED)));
             case APPROVED -> new Entry.Approved(in.integer(), approval(in));
             case MARKED -> new Entry.Marked(act(in), Digest.read(in), in.integer());
             case UNMARKED -> new Entry.Unmarked(act(in));
@@ -340,6 +345,10 @@ public final class EntryCodec {
 
     private static Entry.Validated validated(CborReader in) throws MalformedCborException {
         return new Entry.Validated(in.integer(), epochs(in), durability(in), in.texts(), in.bytes());
+    }
+
+    private static Entry.Referred referred(CborReader in) throws MalformedCborException {
+        return new Entry.Referred(in.integer(), in.texts(), in.bytes());
     }
 
     private static Durability durability(CborReader in) throws MalformedCborException {

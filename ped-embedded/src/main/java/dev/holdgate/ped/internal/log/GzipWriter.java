@@ -14,12 +14,12 @@ import java.util.zip.Deflater;
  * and is written last.
  *
  * <pre>
- * 1f 8b 08 06 00 00 00 00 00 ff | 772: u16le | "HG" | 768: u16le | note, then zeros | header's CRC: u16le
+ * 1f 8b 08 06 00 00 00 00 00 ff | 4100: u16le | "HG" | 4096: u16le | note, then zeros | header's CRC: u16le
  * </pre>
  */
 final class GzipWriter implements Closeable {
-    private static final int NOTE_BYTES = 768;
-    private static final byte[] START = {0x1f, (byte) 0x8b, 8, 6, 0, 0, 0, 0, 0, -1, 4, 3, 'H', 'G', 0, 3};
+    private static final int NOTE_BYTES = 4096;
+    private static final byte[] START = {0x1f, (byte) 0x8b, 8, 6, 0, 0, 0, 0, 0, -1, 4, 16, 'H', 'G', 0, 16};
     private static final int HEADER_BYTES = START.length + NOTE_BYTES + Short.BYTES;
 
     /** Hashes and checksums do not shrink, so higher levels take much longer and gain little. */

@@ -1,5 +1,6 @@
 package dev.holdgate.ped.internal.log;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.format.cbor.MalformedCborException;
@@ -47,6 +48,9 @@ public final class PeriodScan {
 
         /** The next record starts a later segment, which restates what is open there. */
         void skipped();
+
+        /** Is given a revocation or lift from the signed summary of a segment that is not read. */
+        void skippedOver(Entry.RevokedOrLifted change);
     }
 
     /**
@@ -100,6 +104,7 @@ public final class PeriodScan {
         for (long checkpoints = 0; ; ) {
             for (summary = summaryOf(number); summary != null && maySkip(summary); summary = summaryOf(++number)) {
                 link(number, summary.before(), summary.after());
+                requireNonNull(summary.contents().changes()).forEach(visitor::skippedOver);
                 skippedSegments++;
                 skippedRecords += summary.after().records() - summary.before().records();
             }

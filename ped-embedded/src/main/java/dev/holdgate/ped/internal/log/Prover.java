@@ -19,35 +19,34 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Makes a receipt from the log: an act's validation and its release, each with a proof. No tree is stored. It hashes
- * from a position before the one to a checkpoint after the other, and keeps only the nodes that the proofs use.
+ * Makes a receipt from the log: an act's validation and its later records, each with a proof. No tree is stored. It hashes
+ * from a position before the first to a checkpoint after the last, and keeps only the nodes that the proofs use.
  */
 public final class Prover {
-    private final long validation;
-    private final long release;
+    private final long[] indexes;
     private final Map<Node, Digest> nodes = new HashMap<>();
 
     private record Node(int level, long index) {}
 
-    private Prover(long validation, long release) {
-        this.validation = validation;
-        this.release = release;
+    private Prover(List<Long> indexes) {
+        this.indexes = indexes.stream().mapToLong(Long::longValue).toArray();
     }
 
-    /** Proves two records that the head covers, starting from the first one's segment. */
-    public static byte[] receipt(LogFiles files, Collection<Verifier> keys, Head head, long validation, long release)
+    /** Proves records that the head covers, in order and starting from the first one's segment. */
+    public static byte[] receipt(LogFiles files, Collection<Verifier> keys, Head head, List<Long> indexes)
             throws IOException {
+        long validation = indexes.getFirst();
         Entry.Segment start = files.holding(validation, head.segment());
         if (start == null) {
             throw new IOException("the segment that holds record " + validation + " has been archived");
         }
         TreePosition from = TreePosition.at(files, start);
-        return receipt(files, from, firstCovering(files, keys, head, from.place(), release), validation, release);
+        return receipt(files, from, firstCovering(files, keys, head, from.place(), indexes.getLast()), indexes);
     }
 
-    static byte[] receipt(LogFiles files, TreePosition from, Checkpoint checkpoint, long validation, long release)
+    static byte[] receipt(LogFiles files, TreePosition from, Checkpoint checkpoint, List<Long> indexes)
             throws IOException {
-        return new Prover(validation, release).prove(files, from, checkpoint);
+        return new Prover(indexes).prove(files, from, checkpoint);
     }
 
     private static Checkpoint firstCovering(
@@ -83,7 +82,7 @@ public final class Prover {
         try (LogReader reader = new LogReader(files, from.place(), Long.MAX_VALUE, checkpoint.size())) {
             while (tree.size() < checkpoint.size()) {
                 Leaf leaf = requireNonNull(reader.next());
-                if (tree.size() == validation || tree.size() == release) {
+                if (Arrays.binarySearch(indexes, tree.size()) >= 0) {
                     wanted.add(leaf);
                 }
                 tree.append(leaf.bytes(), 0, leaf.bytes().length, this::keepIfSibling);
@@ -106,8 +105,10 @@ public final class Prover {
     }
 
     private void keepIfSibling(int level, long index, byte[] hashes, int offset) {
-        if ((index ^ 1) == validation >> level || (index ^ 1) == release >> level) {
-            nodes.put(new Node(level, index), Digest.of(Arrays.copyOfRange(hashes, offset, offset + Digest.BYTES)));
+        for (long leaf : indexes) {
+            if ((index ^ 1) == leaf >> level) {
+                nodes.put(new Node(level, index), Digest.of(Arrays.copyOfRange(hashes, offset, offset + Digest.BYTES)));
+            }
         }
     }
 

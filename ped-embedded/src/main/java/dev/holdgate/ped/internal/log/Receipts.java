@@ -3,6 +3,7 @@ package dev.holdgate.ped.internal.log;
 import dev.holdgate.ped.internal.checkpoint.Checkpoint;
 import java.io.IOException;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.PriorityQueue;
@@ -162,8 +163,9 @@ final class Receipts {
             to = checkpoints.higherEntry(request.release());
             latest = head;
         }
+        List<Long> indexes = List.of(request.validation(), request.release());
         return from == null || to == null || !files.has(from.getValue().place().segment())
-                ? Prover.receipt(files, keys.verifiers(), latest, request.validation(), request.release())
-                : Prover.receipt(files, from.getValue(), to.getValue(), request.validation(), request.release());
+                ? Prover.receipt(files, keys.verifiers(), latest, indexes)
+                : Prover.receipt(files, from.getValue(), to.getValue(), indexes);
     }
 }

@@ -48,7 +48,7 @@ final class OpenActs {
     /** Those of this run. Whoever asks has read the log for the others, but not under its monitor. */
     private final Set<ActId> resolved = new HashSet<>();
 
-    private record Referral(Entry.Referred record, Entry.@Nullable Approved approval) {}
+    private record Referral(Entry.StillReferred restated, Entry.@Nullable Approved approval) {}
 
     OpenActs(Journal journal, Clock clock, InForce inForce, Budgets budgets, Marks marks) {
         this.journal = journal;
@@ -60,14 +60,14 @@ final class OpenActs {
 
     void refer(ActId id, List<String> rules, byte[] descriptor) {
         Entry.Referred record = new Entry.Referred(clock.wallMillis(), rules, descriptor);
-        referred.put(id, new Referral(record, null));
+        referred.put(id, new Referral(new Entry.StillReferred(journal.nextIndex(), record), null));
         journal.append(record);
     }
 
     void approve(ReviewApproval approval) {
         Entry.Approved record = new Entry.Approved(clock.wallMillis(), approval);
         journal.append(record);
-        referred.computeIfPresent(approval.act(), (_, referral) -> new Referral(referral.record, record));
+        referred.computeIfPresent(approval.act(), (_, referral) -> new Referral(referral.restated, record));
     }
 
     /** Returns whether an act was referred for review, and has had no record since. */
@@ -298,7 +298,7 @@ final class OpenActs {
     void restate(List<Entry> opening) {
         open.values().forEach(act -> act.restate(opening));
         for (Referral referral : referred.values()) {
-            opening.add(referral.record);
+            opening.add(referral.restated);
             if (referral.approval != null) {
                 opening.add(referral.approval);
             }

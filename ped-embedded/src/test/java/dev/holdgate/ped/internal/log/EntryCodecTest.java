@@ -73,7 +73,8 @@ class EntryCodecTest {
             new Entry.Lifted(1, 2, TENANT, new Attribution("bob", "")),
             new Entry.StillRevoked(TENANT, REVOKED_BY),
             new Entry.PolicyPiece(1, 2, 5, new byte[3]),
-            new Entry.StillValidated(4, 3, 2, new Epochs(1, 2), DISK, List.of("a")));
+            new Entry.StillValidated(4, 3, 2, new Epochs(1, 2), DISK, List.of("a")),
+            new Entry.StillReferred(2, new Entry.Referred(1, List.of("rule"), new byte[2])));
 
     @Test
     void everyTypeOfRecordIsCborThatAnotherLibraryWritesTheSame() throws Exception {
@@ -128,7 +129,7 @@ class EntryCodecTest {
         return switch (item.getType()) {
             case Integer -> item.AsInt64Value() < 0 ? List.of("int") : List.of("int", "uint", "flag");
             case TextString -> List.of("tstr", "scope");
-            case Array -> List.of("[* tstr]", "[* uint]", "[* match]", "validated", "revoked-by");
+            case Array -> List.of("[* tstr]", "[* uint]", "[* match]", "validated", "revoked-by", "referred");
             default -> List.of(item.toString());
         };
     }

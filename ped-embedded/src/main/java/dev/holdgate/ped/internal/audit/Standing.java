@@ -1,6 +1,5 @@
-package dev.holdgate.cli;
+package dev.holdgate.ped.internal.audit;
 
-import dev.holdgate.ped.internal.audit.ActReport;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

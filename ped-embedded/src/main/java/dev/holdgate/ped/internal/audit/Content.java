@@ -1,4 +1,4 @@
-package dev.holdgate.cli.receipt;
+package dev.holdgate.ped.internal.audit;
 
 import dev.holdgate.format.act.Subject;
 import dev.holdgate.format.digest.Digest;
