@@ -6,7 +6,12 @@ import dev.holdgate.ped.internal.policy.live.PolicyControl;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "reload", description = "Have a running owner read its policy file again, and put it in force.")
+@Command(
+        name = "reload",
+        description = {
+            "Have a running owner read its policy file again, and put it in force.",
+            "A file that is replaced by a rename needs no reload. One that is edited in place does, and so does taking a fleet back to an earlier policy."
+        })
 @SuppressWarnings("NullAway.Init") // Picocli sets the field.
 final class PolicyReloadCommand implements Action {
     @Mixin

@@ -115,7 +115,8 @@ public abstract class EmbeddedPed implements PolicyDomain {
     public abstract void deny(String id, String reviewer, String reason);
 
     /**
-     * Verifies NVIDIA's attestation result for one machine against the policy's {@code verifier}. It contacts nobody.
+     * Verifies NVIDIA's attestation result for one machine against the policy's {@code verifier}. If that gives its keys by URL,
+     * this fetches them when it needs to, and may then wait some seconds.
      * A bundle that fails gives an attestation all the same, which says why and gets every act that carries it denied.
      *
      * @param bundle the detached EAT bundle, as JSON

@@ -84,6 +84,25 @@ class FrozenFleetTest extends FrozenStateCases {
     }
 
     @Test
+    void aStateOfTheOldReleaseJoinsAnotherFleetWithAllThatItHad() throws IOException, SQLException {
+        try (Connection connection = DriverManager.getConnection(postgres.url());
+                Statement statement = connection.createStatement()) {
+            statement.execute("drop schema holdgate cascade");
+        }
+        Frozen.copy(Frozen.V0_1_0.resolve("site"), directory.resolve("alone"));
+        try (Host host = new Host(open("new"))) {
+            open("alone/state").close();
+
+            assertThat(host.tensor("spent")).isEqualTo("EF-012 tensors");
+            assertThat(host.tensor("zo\u00eb")).isEqualTo("EF-012 tensors");
+            assertThat(host.tensor("mu\u0308ller")).startsWith("EF-031");
+            assertThat(host.order("acme", "1042")).startsWith("EF-006");
+            assertThat(host.pay("too-much", 1901, "DE89370400440532013000")).startsWith("EF-012 payouts");
+            assertThat(host.pay("the-rest", 1900, "DE89370400440532013000")).isEqualTo(RELEASED);
+        }
+    }
+
+    @Test
     void aSinkStillTrustsThePedsKey() throws IOException {
         Path socket = directory.resolve("socket");
         try (EmbeddedPed ped = open("ped");

@@ -88,7 +88,7 @@ final class DescribedCircumstances {
         return new Appraisal.Approved(
                 new Digest(0, 0, 0, 0).toString(),
                 verifier.issuer(),
-                verifier.thumbprints().first(),
+                verifier.thumbprints().stream().findFirst().orElse("unknown"),
                 0,
                 0,
                 gpus,

@@ -97,6 +97,13 @@ public record Budget(
                 new RuleLabel(label.rule(), message));
     }
 
+    /** Returns this budget with further spellings, under which earlier spending may be stored. */
+    public Budget alsoSpelt(List<String> others) {
+        List<String> all = new ArrayList<>(tenants);
+        all.addAll(others);
+        return new Budget(rule, all, maxBytes, maxActs, window, countsTokens, amount, concealed, label);
+    }
+
     /** Returns what an act of this size takes from it. */
     public long cost(long bytes) {
         return amount == null ? bytes : amount;

@@ -25,7 +25,8 @@ public final class PostgresFleet implements Fleet {
     }
 
     /**
-     * Takes a JDBC URL, with any credentials and TLS settings as its properties. It is never logged.
+     * Takes a JDBC URL, with any credentials and TLS settings as its properties. It is never logged. Of several
+     * hosts, the primary is used. Unless all are on loopback, {@code sslmode} is {@code verify-full} by default.
      *
      * @throws IllegalArgumentException unless it is one of PostgreSQL's
      */

@@ -258,14 +258,12 @@ class FleetTest extends OnFleet {
     }
 
     @Test
-    void aDirectoryBelongsToOneFleetOrToNone() throws IOException {
+    void aMemberOpensOnlyInItsOwnFleet() throws IOException {
         write(ALLOW.formatted(""));
         node("member").close();
-        EmbeddedPed.open(policy, directory.resolve("alone/state")).close();
 
         assertThatThrownBy(() -> EmbeddedPed.open(policy, directory.resolve("member/state")))
                 .hasMessageContaining("member of a fleet");
-        assertThatThrownBy(() -> node("alone")).hasMessageContaining("used outside the fleet");
         database = postgres.newDatabase();
         assertThatThrownBy(() -> node("member")).hasMessageContaining("another fleet");
     }

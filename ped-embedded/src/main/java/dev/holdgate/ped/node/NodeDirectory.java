@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.holdgate.format.Utf8Text;
 import dev.holdgate.format.authority.Epochs;
 import dev.holdgate.format.digest.Digest;
+import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.internal.checkpoint.Checkpoint;
 import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.log.StateErrors;
 import dev.holdgate.ped.internal.state.DirectoryState;
 import dev.holdgate.ped.internal.state.Exposure;
 import dev.holdgate.ped.internal.state.StateOptions;
+import dev.holdgate.ped.spi.StandaloneState;
 import dev.holdgate.platform.Platform;
 import dev.holdgate.spi.ped.Declaration;
 import dev.holdgate.spi.state.ProtectedState;
@@ -34,7 +36,9 @@ import org.jspecify.annotations.Nullable;
 public final class NodeDirectory implements AutoCloseable {
     private static final int MAX_FILE_BYTES = 1024;
     private static final String HEADER = "# holdgate fleet member, version 1\n";
-    private static final Pattern MARKER = Pattern.compile(HEADER + "([0-9a-f-]{36})\n([0-9a-f-]{36})\n");
+    private static final String JOINING = "joining\n";
+    private static final Pattern MARKER =
+            Pattern.compile(HEADER + "([0-9a-f-]{36})\n([0-9a-f-]{36})\n(" + JOINING + ")?");
 
     private final DirectoryState state;
 
@@ -42,6 +46,17 @@ public final class NodeDirectory implements AutoCloseable {
     public interface Checkpoints {
         /** Returns the {@linkplain SignedCheckpoint#note note} that a node last published, if any. */
         Optional<String> latestOf(UUID node) throws IOException;
+    }
+
+    /** A fleet's way to take over what a directory had while it stood alone. */
+    public interface Importer {
+        /**
+         * Adds all of it to the fleet's or none, and raises the fleet's epochs past its own. It does nothing if it has done so
+         * for this node before.
+         *
+         * @throws IllegalStateException to refuse it, having changed nothing
+         */
+        void importOnce(StandaloneState state) throws IOException;
     }
 
     /**
@@ -57,30 +72,40 @@ public final class NodeDirectory implements AutoCloseable {
     }
 
     /**
-     * Opens a directory as a member of a fleet. A new one joins that fleet, and from then on opens in no other.
+     * Opens a directory as a member of a fleet. One that is new or has stood alone joins that fleet, and from then on opens
+     * nowhere else.
      *
-     * @throws dev.holdgate.ped.StateException if it is owned, damaged or unusable, has been used outside this fleet, or its
-     *     log does not continue the fleet's checkpoint of it
+     * @throws dev.holdgate.ped.StateException if it is owned, damaged or unusable, is a member of another fleet, or its log
+     *     does not continue the fleet's checkpoint of it
      */
-    public static NodeDirectory open(Path directory, UUID fleet, Checkpoints checkpoints) {
-        Path marker = directory.toAbsolutePath().resolve(DirectoryState.FLEET_MARKER);
+    public static NodeDirectory open(Path directory, UUID fleet, Checkpoints checkpoints, Importer importer) {
+        Path path = directory.toAbsolutePath();
         Disk disk = Disk.system();
         try {
-            byte[] stored = disk.readAll(marker, MAX_FILE_BYTES);
-            String checkpoint = stored == null
-                    ? null
-                    : checkpoints.latestOf(nodeOf(stored, fleet)).orElse(null);
+            byte[] stored = disk.readAll(path.resolve(DirectoryState.FLEET_MARKER), MAX_FILE_BYTES);
+            Matcher marker = stored == null ? null : marker(stored, fleet);
+            boolean stoodAlone = marker == null && DirectoryState.hasContent(disk, path);
+            StateOptions options = StateOptions.defaults()
+                    .inFleet(
+                            marker == null
+                                    ? null
+                                    : checkpoints
+                                            .latestOf(UUID.fromString(marker.group(2)))
+                                            .orElse(null));
             DirectoryState state = DirectoryState.open(
-                    directory, Platform.system(), disk, StateOptions.defaults().inFleet(checkpoint));
+                    directory, Platform.system(), disk, stoodAlone ? options.withCheckpointBeside() : options);
             try {
-                if (stored == null && !state.epochs().equals(new Epochs(0, 0))) {
-                    throw new IOException(
-                            "it has been used outside the fleet, whose epochs and revocations would replace its own: give the node a new directory");
-                } else if (stored == null) {
-                    disk.replace(marker, (HEADER + fleet + "\n" + state.sinkId() + "\n").getBytes(UTF_8));
+                if (stoodAlone && checkpoints.latestOf(state.sinkId()).isPresent()) {
+                    throw new StateException(
+                            StateException.Kind.ROLLED_BACK,
+                            "the state directory " + directory
+                                    + " is a copy from before it joined the fleet: give the node a new directory");
+                }
+                if (marker == null || marker.group(3) != null) {
+                    join(state, fleet, marker != null || stoodAlone ? importer : null);
                 }
                 return new NodeDirectory(state);
-            } catch (IOException e) {
+            } catch (IOException | RuntimeException | Error e) {
                 try (state) {
                     throw e;
                 }
@@ -90,13 +115,31 @@ public final class NodeDirectory implements AutoCloseable {
         }
     }
 
-    private static UUID nodeOf(byte[] stored, UUID fleet) throws IOException {
+    /** The marker comes first, so that the directory cannot go on alone once the fleet may have its spending. */
+    private static void join(DirectoryState state, UUID fleet, @Nullable Importer importer) throws IOException {
+        Disk disk = Disk.system();
+        Path marker = state.directory().resolve(DirectoryState.FLEET_MARKER);
+        String member = HEADER + fleet + "\n" + state.sinkId() + "\n";
+        if (importer != null) {
+            disk.replace(marker, (member + JOINING).getBytes(UTF_8));
+            try {
+                importer.importOnce(state.export());
+            } catch (IllegalStateException refused) {
+                disk.delete(marker);
+                throw new IOException(
+                        "it cannot join the fleet, and still stands alone: " + refused.getMessage(), refused);
+            }
+        }
+        disk.replace(marker, member.getBytes(UTF_8));
+    }
+
+    private static Matcher marker(byte[] stored, UUID fleet) throws IOException {
         String file = "its file '" + DirectoryState.FLEET_MARKER + "'";
         Matcher marker = MARKER.matcher(Utf8Text.ofFile(stored, file));
         if (!marker.matches() || !marker.group(1).equals(fleet.toString())) {
             throw new IOException("it is a member of another fleet, or " + file + " is damaged or of a later version");
         }
-        return UUID.fromString(marker.group(2));
+        return marker;
     }
 
     /** Returns the directory's absolute path. */

@@ -45,7 +45,7 @@ class PolicyToolsPageTest {
 
     @Test
     void theJavaExampleShadowsAndThenReloads() throws Exception {
-        String example = DocExamples.blocks(PAGE, "java").getFirst();
+        String example = DocExamples.blocks("docs/policy-changes.md", "java").getFirst();
 
         assertThat(DocExamples.run(example, Files.readString(starter()), directory))
                 .isEqualTo("1 of 1 disagreed; now in epoch 2\n");

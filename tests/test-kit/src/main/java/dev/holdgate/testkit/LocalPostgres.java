@@ -25,6 +25,10 @@ public final class LocalPostgres implements AutoCloseable {
 
     /** Starts a server from the programs in a directory. */
     public LocalPostgres(Path programs) throws IOException {
+        this(programs, "initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", "--no-locale");
+    }
+
+    private LocalPostgres(Path programs, String setup, String... arguments) throws IOException {
         this.programs = programs;
         this.home = Files.createTempDirectory("holdgate-postgres");
         if (ROOT) {
@@ -36,7 +40,7 @@ public final class LocalPostgres implements AutoCloseable {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             this.port = free.getLocalPort();
         }
-        run("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", "--no-locale");
+        run(setup, arguments);
         start();
     }
 
@@ -59,6 +63,31 @@ public final class LocalPostgres implements AutoCloseable {
 
     public void start() throws IOException {
         run("pg_ctl", "start", "--wait", "--log=server.log", "--options=-h 127.0.0.1 -k '' -p " + port);
+    }
+
+    /** Starts another server that follows this one, and can only be read. */
+    public LocalPostgres startStandby() throws IOException {
+        return new LocalPostgres(
+                programs,
+                "pg_basebackup",
+                "--no-sync",
+                "--write-recovery-conf",
+                "--checkpoint=fast",
+                "--host=127.0.0.1",
+                "--port=" + port,
+                "--username=test");
+    }
+
+    /** Starts it again, offering TLS with these PEM files. */
+    public void useTls(Path certificate, Path key) throws IOException {
+        Path data = home.resolve("data");
+        for (Path file : List.of(
+                Files.copy(certificate, data.resolve("server.crt")), Files.copy(key, data.resolve("server.key")))) {
+            Files.setOwner(file, Files.getOwner(home));
+        }
+        Files.writeString(data.resolve("postgresql.auto.conf"), "ssl = on\n");
+        run("pg_ctl", "stop", "--wait", "--mode=fast");
+        start();
     }
 
     /** Stops it as a crash would. */

@@ -242,7 +242,8 @@ final class Account {
             }
             long room = limit - amount - (taken - spent);
             long from = room < 0 ? nowMillis : history.lastToPass(room, unit);
-            Retry.After wait = new Retry.After(Duration.ofMillis(from + windowMillis + 1 - nowMillis));
+            Retry.After wait =
+                    new Retry.After(Duration.ofMillis(Math.min(windowMillis, from + windowMillis + 1 - nowMillis)));
             return budget.refuse(
                     reason,
                     "Enough of it frees up in " + text(wait.seconds() * 1000) + ": wait, or raise the rule's budget.",

@@ -6,10 +6,12 @@ import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.Journal;
 import dev.holdgate.ped.internal.log.Tables;
 import dev.holdgate.ped.spi.Spending;
+import dev.holdgate.ped.spi.StandaloneState;
 import dev.holdgate.spi.state.Budget;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -161,8 +163,8 @@ public final class Accounts {
         }
     }
 
-    /** Moves the least recently used to the disk if memory has too many. One thread at a time calls this or {@link #restate}. */
-    public void tidy() throws IOException {
+    /** Moves the least recently used to the disk if memory has too many. */
+    public synchronized void tidy() throws IOException {
         clock.refresh();
         for (int left = count > maxInMemory ? count : 0; left > 0 && count > maxInMemory * 3L / 4; left -= BATCH) {
             synchronized (journal) {
@@ -193,7 +195,7 @@ public final class Accounts {
     }
 
     /** Records every account, for a new segment, and forgets those that have nothing in their windows. */
-    public void restate(Tables.AfterBatch afterBatch) throws IOException {
+    public synchronized void restate(Tables.AfterBatch afterBatch) throws IOException {
         // Nothing is evicted during this pass, so the next one has every account that it passes over.
         spilled.forEach(clock.millis(), BATCH, balances -> {
             synchronized (journal) {
@@ -248,6 +250,24 @@ public final class Accounts {
             }
         }
         return found;
+    }
+
+    /** Gives every account's balance once. It is called without the monitor, while no act is being charged. */
+    public synchronized void forEach(StandaloneState.Batches<Entry.Balance> batches) throws IOException {
+        Map<Account.Key, Entry.Balance> held = new HashMap<>();
+        synchronized (journal) {
+            inMemory.forEach((key, account) -> held.put(key, account.balance()));
+        }
+        spilled.forEach(
+                clock.millis(),
+                BATCH,
+                balances -> batches.accept(balances.stream()
+                        .filter(balance -> !held.containsKey(Account.Key.of(balance)))
+                        .toList()));
+        List<Entry.Balance> rest = List.copyOf(held.values());
+        for (int from = 0; from < rest.size(); from += BATCH) {
+            batches.accept(rest.subList(from, Math.min(rest.size(), from + BATCH)));
+        }
     }
 
     /** Returns about how many there are. It is called without the monitor. */

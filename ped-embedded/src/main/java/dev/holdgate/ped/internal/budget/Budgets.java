@@ -36,6 +36,13 @@ public final class Budgets {
         this.accounts = new Accounts(logged, journal, this.clock);
     }
 
+    /** Returns whether a balance's tenant is a pseudonym. */
+    public static boolean isConcealed(Entry.Balance balance) {
+        return balance.rule().contains(":")
+                && balance.tenant() != null
+                && balance.tenant().startsWith(PSEUDONYM);
+    }
+
     public Accounts accounts() {
         return accounts;
     }

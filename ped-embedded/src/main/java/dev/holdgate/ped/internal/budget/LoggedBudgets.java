@@ -30,9 +30,7 @@ public final class LoggedBudgets implements Closeable {
             time = latest;
         } else if (entry instanceof Entry.Balance balance) {
             balances.put(Account.Key.of(balance), balance);
-            pseudonyms |= balance.rule().contains(":")
-                    && balance.tenant() != null
-                    && balance.tenant().startsWith(Budgets.PSEUDONYM);
+            pseudonyms |= Budgets.isConcealed(balance);
             if (balances.size() > spillAbove) {
                 spill();
             }

@@ -160,7 +160,7 @@ public final class Policy {
             out.text(declaration.path() == null ? "" : declaration.path().toString());
         }
         if (verifier != null) {
-            verifier.thumbprints().forEach(out::text);
+            verifier.authorities().forEach(out::text);
         }
         borrowed.forEach(each -> each.write(out));
         return new Sha256().of(out.buffer(), out.size());
@@ -195,8 +195,8 @@ public final class Policy {
     }
 
     /**
-     * Returns a hash that changes with any key, value, resolved path, trusted key, detector's version or gitleaks rule, but
-     * not with comments or layout.
+     * Returns a hash that changes with any key, value, resolved path, certificate authority, detector's version or gitleaks rule, but
+     * not with comments, layout or the verifier's keys.
      */
     public Digest digest() {
         return digest;

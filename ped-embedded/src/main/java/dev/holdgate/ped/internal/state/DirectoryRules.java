@@ -41,6 +41,12 @@ public final class DirectoryRules implements RuleStore {
         });
     }
 
+    /** Returns the rules in its record, or none if it has no record. */
+    List<KnownRule> remembered() {
+        RuleRecord stored = read();
+        return stored == null ? List.of() : stored.rules();
+    }
+
     /** Returns the rules that this directory's log shows, for a fleet that has no record of them. */
     public LoggedRules logged() {
         return new LoggedRules(files, keys.verifiers(), Map.of());

@@ -22,6 +22,7 @@ import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.log.LogSettings;
 import dev.holdgate.ped.internal.log.StateErrors;
 import dev.holdgate.ped.spi.Spending;
+import dev.holdgate.ped.spi.StandaloneState;
 import dev.holdgate.platform.Platform;
 import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Budget;
@@ -148,6 +149,17 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
         } catch (UncheckedIOException e) {
             throw StateErrors.explain(directory, new IOException(e.getMessage(), e));
         }
+    }
+
+    /** Returns whether a directory has a log, or anything in its store. */
+    public static boolean hasContent(Disk disk, Path directory) throws IOException {
+        return disk.exists(new LogFiles(disk, directory).head())
+                || !new FileStore(disk, directory).hashedNames().isEmpty();
+    }
+
+    /** Returns what it would bring to a fleet. */
+    public StandaloneState export() {
+        return new StateExport(this, tables, pseudonyms, new FileStore(files.disk(), files.state()));
     }
 
     /** Returns the directory, as an absolute path. */

@@ -177,6 +177,10 @@ final class Marks {
         return acts;
     }
 
+    List<Entry.Marked> records() {
+        return byExpiry.stream().map(mark -> mark.record).toList();
+    }
+
     int size() {
         return byExpiry.size();
     }

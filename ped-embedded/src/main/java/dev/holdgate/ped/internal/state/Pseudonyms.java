@@ -51,6 +51,14 @@ final class Pseudonyms {
         return Hmac.derivedKey(known == null ? load() : known, use);
     }
 
+    byte @Nullable [] keyIfMade() throws IOException {
+        try {
+            return inUse || disk.exists(file) ? readOrMake() : null;
+        } catch (Refusal unusable) {
+            throw new IOException(unusable.denied().reason(), unusable);
+        }
+    }
+
     private synchronized byte[] load() throws Refusal {
         try {
             byte[] known = key;

@@ -204,13 +204,34 @@ class AttestationTest extends PolicyFiles {
     }
 
     @Test
-    void withdrawingAKeyChangesThePolicyAndVoidsWhatItSigned() throws IOException {
+    void withdrawingAKeyVoidsWhatItSignedButIsNoNewPolicy() throws IOException {
         Acts act = on(List.of("a"), attest(Tokens.of(NOW, "a").bundle()));
         Files.writeString(directory.resolve("keys.json"), new JWKSet(STRANGER).toString());
         Policy next = trusting(Tokens.ISSUER, "required");
 
-        assertThat(next.digest()).isNotEqualTo(policy.digest());
+        assertThat(next.digest()).isEqualTo(policy.digest());
         assertDenied(next, act, "EF-050", "attestation:untrusted", "key");
+    }
+
+    @Test
+    void aFailedAppraisalGivesNvidiasReason() {
+        Tokens tokens = Tokens.of(NOW, "a");
+        tokens.overall.put("x-nvidia-overall-att-result", false);
+        tokens.gpus.put(
+                "GPU-0",
+                Map.of(
+                        "x-nvidia-error-details",
+                        Map.of(
+                                "code",
+                                4007,
+                                "message",
+                                "INVALID_CERTIFICATE_CHAIN",
+                                "description",
+                                "Invalid\nCertificate")));
+
+        assertRejected(tokens.bundle(), "GPU-0", "NVIDIA's error 4007: INVALID_CERTIFICATE_CHAIN: Invalid");
+        assertThat(attest(tokens.bundle()).failure().orElseThrow()).doesNotContain("\n");
+        assertRejected("{\"detached_eat\": {}, \"result_message\": \"No GPU found\"}", "said: No GPU found");
     }
 
     @Test

@@ -26,7 +26,9 @@ class PolicyDecisionTest extends PolicyFiles {
     @Test
     void nothingIsAllowedByDefault() {
         assertDenied(Policy.load(write("version: 1")), act(SEARCH), "EF-014", "policy:default", "no allow rule");
+        assertDenied(policy(allow("ads", "purpose: ads")), act(SEARCH), "EF-013", "ads", "no rule matches");
         assertDenied(policy(deny("d", "purpose: ads")), act(SEARCH), "EF-014", "policy:default", "no allow rule");
+        assertDenied(policy(allow("ads", "purpose: ads")), act(SEARCH), "EF-013", "ads", "no rule matches");
     }
 
     @ParameterizedTest

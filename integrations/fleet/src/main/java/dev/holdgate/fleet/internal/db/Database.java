@@ -1,14 +1,11 @@
 package dev.holdgate.fleet.internal.db;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdgate.Code;
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Retry;
 import dev.holdgate.format.cbor.CborWriter;
 import dev.holdgate.format.digest.Sha256;
 import java.io.IOException;
-import java.net.URLDecoder;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -16,8 +13,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.Properties;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -26,12 +21,11 @@ import org.jspecify.annotations.Nullable;
 /** Connections to the fleet's database, each with deadlines. Any thread may call. */
 public final class Database implements AutoCloseable {
     private static final int MAX_CONNECTIONS = 4;
-    private static final int TIMEOUT_SECONDS = 5;
     private static final long RECHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Semaphore permits = new Semaphore(MAX_CONNECTIONS);
     private final Deque<Idle> idle = new ConcurrentLinkedDeque<>();
-    private final String url;
+    private final ConnectionSettings settings;
 
     private record Idle(Connection connection, long sinceNanos) {}
 
@@ -45,7 +39,7 @@ public final class Database implements AutoCloseable {
 
     public Database(String url) {
         requireUrl(url);
-        this.url = url;
+        this.settings = new ConnectionSettings(url);
     }
 
     public static void requireUrl(String url) {
@@ -55,30 +49,14 @@ public final class Database implements AutoCloseable {
         }
     }
 
-    /** Returns a connection that is the caller's to close. Whatever the server's defaults, its commits are synced. */
+    /** Returns a connection that is the caller's to close. Whatever the server's defaults, its commits are synced,
+     * on any synchronous standby too. */
     public Connection connect() throws SQLException {
-        Properties defaults = new Properties();
-        defaults.putAll(Map.of(
-                "connectTimeout",
-                "2",
-                "socketTimeout",
-                Integer.toString(TIMEOUT_SECONDS),
-                "ApplicationName",
-                "holdgate"));
-        // The driver quotes a URL that it cannot read, so it is given the properties apart.
-        String[] parts = url.split("\\?", 2);
-        for (String property : parts.length == 1 ? new String[0] : parts[1].split("&", -1)) {
-            String[] pair = property.split("=", 2);
-            defaults.put(pair[0], URLDecoder.decode(pair.length == 1 ? "" : pair[1], UTF_8));
-        }
-        Connection connection = new org.postgresql.Driver().connect(parts[0], defaults);
-        if (connection == null) {
-            throw new SQLException("the fleet's URL is malformed");
-        }
+        Connection connection = settings.connect();
         try {
             execute(connection, """
                 set default_transaction_isolation = 'read committed'; set idle_in_transaction_session_timeout = '5s';
-                select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'""");
+                select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') <> 'remote_apply'""");
             return connection;
         } catch (SQLException | Error failure) {
             try (connection) {
@@ -158,6 +136,10 @@ public final class Database implements AutoCloseable {
     /** Returns a row's key, which is a hash of these names. */
     public static byte[] key(String... names) {
         return Sha256.newEngine().digest(new CborWriter().texts(List.of(names)).toBytes());
+    }
+
+    public static byte[] budgetKey(String budget, @Nullable String holder) {
+        return holder == null ? key(budget) : key(budget, holder);
     }
 
     public static IOException unreachable(SQLException failure) {

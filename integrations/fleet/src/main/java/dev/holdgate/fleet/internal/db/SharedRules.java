@@ -10,7 +10,16 @@ import org.jspecify.annotations.Nullable;
 public final class SharedRules {
     private static final String ANY_RULE = "";
 
+    private static final String NOTE = """
+        insert into holdgate.counting as c values (?, now() + ? * interval '1 ms')
+        on conflict (rule) do update set until = greatest(c.until, excluded.until)""";
+
     private SharedRules() {}
+
+    /** Records that a rule has spending or marks for at least so much longer. */
+    public static int noteSpending(Connection connection, String rule, long millis) throws SQLException {
+        return Database.execute(connection, NOTE, rule, millis);
+    }
 
     /** Returns null if no policy has been adopted, or only by release 0.1.0. */
     public static byte @Nullable [] read(Connection connection) throws SQLException {

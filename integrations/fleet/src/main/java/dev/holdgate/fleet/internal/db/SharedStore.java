@@ -1,5 +1,8 @@
 package dev.holdgate.fleet.internal.db;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdgate.format.digest.Sha256;
 import dev.holdgate.spi.state.Store;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -9,13 +12,21 @@ import org.jspecify.annotations.Nullable;
 public record SharedStore(Database database) implements Store {
     @Override
     public @Nullable String get(String namespace, String key) throws IOException {
+        String name = Store.storedName(namespace, key);
+        byte[] own = Database.key(name);
+        // A state directory knows only this hash of a name, so a value that came from one is stored under it.
+        byte[] imported = Sha256.newEngine().digest(name.getBytes(UTF_8));
         try {
             return database
                     .run(connection -> Database.query(
-                            connection, "select pin from holdgate.pins where key = ?", row -> row.getString(1), (Object)
-                                    Database.key(Store.storedName(namespace, key))))
+                            connection,
+                            "select pin from holdgate.pins where key in (?, ?) order by key = ?",
+                            row -> row.getString(1),
+                            own,
+                            imported,
+                            imported))
                     .stream()
-                    .findAny()
+                    .findFirst()
                     .orElse(null);
         } catch (SQLException e) {
             throw Database.unreachable(e);

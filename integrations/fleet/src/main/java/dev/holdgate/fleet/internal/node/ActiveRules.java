@@ -1,6 +1,7 @@
 package dev.holdgate.fleet.internal.node;
 
 import dev.holdgate.fleet.internal.db.Database;
+import dev.holdgate.fleet.internal.db.SharedRules;
 import dev.holdgate.spi.state.Budget;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -9,10 +10,6 @@ import java.util.Map;
 
 /** Records which rules have spending or marks. Each record lasts a little longer than needed, to save writes. Only the worker uses it. */
 final class ActiveRules {
-    private static final String NOTE = """
-        insert into holdgate.counting as c values (?, now() + ? * interval '1 ms')
-        on conflict (rule) do update set until = greatest(c.until, excluded.until)""";
-
     /** A note holds for a quarter of the slack. The rest covers the life of a slice, after which it is settled. */
     private static final Duration MIN_SLACK = Duration.ofSeconds(4);
 
@@ -33,7 +30,7 @@ final class ActiveRules {
         Long last = notedMillis.get(limit);
         if (last == null || nowMillis - last > slackMillis / 4) {
             var _ = database.run(
-                    connection -> Database.execute(connection, NOTE, limit.rule, window.toMillis() + slackMillis));
+                    connection -> SharedRules.noteSpending(connection, limit.rule, window.toMillis() + slackMillis));
             notedMillis.put(limit, nowMillis);
         }
     }

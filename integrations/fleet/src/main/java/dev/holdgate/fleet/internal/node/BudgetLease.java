@@ -6,6 +6,7 @@ import dev.holdgate.spi.state.Budget;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -35,7 +36,7 @@ final class BudgetLease {
     private long waitMillis;
 
     /** Whether spending under its tenant's other spellings has been moved here. Only the worker uses it. */
-    boolean merged;
+    List<String> merged = List.of();
 
     /** A request for a slice. It needs room for one act, and wants more for the acts that wait and those that may come. */
     static final class Request {

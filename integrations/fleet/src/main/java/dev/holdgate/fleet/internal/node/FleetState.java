@@ -1,6 +1,5 @@
 package dev.holdgate.fleet.internal.node;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -17,7 +16,6 @@ import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.authority.Epochs;
 import dev.holdgate.format.digest.Digest;
-import dev.holdgate.format.digest.Hmac;
 import dev.holdgate.ped.node.NodeDirectory;
 import dev.holdgate.ped.spi.SharedState;
 import dev.holdgate.ped.spi.Spending;
@@ -49,7 +47,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +57,7 @@ public final class FleetState implements SharedState {
     private static final String PRUNE = """
         delete from holdgate.spent where until < now(); delete from holdgate.marks where until < now();
         delete from holdgate.evidence where until < now(); delete from holdgate.counting where until < now();
+        update holdgate.imports set secret = null where until < now() and secret is not null;
         delete from holdgate.slices s using holdgate.nodes n where n.id = s.node and n.seen + s.lasts + interval '1 minute' < now()""";
 
     private final Database database;
@@ -70,7 +68,10 @@ public final class FleetState implements SharedState {
     private final DatabaseWorker worker = new DatabaseWorker();
     private final Slices slices;
     private final SharedMarks marks;
-    private final byte @Nullable [] secret;
+
+    /** Null in a sink, which decides nothing. */
+    private final @Nullable FleetPseudonyms pseudonyms;
+
     private final Map<ActId, FleetCharge> spending = new ConcurrentHashMap<>();
     private final Map<ActId, Evidence> pedEvidence = new ConcurrentHashMap<>();
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -88,7 +89,7 @@ public final class FleetState implements SharedState {
     private record Prepared(ValidationRequest own, List<Budget> budgets, List<SharedMarks.HashedMark> marks)
             implements ValidationRequest.Prepared {}
 
-    FleetState(Database database, NodeDirectory directory, NodeLease lease, byte @Nullable [] secret)
+    FleetState(Database database, NodeDirectory directory, NodeLease lease, @Nullable FleetPseudonyms pseudonyms)
             throws SQLException {
         this.database = database;
         this.directory = directory;
@@ -98,14 +99,14 @@ public final class FleetState implements SharedState {
         ActiveRules activeRules = new ActiveRules(database);
         this.slices = new Slices(database, lease, worker, activeRules);
         this.marks = new SharedMarks(database, lease, worker, activeRules);
-        this.secret = secret;
+        this.pseudonyms = pseudonyms;
         try {
             lease.start();
         } catch (SQLException | RuntimeException | Error e) {
             worker.finish(() -> {});
             throw e;
         }
-        if (secret != null) {
+        if (pseudonyms != null) {
             worker.every(Duration.ofMillis(250), () -> tidy(false));
             worker.every(Duration.ofMinutes(10), () -> database.run(connection -> Database.execute(connection, PRUNE)));
         }
@@ -268,12 +269,14 @@ public final class FleetState implements SharedState {
     public ValidationRequest prepare(ValidationRequest request) throws Refusal {
         List<SharedMarks.HashedMark> wanted = new ArrayList<>();
         for (Mark mark : request.marks()) {
-            wanted.add(SharedMarks.HashedMark.of(mark, this::pseudonym));
+            wanted.add(requireNonNull(pseudonyms).hashed(mark));
         }
         ValidationRequest own = new ValidationRequest(
                 request.act(), request.policyEpoch(), request.rules(), request.durability(), List.of());
-        return request.with(
-                new Prepared(local.prepare(own), Budget.stored(request.budgets(), this::pseudonym), wanted));
+        return request.with(new Prepared(
+                local.prepare(own),
+                pseudonyms == null ? request.budgets() : pseudonyms.stored(request.budgets()),
+                wanted));
     }
 
     @Override
@@ -303,11 +306,6 @@ public final class FleetState implements SharedState {
         slices.end(slices.await(budgets, _ -> bytes, 1), false);
     }
 
-    private String pseudonym(String text) {
-        Mac mac = Hmac.sha256(requireNonNull(secret, "a sink decides nothing"));
-        return Digest.of(mac.doFinal(text.getBytes(UTF_8))).toString();
-    }
-
     /** Opens an act in a sink's log on its PED's evidence, which is then what the act's authority must match. */
     public void validateIssued(ValidationRequest prepared, Evidence issued) throws Refusal {
         var _ = validate(prepared);
@@ -317,7 +315,7 @@ public final class FleetState implements SharedState {
     @Override
     public @Nullable Evidence evidence(ActId act) {
         Evidence own = local.evidence(act);
-        return own == null || secret != null ? own : pedEvidence.get(act);
+        return own == null || pseudonyms != null ? own : pedEvidence.get(act);
     }
 
     /** Checks the lease again afterwards, since this thread may have been paused for any length of time. */
@@ -409,7 +407,7 @@ public final class FleetState implements SharedState {
 
     @Override
     public byte[] derivedKey(String use) throws Refusal {
-        return secret == null ? local.derivedKey(use) : Hmac.derivedKey(secret, use);
+        return pseudonyms == null ? local.derivedKey(use) : pseudonyms.derivedKey(use);
     }
 
     /** If the database cannot be reached, the fleet treats this node as having crashed. */

@@ -2,10 +2,9 @@ package dev.holdgate.fleet.internal.node;
 
 import dev.holdgate.fleet.internal.db.Database;
 import dev.holdgate.fleet.internal.db.Migrations;
-import dev.holdgate.format.digest.Digest;
+import dev.holdgate.fleet.internal.db.StateImport;
 import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.node.NodeDirectory;
-import dev.holdgate.platform.Platform;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -26,14 +25,13 @@ public final class Membership {
             UUID fleet = database.run(connection -> Database.query(
                             connection, "select id from holdgate.fleet", row -> UUID.fromString(row.getString(1))))
                     .getFirst();
-            directory = NodeDirectory.open(stateDir, fleet, node -> checkpointOf(database, node));
+            directory = NodeDirectory.open(
+                    stateDir, fleet, node -> checkpointOf(database, node), alone -> StateImport.once(database, alone));
             UUID run = UUID.randomUUID();
             takeOver(database, directory.state().sinkId(), run);
+            FleetPseudonyms pseudonyms = decides ? FleetPseudonyms.of(database) : null;
             return new FleetState(
-                    database,
-                    directory,
-                    new NodeLease(database, directory, run, lease),
-                    decides ? secret(database) : null);
+                    database, directory, new NodeLease(database, directory, run, lease, pseudonyms), pseudonyms);
         } catch (SQLException | IOException | RuntimeException e) {
             try (database;
                     NodeDirectory _ = directory) {
@@ -86,14 +84,5 @@ public final class Membership {
                 connection,
                 "select holdgate.settle(run, array_agg(number), array_agg(bytes), array_agg(acts)) from holdgate.slices where node = ? group by run",
                 node));
-    }
-
-    private static byte[] secret(Database database) throws SQLException {
-        return database.run(connection -> {
-            Database.execute(connection, "insert into holdgate.secret (key) values (?) on conflict do nothing", (Object)
-                    Platform.system().randomBytes(Digest.BYTES));
-            return Database.query(connection, "select key from holdgate.secret", row -> row.getBytes(1))
-                    .getFirst();
-        });
     }
 }

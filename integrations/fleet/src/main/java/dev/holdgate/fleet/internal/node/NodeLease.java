@@ -41,6 +41,7 @@ final class NodeLease {
     private final Database database;
     private final NodeDirectory directory;
     private final Duration length;
+    private final @Nullable FleetPseudonyms pseudonyms;
     private final Thread thread =
             Thread.ofPlatform().name("holdgate-lease").daemon().unstarted(this::keep);
     private volatile Term term = new Term(0, System.nanoTime(), 0);
@@ -67,7 +68,13 @@ final class NodeLease {
         }
     }
 
-    NodeLease(Database database, NodeDirectory directory, UUID run, Duration length) {
+    NodeLease(
+            Database database,
+            NodeDirectory directory,
+            UUID run,
+            Duration length,
+            @Nullable FleetPseudonyms pseudonyms) {
+        this.pseudonyms = pseudonyms;
         this.database = database;
         this.directory = directory;
         this.node = directory.state().sinkId();
@@ -210,6 +217,9 @@ final class NodeLease {
         }
         List<RevocationChange> missed = RevocationHistory.between(
                 open, directory.state().epochs().revocation(), fleet.epochs().revocation());
+        if (pseudonyms != null) {
+            pseudonyms.refresh(open);
+        }
         directory.follow(fleet.epochs(), fleet.policy(), fleet.revoked(), missed);
         synchronized (this) {
             applied = fleet;

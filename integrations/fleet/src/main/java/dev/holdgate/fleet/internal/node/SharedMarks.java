@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.UnaryOperator;
 
 /** Marks against duplicates, which must be claimed in the database before their act is validated. Any thread may call. */
 final class SharedMarks {
@@ -41,13 +40,7 @@ final class SharedMarks {
     private final ActiveRules activeRules;
 
     /** A mark, with the pseudonyms of its spellings in place of values that may be large. */
-    record HashedMark(Mark mark, List<String> spellings) {
-        static HashedMark of(Mark mark, UnaryOperator<String> pseudonyms) throws Refusal {
-            return new HashedMark(
-                    new Mark(mark.rule(), List.of(), mark.window(), mark.label()),
-                    mark.texts().stream().map(pseudonyms).toList());
-        }
-    }
+    record HashedMark(Mark mark, List<String> spellings) {}
 
     private record Claim(List<HashedMark> marks, CompletableFuture<Optional<Denied>> answer) {}
 

@@ -66,7 +66,7 @@ final class Slices {
         }
 
         byte[] key() {
-            return tenant == null ? Database.key(rule) : Database.key(rule, tenant);
+            return Database.budgetKey(rule, tenant);
         }
     }
 
@@ -360,14 +360,15 @@ final class Slices {
 
     private void prepare(BudgetLease leased, Budget budget) throws SQLException {
         activeRules.note(budget.rule(), budget.window());
-        for (String spelling : leased.merged ? List.<String>of() : budget.otherSpellings()) {
+        for (String spelling :
+                leased.merged.equals(budget.otherSpellings()) ? List.<String>of() : budget.otherSpellings()) {
             var _ = database.run(connection -> Database.execute(
                     connection,
                     "select holdgate.merge_budget(?, ?)",
                     Database.key(budget.rule(), spelling),
                     leased.key));
         }
-        leased.merged = true;
+        leased.merged = budget.otherSpellings();
     }
 
     /** Retires the slices that have expired, or all of them, and settles what it can. The worker calls it. */

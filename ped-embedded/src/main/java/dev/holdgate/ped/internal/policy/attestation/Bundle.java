@@ -3,6 +3,7 @@ package dev.holdgate.ped.internal.policy.attestation;
 import com.nimbusds.jose.util.JSONArrayUtils;
 import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.holdgate.format.Utf8Text;
+import dev.holdgate.ped.internal.policy.wording.Words;
 import java.text.ParseException;
 import java.util.List;
 import java.util.Map;
@@ -22,10 +23,21 @@ record Bundle(String overall, SortedMap<String, String> devices) {
     static Bundle parse(String text) throws RejectedException {
         String json = Utf8Text.withoutByteOrderMark(text).strip();
         try {
-            return of(json.startsWith("{") ? JSONObjectUtils.parse(json).get("detached_eat") : list(json));
+            return of(json.startsWith("{") ? wrapped(JSONObjectUtils.parse(json)) : list(json));
         } catch (ParseException e) {
             throw new RejectedException("the bundle is not a JSON array or object, or has a key twice");
         }
+    }
+
+    /** Where NVIDIA's service or its tool has made no tokens, it gives an unsigned message in their place. */
+    private static @Nullable Object wrapped(Map<String, Object> output) throws RejectedException {
+        Object bundle = output.get("detached_eat");
+        if (!(bundle instanceof List<?> parts && !parts.isEmpty())
+                && output.getOrDefault("result_message", output.get("message")) instanceof String message) {
+            throw new RejectedException(
+                    "the verifier gave no tokens, and said: " + Words.visible(message, TokenCheck.MAX_REASON_CHARS));
+        }
+        return bundle;
     }
 
     private static @Nullable Object list(String json) throws ParseException {

@@ -13,7 +13,10 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The checks of one bundle, at one moment. */
@@ -21,22 +24,26 @@ final class TokenCheck {
     /** How far the verifier's clock may be ahead. Its tokens start at the second in which they are made. */
     static final long SKEW_MILLIS = 5000;
 
+    static final int MAX_REASON_CHARS = 400;
+
     private final TrustedVerifier verifier;
+    private final Keys keys;
     private final String nonce;
     private final long nowNanos;
     private final long nowMillis;
     private long issuedMillis = Long.MAX_VALUE;
     private long expiryMillis = Long.MAX_VALUE;
 
-    TokenCheck(TrustedVerifier verifier, byte[] nonce, Clock clock) {
+    TokenCheck(TrustedVerifier verifier, Keys keys, byte[] nonce, Clock clock) {
         this.verifier = verifier;
+        this.keys = keys;
         this.nonce = HexFormat.of().formatHex(nonce);
         this.nowNanos = clock.nanos();
         this.nowMillis = clock.wallMillis();
     }
 
     Appraisal.Approved approve(Bundle bundle, Digest digest) throws RejectedException {
-        Token overall = current(verifier.keys().verify("the overall token", bundle.overall()));
+        Token overall = current(keys.verify("the overall token", bundle.overall(), nowMillis));
         overall.require("sub", "NVIDIA-PLATFORM-ATTESTATION", "NVIDIA-PLATFORM-ATTESTATION"::equals);
         ClaimsVersion version = ClaimsVersion.of(overall);
         Map<?, ?> digests = overall.object("submods");
@@ -45,7 +52,7 @@ final class TokenCheck {
                 throw new RejectedException("the bundle lacks the token of " + Words.quote(label.toString()));
             }
         }
-        Keys signer = verifier.keys().only(overall.key());
+        Keys signer = keys.only(overall.key());
         Map<String, Gpu> gpus = new LinkedHashMap<>();
         for (Map.Entry<String, String> device : bundle.devices().entrySet()) {
             String name = "the token of " + Words.quote(device.getKey());
@@ -53,7 +60,7 @@ final class TokenCheck {
                 throw new RejectedException(name + " is not a GPU's");
             }
             requireDigest(name, device.getValue(), digests.get(device.getKey()));
-            Token token = current(signer.verify(name, device.getValue()));
+            Token token = current(signer.verify(name, device.getValue(), nowMillis));
             Gpu gpu = version.appraise(token);
             if (gpus.putIfAbsent(gpu.id(), gpu) != null) {
                 throw token.rejected("has the 'ueid' of another in the bundle");
@@ -73,6 +80,7 @@ final class TokenCheck {
 
     /** Checks what every token has, and brings the expiry forward to this one's. */
     private Token current(Token token) throws RejectedException {
+        requireNoError(token);
         token.require("iss", Words.quote(verifier.issuer()), verifier.issuer()::equals);
         token.require(
                 "eat_nonce",
@@ -94,6 +102,22 @@ final class TokenCheck {
         issuedMillis = Math.min(issuedMillis, issued);
         expiryMillis = Math.min(expiryMillis, Math.min(expires, tooOld));
         return token;
+    }
+
+    /** A token that reports an error may have no other claim. */
+    private static void requireNoError(Token token) throws RejectedException {
+        Object details = token.get("x-nvidia-error-details");
+        if (details != null) {
+            String reason = details instanceof Map<?, ?> parts
+                    ? Stream.of("code", "message", "description", "fieldName")
+                            .map(parts::get)
+                            .filter(Objects::nonNull)
+                            .map(Object::toString)
+                            .collect(Collectors.joining(": "))
+                    : "";
+            throw token.rejected("reports NVIDIA's error "
+                    + Words.visible(reason.isEmpty() ? details.toString() : reason, MAX_REASON_CHARS));
+        }
     }
 
     /** The digest covers the whole token as it is written. NVIDIA's verifiers spell the algorithm in two ways. */

@@ -8,23 +8,24 @@ import dev.holdgate.format.digest.Sha256;
 import dev.holdgate.platform.Clock;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 
-/** The service whose attestation results a policy believes. It is immutable, and any thread may call. */
+/** The service whose attestation results a policy believes. Any thread may call. */
 public final class TrustedVerifier {
     public static final int MAX_BUNDLE_CHARS = 1 << 20;
     public static final int NONCE_BYTES = 32;
 
     private final String issuer;
-    private final Keys keys;
-    private final SortedSet<String> thumbprints;
+    private final KeySource keys;
+    private final Certificates certificates;
     private final Duration maxAge;
 
-    public TrustedVerifier(String issuer, Keys keys, Duration maxAge) {
+    public TrustedVerifier(String issuer, KeySource keys, Certificates certificates, Duration maxAge) {
         this.issuer = issuer;
         this.keys = keys;
-        this.thumbprints = Collections.unmodifiableSortedSet(keys.thumbprints());
+        this.certificates = certificates;
         this.maxAge = maxAge;
     }
 
@@ -42,16 +43,23 @@ public final class TrustedVerifier {
                     digest.toString(), "the bundle has more than " + MAX_BUNDLE_CHARS + " characters");
         }
         try {
-            return new TokenCheck(verifier, nonce, clock).approve(Bundle.parse(bundle), digest);
+            Bundle tokens = Bundle.parse(bundle);
+            Keys keys = switch (verifier.keys) {
+                case Keys saved -> saved;
+                case PublishedKeys published -> published.forToken(tokens.overall(), clock);
+            };
+            return new TokenCheck(verifier, keys, nonce, clock).approve(tokens, digest);
         } catch (RejectedException rejected) {
             return new Appraisal.Rejected(digest.toString(), rejected.reason());
         }
     }
 
-    /** Tells whether what was approved, perhaps under an earlier policy, would be under this one, and for as long. */
+    /** Tells whether what was approved, perhaps under an earlier policy, would be under this one, and for as long. Until published
+     * keys have been fetched, none is known to be withdrawn. */
     public boolean vouchesFor(Appraisal.Approved approved) {
+        Keys known = keys.known();
         return approved.issuer().equals(issuer)
-                && thumbprints.contains(approved.key())
+                && (known == null || known.thumbprints().contains(approved.key()))
                 && approved.expiryMillis() - approved.issuedMillis() <= maxAge.toMillis();
     }
 
@@ -59,13 +67,15 @@ public final class TrustedVerifier {
         return issuer;
     }
 
-    /** Returns the RFC 7638 thumbprints of its keys. */
+    /** Returns the RFC 7638 thumbprints of the keys that it has now. */
     public SortedSet<String> thumbprints() {
-        return thumbprints;
+        Keys known = keys.known();
+        return known == null ? Collections.emptySortedSet() : known.thumbprints();
     }
 
-    Keys keys() {
-        return keys;
+    /** Returns a hash of each certificate authority that it trusts. */
+    public List<String> authorities() {
+        return certificates.fingerprints();
     }
 
     Duration maxAge() {

@@ -22,6 +22,6 @@ public interface PolicyControl {
     /** Ends the trial and returns its last report, if there was one. */
     Optional<ShadowReport> stopShadow() throws IOException;
 
-    /** The policy in force. If it has not changed, the epoch is the one that it had. */
+    /** The policy in force. It has changed unless it is the one that the last reload, or the start, left in force. */
     record Reloaded(Path file, long epoch, boolean changed) {}
 }

@@ -37,6 +37,10 @@ public final class Rollout implements PolicyControl, AutoCloseable {
     private volatile @Nullable String pendingEdit;
     private volatile @Nullable String refusal;
     private volatile @Nullable String notFollowed;
+
+    /** What was in force after the last reload. The next reports a change even if that was taken up just before it. */
+    private PolicyStore.Adopted reloaded;
+
     private int looksToRetry;
     private @Nullable Problem logged;
 
@@ -55,6 +59,7 @@ public final class Rollout implements PolicyControl, AutoCloseable {
         this.file = file;
         this.accepted = read;
         this.live = live;
+        this.reloaded = live.adopted();
         this.store = store;
         this.stateDir = stateDir;
     }
@@ -109,11 +114,15 @@ public final class Rollout implements PolicyControl, AutoCloseable {
         looksToRetry = RETRY_LOOKS;
         try {
             Policy next = file.readIfUnchanged();
-            if (next != null && adopt(next, false).changed() && problem() == null) {
-                log(
-                        Level.INFO,
-                        file() + " was replaced, and is in force in epoch "
-                                + live.adopted().epoch());
+            if (next != null) {
+                PolicyStore.Adopted before = live.adopted();
+                adopt(next, false);
+                if (differsFrom(before) && problem() == null) {
+                    log(
+                            Level.INFO,
+                            file() + " was replaced, and is in force in epoch "
+                                    + live.adopted().epoch());
+                }
             }
         } catch (PolicyException invalid) {
             refuse(invalid);
@@ -124,10 +133,12 @@ public final class Rollout implements PolicyControl, AutoCloseable {
 
     @Override
     public Reloaded reload() {
-        Reloaded reloaded;
+        Reloaded result;
         synchronized (this) {
             try {
-                reloaded = adopt(file.readAgain(), true);
+                adopt(file.readAgain(), true);
+                result = new Reloaded(file(), live.adopted().epoch(), differsFrom(reloaded));
+                reloaded = live.adopted();
             } catch (PolicyException invalid) {
                 refuse(invalid);
                 // The caller is told, so the log need not be.
@@ -138,18 +149,20 @@ public final class Rollout implements PolicyControl, AutoCloseable {
             }
         }
         store.awaitOtherNodes();
-        return reloaded;
+        return result;
     }
 
-    private Reloaded adopt(Policy next, boolean evenIfSuperseded) {
-        PolicyStore.Adopted before = live.adopted();
+    private void adopt(Policy next, boolean evenIfSuperseded) {
         live.adopt(requireUnexposed(next, file(), stateDir), evenIfSuperseded);
         accepted = next;
         refusal = null;
         notFollowed = null;
         looksToRetry = 0;
-        long epoch = live.adopted().epoch();
-        return new Reloaded(file(), epoch, epoch != before.epoch() || !next.hasTextOf(before.policy()));
+    }
+
+    private boolean differsFrom(PolicyStore.Adopted earlier) {
+        PolicyStore.Adopted now = live.adopted();
+        return now.epoch() != earlier.epoch() || !now.policy().hasTextOf(earlier.policy());
     }
 
     private void refuse(PolicyException invalid) {

@@ -19,6 +19,7 @@ final class PolicyDenials {
             "the policy has no allow rule, and nothing is allowed by default",
             "Add a rule with 'effect: allow' for this class of act.");
 
+    private static final String NO_MATCH = "no rule matches, and this is the nearest: ";
     private static final String WIDEN = "Change the act to match, or add a rule that allows it.";
 
     /** The fields that say whose an act is. */
@@ -51,6 +52,17 @@ final class PolicyDenials {
 
     static Denied of(RuleFailure failure, Descriptor act) {
         Denied detailed = detail(failure, act);
+        return isAboutTheAct(failure) ? withMessageOf(failure.rule(), detailed) : detailed;
+    }
+
+    /** Is {@link #of} for an act that no rule allows, given the failure of the one that came nearest. */
+    static Denied ofNearest(RuleFailure failure, Descriptor act) {
+        Denied own = detail(failure, act);
+        Denied detailed = switch (failure) {
+            case RuleFailure.SelectorMismatch _, RuleFailure.MissingValue _, RuleFailure.ConditionFalse _ ->
+                new Denied(own.code(), own.rule(), NO_MATCH + own.reason(), own.remedy());
+            default -> own;
+        };
         return isAboutTheAct(failure) ? withMessageOf(failure.rule(), detailed) : detailed;
     }
 

@@ -264,6 +264,7 @@ public final class RuleSet {
             return PolicyDenials.NOTHING_ALLOWED;
         }
         RuleFailure failure = allows.get(allowIndex.furthest(act, releasing)).failure(act);
-        return PolicyDenials.of(requireNonNull(failure, "no allow applies").orFurther(furthestTried), act);
+        return PolicyDenials.ofNearest(
+                requireNonNull(failure, "no allow applies").orFurther(furthestTried), act);
     }
 }
