@@ -16,6 +16,7 @@ public final class DocExamples {
             import static dev.holdgate.DType.*;
             import dev.holdgate.*;
             import dev.holdgate.ped.*;
+            import dev.holdgate.ped.audit.*;
             import dev.holdgate.region.*;
             """;
 

@@ -63,11 +63,9 @@ class AuditTrailTest {
         long made = machine.wallMillis;
         log.state.revoke(BAD, ANN);
         log.state.revoke(BAD, new Attribution("bob", "again"));
-        log.closeSegments(1);
-        machine.wallMillis += ofDays(3).toMillis();
-        log.closeSegments(2);
+        log.closeSegments(3);
         log.retain(1);
-        machine.pass(ofDays(3));
+        log.restartAfter(ofDays(3));
         log.state.compact();
         log.restartAfter(ofSeconds(1));
 

@@ -7,22 +7,28 @@ import dev.holdgate.testkit.DocExamples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class EvidencePageTest {
-    private static final String PAGE = "docs/evidence.md";
+class AuditPageTest {
+    private static final String PAGE = "docs/audit.md";
 
     @TempDir
     private Path root;
 
     @Test
-    void theJavaExampleRuns() throws Exception {
-        String example = DocExamples.blocks(PAGE, "java").getFirst();
-        assertThat(example).contains("// " + DocExamples.run(example, Site.POLICY, root));
+    void theJavaExamplesRun() throws Exception {
+        String examples = String.join("", DocExamples.blocks(PAGE, "java"));
+
+        List<String> printed = DocExamples.run(examples, Site.POLICY, root).lines().toList();
+
+        assertThat(examples).contains("// " + printed.getFirst());
+        assertThat(Run.jsonLines(String.join("\n", printed.subList(1, printed.size()))))
+                .map(event -> event.get("outcome").asText() + " " + event.path("by").asText())
+                .containsExactly("policy_adopted ", "revoked ann", "lifted bob");
     }
 
     @Test
@@ -34,17 +40,22 @@ class EvidencePageTest {
                 "policy.yaml", site.policy(),
                 "report.html", root.resolve("report.html"),
                 "log.pub", root.resolve("log.pub"),
-                "again.receipt", root.resolve("again.receipt"),
+                "checkpoint.txt", root.resolve("checkpoint.txt"),
+"siem.cursor", root.resolve("siem.cursor"),
                 "ACT", act.get("act").asText(),
-                "ACT.receipt", act.get("receipt").asText(),
+                "act.receipt", root.resolve("act.receipt"),
                 "ACT.safetensors", act.get("path").asText(),
                 "DIGEST_KEY", act.get("digest_key").asText());
         List<String> lines =
                 DocExamples.blocks(PAGE, "sh").stream().flatMap(String::lines).toList();
         assertThat(lines).isNotEmpty();
         for (String line : lines) {
-            String[] sides = line.replaceAll("^holdgate | +#.*", "").split(" > ", 2);
-            Run run = Run.holdgate(Arrays.stream(sides[0].split(" "))
+            // Without --follow, a feed ends once it has caught up.
+            String[] sides = line.replaceAll("^holdgate | --follow", "").split(" > ", 2);
+            Run run = Run.holdgate(Pattern.compile("\"[^\"]*\"|\\S+")
+                    .matcher(sides[0])
+                    .results()
+                    .map(word -> word.group().replace("\"", ""))
                     .map(word -> meanings.getOrDefault(word, word))
                     .toArray());
             run.assertExited(0);
@@ -52,5 +63,6 @@ class EvidencePageTest {
                 Files.write(root.resolve(sides[1]), run.outBytes());
             }
         }
+        assertThat(Evidence.audit(site, "policy").out()).isEqualTo(Site.POLICY);
     }
 }
