@@ -10,6 +10,7 @@ import dev.holdgate.ped.EmbeddedPed;
 import dev.holdgate.ped.internal.audit.ActReport;
 import dev.holdgate.ped.internal.audit.Audit;
 import dev.holdgate.ped.internal.audit.Report;
+import dev.holdgate.ped.internal.audit.Standing;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
