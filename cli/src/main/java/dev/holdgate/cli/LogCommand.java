@@ -5,6 +5,7 @@ import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.data.Canonical;
 import dev.holdgate.ped.StateException;
+import dev.holdgate.ped.internal.control.Owners;
 import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.keys.KeyDirectory;
 import dev.holdgate.ped.internal.log.Head;
@@ -13,7 +14,6 @@ import dev.holdgate.ped.internal.log.StateErrors;
 import dev.holdgate.ped.internal.log.StorageSettings;
 import dev.holdgate.ped.internal.state.DirectoryState;
 import dev.holdgate.ped.internal.state.StateOptions;
-import dev.holdgate.platform.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,6 +76,9 @@ final class LogCommand {
             }
             LogFiles files = files(state);
             try {
+                if (archive != null || noArchive || retention != null || noRetention) {
+                    Owners.requireNotAnothersAsRoot(files.state());
+                }
                 StorageSettings before = StorageSettings.read(files);
                 StorageSettings after = change(before, files);
                 if (!after.equals(before)) {
@@ -145,9 +148,7 @@ final class LogCommand {
 
         @Override
         public ExitStatus run() {
-            StateOptions options = StateOptions.defaults().withCheckpointBeside();
-            try (DirectoryState owned =
-                    DirectoryState.open(state.directory(), Platform.system(), Disk.system(), options)) {
+            try (DirectoryState owned = Owners.open(state.directory(), StateOptions.defaults())) {
                 List<String> problems = owned.compact();
                 if (!problems.isEmpty()) {
                     throw new Failure(ExitStatus.FAULT, String.join("; ", problems));
@@ -158,6 +159,8 @@ final class LogCommand {
                     throw e;
                 }
                 terminal.out().line("an owner is running, and compacts the log by itself");
+            } catch (IOException e) {
+                throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);
             }
             return ExitStatus.OK;
         }

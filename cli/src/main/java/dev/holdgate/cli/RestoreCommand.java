@@ -7,6 +7,7 @@ import dev.holdgate.ped.internal.backup.BadBackupException;
 import dev.holdgate.ped.internal.backup.KeptCheckpoint;
 import dev.holdgate.ped.internal.backup.Manifest;
 import dev.holdgate.ped.internal.backup.Restore;
+import dev.holdgate.ped.internal.control.Owners;
 import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.keys.DamagedKeysException;
 import dev.holdgate.ped.internal.log.DamageException;
@@ -79,6 +80,7 @@ final class RestoreCommand implements Action {
     private Restore.Result restore() {
         Disk disk = Disk.system();
         try {
+            Owners.requireNotAnothersAsRoot(directory);
             return Restore.run(
                     file,
                     new LogFiles(disk, directory.toAbsolutePath().normalize()),

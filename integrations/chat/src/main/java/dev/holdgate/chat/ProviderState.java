@@ -22,7 +22,7 @@ import javax.crypto.spec.SecretKeySpec;
 /**
  * Seals what a provider wants back on the next turn, such as signatures and reasoning blocks, so that it can travel in a
  * message without the application or its chat memory reading unscreened text. Only its length shows. It opens for the same
- * tenant wherever {@link Gate#derivedKey} gives the same keys. {@code docs/state.md} has the format. Any thread may call.
+ * tenant wherever {@link Gate#derivedKey} gives the same keys. {@code docs/formats.md} has the format. Any thread may call.
  */
 public final class ProviderState {
     private static final String PREFIX = "holdgate1.";

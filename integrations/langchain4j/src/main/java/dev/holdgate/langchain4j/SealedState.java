@@ -26,7 +26,7 @@ record SealedState(Egress egress, Intent intent) {
     private static final int VERSION = 1;
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    /** What is sealed, as JSON. {@code docs/state.md} has the format. */
+    /** What is sealed, as JSON. {@code docs/formats.md} has the format. */
     private record State(int version, @Nullable String thinking, Map<String, Object> attributes) {}
 
     /** Returns the attributes for the message that the application gets. */

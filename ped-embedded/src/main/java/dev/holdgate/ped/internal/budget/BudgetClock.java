@@ -14,6 +14,7 @@ final class BudgetClock {
     private final Uptime uptime;
     private final long startMillis;
     private final long startNanos;
+    private final long otherBootMillis;
     private volatile Anchor anchor;
 
     /** A reading of the uptime, and a time on the monotonic clock from just before it. */
@@ -26,6 +27,7 @@ final class BudgetClock {
         this.startMillis =
                 last == null ? 0 : last.budgetMillis() + Math.max(0, millisSince(last, anchor.uptime, clock));
         this.startNanos = clock.nanos();
+        this.otherBootMillis = last == null || anchor.uptime.isOf(last.boot()) ? 0 : startMillis - last.budgetMillis();
     }
 
     /**
@@ -41,6 +43,11 @@ final class BudgetClock {
 
     long millis() {
         return startMillis + TimeUnit.NANOSECONDS.toMillis(clock.nanos() - startNanos);
+    }
+
+    /** Leaves out a gap before this run that spans boots. On a machine that was up all along, only the wall clock gave it. */
+    long certainMillis() {
+        return millis() - otherBootMillis;
     }
 
     /** Reads the uptime again, at most once a second. That is a file call, so {@link #record} goes by the last reading. */

@@ -127,6 +127,11 @@ public final class Budgets {
         journal.append(clock.record());
     }
 
+    /** Returns budget time, less what a wrong wall clock could have added as this run began. */
+    public long certainMillis() {
+        return clock.certainMillis();
+    }
+
     /** Returns budget time. */
     public long millis() {
         return clock.millis();

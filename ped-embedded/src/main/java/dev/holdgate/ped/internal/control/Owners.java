@@ -61,9 +61,15 @@ public final class Owners {
      * @throws IOException if this process is root and the state is another user's, who could not read root's new files
      */
     public static DirectoryState open(Path directory, StateOptions options) throws IOException {
+        requireNotAnothersAsRoot(directory);
+        return DirectoryState.open(directory, Platform.system(), Disk.system(), options.withCheckpointBeside());
+    }
+
+    /** Fails if this process is root and the state, or the empty directory for it, is another user's. */
+    public static void requireNotAnothersAsRoot(Path directory) throws IOException {
         Path head = new LogFiles(Disk.system(), directory).head();
-        if (ROOT.equals(System.getProperty("user.name")) && Files.exists(head)) {
-            String user = Files.getOwner(head).getName();
+        if (ROOT.equals(System.getProperty("user.name")) && Files.exists(directory)) {
+            String user = Files.getOwner(Files.exists(head) ? head : directory).getName();
             if (!user.equals(ROOT)) {
                 throw new IOException(
                         directory + " belongs to the user " + user + ", who could not start it again if root"
@@ -71,7 +77,6 @@ public final class Owners {
                                 + (user.matches("[0-9]+") ? "\\#" : "") + user + "'");
             }
         }
-        return DirectoryState.open(directory, Platform.system(), Disk.system(), options.withCheckpointBeside());
     }
 
     /** Asks the running owner, if one can be reached. It never opens the directory. */

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Deletes the oldest segments once they have been closed for the retention period. Their age is in budget time, which
- * never runs faster than real time, so a step of the wall clock deletes nothing. One thread at a time calls.
+ * never runs faster than real time, so a step of the wall clock deletes nothing. The wall clock must
+ * agree too, in case an earlier run began on another machine whose clock was wrong. One thread at a time calls.
  */
 final class Retention {
     private final LogFiles files;
@@ -24,7 +25,7 @@ final class Retention {
     /** The last look at the oldest segment, which spares the archive another until it is due. */
     private @Nullable Oldest oldest;
 
-    private record Oldest(long firstDeleted, long number, long closedMillis) {}
+    private record Oldest(long firstDeleted, long number, Entry.Time closed) {}
 
     Retention(LogSettings settings, Clock clock, LongSupplier budgetMillis) {
         this.files = settings.files();
@@ -57,7 +58,10 @@ final class Retention {
     }
 
     private boolean isDue(Oldest segment, Duration period) {
-        return budgetMillis.getAsLong() - segment.closedMillis >= period.toMillis();
+        long byWallMillis = clock.wallMillis() - segment.closed.wallMillis();
+        // A closing time in the future says nothing, and must not hold up every later deletion.
+        return budgetMillis.getAsLong() - segment.closed.budgetMillis() >= period.toMillis()
+                && (byWallMillis < 0 || byWallMillis >= period.toMillis());
     }
 
     private @Nullable Oldest findOldest(long headSegment) throws IOException {
@@ -79,17 +83,17 @@ final class Retention {
             number = files.segments().tailSet(number).first();
             firstDeleted = number;
         }
-        return number < headSegment ? new Oldest(firstDeleted, number, closedMillis(number)) : null;
+        return number < headSegment ? new Oldest(firstDeleted, number, closed(number)) : null;
     }
 
     /** Each segment restates budget time soon after its start, which is after the last record of the one before. */
-    private long closedMillis(long number) throws IOException {
+    private Entry.Time closed(long number) throws IOException {
         long next = number + 1;
         LogPosition start = new LogPosition(next, 0, files.requireStart(next).index());
         try (LogReader reader = new LogReader(files, start, next, 0)) {
             for (Leaf leaf = reader.next(); leaf != null; leaf = reader.next()) {
                 if (reader.decode(leaf) instanceof Entry.Time time) {
-                    return time.budgetMillis();
+                    return time;
                 }
             }
         }

@@ -20,7 +20,7 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the state remembers of its policies. The CDDL is in {@code docs/state.md}.
+ * What the state remembers of its policies. The CDDL is in {@code docs/formats.md}.
  *
  * @param rules those with limits: the latest policy's, and then those that are gone but may still have spending
  * @param names what the latest policy names, by the key of the selector, such as {@code tenant}

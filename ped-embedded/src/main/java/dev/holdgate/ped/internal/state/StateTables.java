@@ -60,7 +60,7 @@ final class StateTables implements Tables {
 
     @Override
     public long budgetMillis() {
-        return budgets.millis();
+        return budgets.certainMillis();
     }
 
     @Override

@@ -75,6 +75,21 @@ class RetentionTest {
     }
 
     @Test
+    void norDoesAMoveToAMachineWithALongUptimeAndAWrongClock() throws Exception {
+        log.retain(11);
+        log.state.close();
+        long rightMillis = machine.wallMillis;
+        machine.losePower();
+        machine.pass(ofDays(200));
+        log.state = machine.open();
+        assertThat(firstAfterCompacting()).isEqualTo(1);
+
+        machine.wallMillis = rightMillis;
+        log.restartAfter(ofSeconds(1));
+        assertThat(firstAfterCompacting()).isEqualTo(1);
+    }
+
+    @Test
     void theAgeOfAnIdleLogsSegmentsOutlastsALossOfPower() throws Exception {
         log.retain(11);
         log.restartAfter(ofHours(23));
