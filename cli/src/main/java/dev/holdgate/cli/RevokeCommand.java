@@ -105,7 +105,10 @@ final class RevokeCommand implements Action {
         @Option(names = "--everything", description = "Every act.")
         private boolean everything;
 
-        @Option(names = "--list", description = "Change nothing, and list the revocations in force. --json adds who made each, when and why.")
+        @Option(
+                names = "--list",
+                description =
+                        "Change nothing, and list the revocations in force. --json adds who made each, when and why.")
         private boolean list;
 
         private Revocation revocation() {
