@@ -97,7 +97,7 @@ final class BackupFile implements Closeable {
 
     private void copy(ZipEntry entry, OutputStream out) throws IOException {
         CRC32 crc = new CRC32();
-        byte[] buffer = new byte[(int) Math.clamp(entry.getSize(), 1, 1 << 16)];
+        byte[] buffer = new byte[Math.clamp(entry.getSize(), 1, 1 << 16)];
         long left = entry.getSize();
         try (InputStream in = zip.getInputStream(entry)) {
             for (int count; (count = in.readNBytes(buffer, 0, buffer.length)) > 0 && (left -= count) >= 0; ) {
