@@ -41,7 +41,10 @@ public record KeptCheckpoint(Path file, @Nullable String loss) {
     /** Copies the file to a name that is free, since it is the proof of what was lost. */
     void keepCopy(LogFiles files) throws IOException {
         byte[] bytes = files.disk().readAll(file, 2 * Checkpoint.MAX_BYTES);
-        for (int number = 1; bytes != null; number++) {
+        if (bytes == null) {
+            return;
+        }
+        for (int number = 1; ; number++) {
             Path copy = file.resolveSibling(file.getFileName() + ".before-restore-" + number);
             if (!files.disk().exists(copy)) {
                 files.disk().replace(copy, bytes);

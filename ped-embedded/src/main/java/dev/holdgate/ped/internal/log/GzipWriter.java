@@ -1,10 +1,11 @@
 package dev.holdgate.ped.internal.log;
 
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
 import dev.holdgate.ped.internal.disk.Disk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.zip.CRC32;
 import java.util.zip.Deflater;
@@ -69,20 +70,17 @@ final class GzipWriter implements Closeable {
         while (!deflater.finished()) {
             drain();
         }
-        ByteBuffer trailer = littleEndian(2 * Integer.BYTES);
-        trailer.putInt((int) crc.getValue()).putInt((int) deflater.getBytesRead());
+        ByteBuffer trailer = ByteBuffer.allocate(2 * Integer.BYTES);
+        trailer.order(LITTLE_ENDIAN).putInt((int) crc.getValue()).putInt((int) deflater.getBytesRead());
         file.write(position, trailer.array(), 0, trailer.capacity());
 
-        ByteBuffer header = littleEndian(HEADER_BYTES).put(START).put(note);
+        ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+        header.order(LITTLE_ENDIAN).put(START).put(note);
         CRC32 check = new CRC32();
         check.update(header.array(), 0, HEADER_BYTES - Short.BYTES);
         header.putShort(HEADER_BYTES - Short.BYTES, (short) check.getValue());
         file.write(0, header.array(), 0, HEADER_BYTES);
         file.sync();
-    }
-
-    private static ByteBuffer littleEndian(int bytes) {
-        return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     private void drain() throws IOException {
