@@ -120,7 +120,7 @@ class GitleaksFileTest {
 
     @Test
     void aFileExtendsAnotherThatIsBesideIt() throws Exception {
-        Path base = write("base.toml", "\uFEFF" + ACME.replace("\n", "\r\n") + "[[rules]]\nid = 'off'\nregex = 'off'");
+        write("base.toml", "\uFEFF" + ACME.replace("\n", "\r\n") + "[[rules]]\nid = 'off'\nregex = 'off'");
         String toml = """
                 [extend]
                 path = "base.toml"
