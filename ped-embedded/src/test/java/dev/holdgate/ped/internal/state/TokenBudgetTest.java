@@ -55,6 +55,8 @@ class TokenBudgetTest {
         assertThat(answer.exhaust()).isEqualTo(100);
 
         answer.end();
+        assertThat(assertThrows(Refusal.class, () -> new Answer(state, 1, HUNDRED)).denied().retry())
+                .isEqualTo(new Retry.After(ofMinutes(60)));
         machine.pass(ofMinutes(20));
         Denied denied =
                 assertThrows(Refusal.class, () -> new Answer(state, 1, HUNDRED)).denied();
