@@ -42,6 +42,7 @@ final class DoctorCommand implements Action {
     @Override
     public ExitStatus run() {
         ok("java", "%s, %s".formatted(Runtime.version(), System.getProperty("java.home")));
+        startUp();
         hashing();
         selfTest("cpu", Backends.cpu(SMALL_POOL));
         memory();
@@ -53,6 +54,16 @@ final class DoctorCommand implements Action {
             state(state);
         }
         return status;
+    }
+
+    /** The JVM drops an AOT cache without a word if a jar's time has changed, or an option does not suit it. */
+    private void startUp() {
+        if (!System.getProperty("java.vm.info", "").contains("sharing")) {
+            note(
+                    "start-up",
+                    "slower: the cache of classes is not in use. Copy an install with 'cp -a', which keeps"
+                            + " its files' times, and check HOLDGATE_JAVA_OPTS");
+        }
     }
 
     private void hashing() {

@@ -9,6 +9,7 @@ import dev.holdgate.ped.StateException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.TypeConversionException;
@@ -16,13 +17,25 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Runs a command line, and turns every way in which it can end into a message and an exit status. */
 public final class Main {
+    /** Those that hash outputs. The others start sooner without the Vector API, and give the same digests. */
+    private static final Set<String> HASHING_COMMANDS =
+            Set.of("serve", "release", "stream", "mcp", "receipt", "doctor");
+
     private Main() {}
 
     public static void main(String[] args) {
+        prepareJvm();
+        if (args.length > 0 && HASHING_COMMANDS.contains(args[0])) {
+            VectorModule.load();
+        }
+        System.exit(run(Terminal.system(), args));
+    }
+
+    static void prepareJvm() {
         Locale.setDefault(Locale.ROOT);
         LogLines.install();
-        VectorModule.load();
-        System.exit(run(Terminal.system(), args));
+        // Picocli would otherwise open every jar in search of Groovy.
+        System.setProperty("picocli.disable.closures", "true");
     }
 
     static int run(Terminal terminal, String... args) {
