@@ -76,7 +76,8 @@ class MonitoringPageTest {
         }
         assertThat(ask("globex")).startsWith("Released");
 
-        killServer();
+        server.getOutputStream().close();
+        server.waitFor();
         startServer();
         assertThat(ask("initech")).startsWith("Released");
         follow(blocks.get(2));
