@@ -3,6 +3,7 @@ package dev.holdgate.release;
 import static dev.holdgate.release.Host.RELEASED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdgate.cli.InProcess;
 import dev.holdgate.fleet.PostgresFleet;
 import dev.holdgate.fleet.RemotePed;
 import dev.holdgate.fleet.internal.remote.PedServer;
@@ -18,6 +19,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -80,6 +82,27 @@ class FrozenFleetTest extends FrozenStateCases {
             assertThat(host.tensor("spent")).isEqualTo("EF-012 tensors");
             assertThat(host.tensor("mu\u0308ller")).startsWith("EF-031");
             assertThat(host.order("acme", "1042")).startsWith("EF-006");
+        }
+    }
+
+    private String revoke(String... options) {
+        Stream<String> command = Stream.of("revoke", "--fleet", postgres.url());
+        InProcess run = InProcess.run("", Stream.concat(command, Stream.of(options)).toArray(String[]::new));
+        assertThat(run.status()).as(run.err()).isZero();
+        return run.out();
+    }
+
+    @Test
+    void theCommandRevokesBeforeAnyNodeIsUpgradedAndKeepsWhoOnceOneIs() throws IOException {
+        revoke("--tenant", "early", "--by", "ann");
+        revoke("--tenant", "brief");
+        revoke("--tenant", "brief", "--lift");
+        assertThat(revoke("--list", "--json")).contains("early").doesNotContain("brief");
+        try (Host host = new Host(open("new"))) {
+            assertThat(host.tensor("early")).startsWith("EF-031");
+
+            revoke("--tenant", "late", "--by", "bob");
+            assertThat(revoke("--list", "--json")).containsOnlyOnce("\"by\"").contains("\"by\":\"bob\"");
         }
     }
 

@@ -87,10 +87,13 @@ public record FleetEpochs(Database database) {
         RevocationHistory.add(connection, false, revocation, attribution, wallMillis);
         int added = Database.execute(
                 connection,
-                "insert into holdgate.revocations select ?, ?, ?, revocation_epoch from holdgate.fleet on conflict do nothing",
+                "insert into holdgate.revocations values (?, ?, ?) on conflict do nothing",
                 key(revocation),
                 revocation.scope().name(),
                 revocation.name().getBytes(UTF_8));
+        if (added > 0) {
+            RevocationHistory.markOrigin(connection, revocation);
+        }
         if (added > 0
                 && !revocation.equals(Revocation.EVERYTHING)
                 && Database.query(connection, "select count(*) from holdgate.revocations", row -> row.getInt(1))

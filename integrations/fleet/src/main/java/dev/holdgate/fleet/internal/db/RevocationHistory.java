@@ -22,6 +22,25 @@ public final class RevocationHistory {
 
     private RevocationHistory() {}
 
+    /** A fleet of release 0.1.0 has no history until a later node joins, and must take revocations meanwhile. */
+    private static boolean exists(Connection connection) throws SQLException {
+        return Database.query(
+                        connection,
+                        "select to_regclass('holdgate.revocation_changes') is not null",
+                        row -> row.getBoolean(1))
+                .getFirst();
+    }
+
+    /** Notes that a revocation came into force in the fleet's current epoch. */
+    static void markOrigin(Connection connection, Revocation revocation) throws SQLException {
+        if (exists(connection)) {
+            Database.execute(
+                    connection,
+                    "update holdgate.revocations set epoch = revocation_epoch from holdgate.fleet where key = ?",
+                    (Object) FleetEpochs.key(revocation));
+        }
+    }
+
     /** Adds a change in the fleet's current epoch, which the same transaction has raised. */
     static void add(
             Connection connection,
@@ -30,6 +49,9 @@ public final class RevocationHistory {
             @Nullable Attribution attribution,
             long wallMillis)
             throws SQLException {
+        if (!exists(connection)) {
+            return;
+        }
         Database.execute(
                 connection,
                 "insert into holdgate.revocation_changes select revocation_epoch, ?, ?, ?, ?, ?, ?::bytea, ?::bytea from holdgate.fleet",
@@ -54,7 +76,9 @@ public final class RevocationHistory {
     }
 
     static List<RevocationChange> origins(Connection connection) throws SQLException {
-        return Database.query(connection, SELECT + " where " + IN_FORCE, RevocationHistory::read);
+        return exists(connection)
+                ? Database.query(connection, SELECT + " where " + IN_FORCE, RevocationHistory::read)
+                : List.of();
     }
 
     private static RevocationChange read(ResultSet row) throws SQLException {
