@@ -214,7 +214,7 @@ class AuditQuestionTest {
             }
             sorter.drain(sorted::add);
         }
-        lines.sort(Comparator.comparing(line -> line.charAt(0)));
+        lines.sort(Comparator.comparingInt(line -> line.charAt(0)));
         assertThat(sorted).isEqualTo(lines);
     }
 }

@@ -26,7 +26,6 @@ final class Plan {
     private static final String PORT = "18000";
 
     private final Settings settings;
-    private final Consumer<String> log;
     private final Architecture architecture;
     private final Bubblewrap bubblewrap;
     private final boolean root;
@@ -42,7 +41,6 @@ final class Plan {
 
     Plan(Settings settings, Consumer<String> log) throws IOException {
         this.settings = settings;
-        this.log = log;
         tcp = settings.command().stream().anyMatch(argument -> argument.contains("{port}"));
 
         Architecture current = Architecture.current();
