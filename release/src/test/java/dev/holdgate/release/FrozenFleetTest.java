@@ -87,7 +87,8 @@ class FrozenFleetTest extends FrozenStateCases {
 
     private String revoke(String... options) {
         Stream<String> command = Stream.of("revoke", "--fleet", postgres.url());
-        InProcess run = InProcess.run("", Stream.concat(command, Stream.of(options)).toArray(String[]::new));
+        InProcess run =
+                InProcess.run("", Stream.concat(command, Stream.of(options)).toArray(String[]::new));
         assertThat(run.status()).as(run.err()).isZero();
         return run.out();
     }

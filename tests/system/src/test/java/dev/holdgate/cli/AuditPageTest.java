@@ -23,11 +23,13 @@ class AuditPageTest {
     void theJavaExamplesRun() throws Exception {
         String examples = String.join("", DocExamples.blocks(PAGE, "java"));
 
-        List<String> printed = DocExamples.run(examples, Site.POLICY, root).lines().toList();
+        List<String> printed =
+                DocExamples.run(examples, Site.POLICY, root).lines().toList();
 
         assertThat(examples).contains("// " + printed.getFirst());
         assertThat(Run.jsonLines(String.join("\n", printed.subList(1, printed.size()))))
-                .map(event -> event.get("outcome").asText() + " " + event.path("by").asText())
+                .map(event ->
+                        event.get("outcome").asText() + " " + event.path("by").asText())
                 .containsExactly("policy_adopted ", "revoked ann", "lifted bob");
     }
 
@@ -36,16 +38,26 @@ class AuditPageTest {
         Site site = Site.in(root);
         JsonNode act = Evidence.released(site);
         Map<String, Object> meanings = Map.of(
-                "state", site.state(),
-                "policy.yaml", site.policy(),
-                "report.html", root.resolve("report.html"),
-                "log.pub", root.resolve("log.pub"),
-                "checkpoint.txt", root.resolve("checkpoint.txt"),
-"siem.cursor", root.resolve("siem.cursor"),
-                "ACT", act.get("act").asText(),
-                "act.receipt", root.resolve("act.receipt"),
-                "ACT.safetensors", act.get("path").asText(),
-                "DIGEST_KEY", act.get("digest_key").asText());
+                "state",
+                site.state(),
+                "policy.yaml",
+                site.policy(),
+                "report.html",
+                root.resolve("report.html"),
+                "log.pub",
+                root.resolve("log.pub"),
+                "checkpoint.txt",
+                root.resolve("checkpoint.txt"),
+                "siem.cursor",
+                root.resolve("siem.cursor"),
+                "ACT",
+                act.get("act").asText(),
+                "act.receipt",
+                root.resolve("act.receipt"),
+                "ACT.safetensors",
+                act.get("path").asText(),
+                "DIGEST_KEY",
+                act.get("digest_key").asText());
         List<String> lines =
                 DocExamples.blocks(PAGE, "sh").stream().flatMap(String::lines).toList();
         assertThat(lines).isNotEmpty();

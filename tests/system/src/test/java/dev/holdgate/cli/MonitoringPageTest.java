@@ -27,8 +27,7 @@ class MonitoringPageTest {
               - {name: embeddings, effect: allow, class: ACCELERATOR_EGRESS, to: partner, purpose: search,
                  budget: {acts: 10, per: tenant, window: 1d}}
             """;
-    private static final Pattern QUANTITY =
-            Pattern.compile("[\\d.]+ (B|[KMGTP]iB|(year|day|hour|minute|record)s?)\\b");
+    private static final Pattern QUANTITY = Pattern.compile("[\\d.]+ (B|[KMGTP]iB|(year|day|hour|minute|record)s?)\\b");
 
     @TempDir
     private Path directory;

@@ -55,7 +55,9 @@ class TokenBudgetTest {
         assertThat(answer.exhaust()).isEqualTo(100);
 
         answer.end();
-        assertThat(assertThrows(Refusal.class, () -> new Answer(state, 1, HUNDRED)).denied().retry())
+        assertThat(assertThrows(Refusal.class, () -> new Answer(state, 1, HUNDRED))
+                        .denied()
+                        .retry())
                 .isEqualTo(new Retry.After(ofMinutes(60)));
         machine.pass(ofMinutes(20));
         Denied denied =
