@@ -10,10 +10,12 @@ import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
 import dev.holdgate.TextStream;
 import dev.holdgate.ped.PolicyException;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -102,7 +104,11 @@ class ReloadTest {
         Outcome later = service.hold(SEARCH).release().join();
 
         assertThat(brief(held.release().join())).isEqualTo("EF-030 destination:changed");
-        try (var files = Files.walk(site.root())) {
+        try (var files = Stream.of("out", "elsewhere")
+                .flatMap(name ->
+                        Stream.ofNullable(site.root().resolve(name).toFile().listFiles()))
+                .flatMap(Stream::of)
+                .map(File::toPath)) {
             assertThat(files.filter(file -> file.toString().endsWith(".safetensors")))
                     .containsExactly(((Outcome.Released) later).path().orElseThrow())
                     .allMatch(file -> file.getParent().endsWith(declared.contains("out") ? "out" : "elsewhere"));

@@ -104,6 +104,18 @@ class RemotePedTest extends OnFleet {
         return closing(egress(open(remote())));
     }
 
+    @Test
+    void aSinkIsNotReadyWhileItsPedCannotLoadTheFleetsPolicy() throws IOException {
+        Egress sink = sink();
+        policy = directory.resolve("other.yaml");
+        write(POLICY.replace("path: out", "path: ped"));
+
+        node("other");
+
+        Site.await(() -> sink.whyNotReady().orElse("").contains("the PED is not ready: a new policy"));
+        assertThat(invoke(sink, "acme", REFUND)).startsWith("EF-030");
+    }
+
     private List<String> audit(String whose) {
         return new Site(null, null, directory.resolve(whose)).audit();
     }

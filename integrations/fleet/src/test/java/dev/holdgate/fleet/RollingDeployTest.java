@@ -201,7 +201,7 @@ class RollingDeployTest extends OnFleet {
             """;
         Site without = start("without", serving("acme"));
         replace(fileOf("a").resolveSibling("ours.toml"), redacting("one"));
-        start("a", naming);
+        Site a = start("a", naming);
         assertThat(streamed(without, "one two")).isEqualTo("[REDACTED] two");
 
         replace(fileOf("a").resolveSibling("ours.toml"), redacting("two"));
@@ -211,6 +211,11 @@ class RollingDeployTest extends OnFleet {
         Site old = start("old", naming);
         assertThat(streamed(old, "one two")).isEqualTo("one [REDACTED]");
         assertThat(streamed(without, "one two")).isEqualTo("one [REDACTED]");
+
+        // A file can change within an epoch, as attestation keys do, and that reaches the others too.
+        Files.writeString(fileOf("old").resolveSibling("ours.toml"), "# A comment.\n" + redacting("two"));
+        assertThat(old.ped().reload()).isEqualTo(3);
+        Site.await(() -> a.ped().policyProblem().orElse("").contains("superseded"));
     }
 
     @Test

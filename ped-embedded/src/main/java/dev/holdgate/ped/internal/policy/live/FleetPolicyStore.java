@@ -2,6 +2,7 @@ package dev.holdgate.ped.internal.policy.live;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdgate.format.digest.Digest;
 import dev.holdgate.ped.PolicyException;
 import dev.holdgate.ped.PolicyException.Problem;
 import dev.holdgate.ped.internal.policy.Policy;
@@ -70,10 +71,16 @@ public final class FleetPolicyStore implements PolicyStore {
         List<KnownRule> known = stored.rules() != null
                 ? rules(stored).rules()
                 : logged == null ? List.of() : logged.including(Set.of());
-        boolean inForce = history.holds(policy) || policy.digest().equals(stored.digest());
+        // Fresh keys start no epoch, even on a node whose paths give the policy another digest than the fleet's.
+        Digest digest = last != null
+                        && last.adopted.epoch() == stored.epoch()
+                        && last.adopted.policy().digest().equals(policy.digest())
+                ? last.adopted.digest()
+                : policy.digest();
+        boolean inForce = history.holds(policy) || digest.equals(stored.digest());
         return new StoredPolicy.Change(
-                policy.digest(),
-                history.then(policy).encode(),
+                digest,
+                history.then(policy, digest).encode(),
                 Renames.revise(policy, new RuleStore.Past(known, hasSpending, inForce))
                         .encode());
     }

@@ -60,11 +60,11 @@ record PolicyHistory(
         return new PolicyHistory(digest, current, remember(List.copyOf(policies), earlier, List.of()), earlierFiles);
     }
 
-    /** Returns the history once a policy is in force. */
-    PolicyHistory then(Policy policy) {
+    /** Returns the history once a policy is in force under a digest. */
+    PolicyHistory then(Policy policy, Digest next) {
         Digest left = current != null ? current.document : digest;
         return new PolicyHistory(
-                policy.digest(),
+                next,
                 new Current(policy.document(), policy.text()),
                 remember(earlier, left == null ? List.of() : List.of(left), List.of(policy.document())),
                 current != null && hasDocumentOf(policy)
