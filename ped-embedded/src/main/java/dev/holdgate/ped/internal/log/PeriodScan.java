@@ -108,7 +108,11 @@ public final class PeriodScan {
                 skippedSegments++;
                 skippedRecords += summary.after().records() - summary.before().records();
             }
-            Scan scan = Scan.until(files, keys, head, outside, number, (place, _) -> stopsAt(place), this::visit);
+            // The chain ends in the head's signature, so a query needs the stored checkpoints only to locate damage.
+            Scan.Limit limit = (place, _) -> stopsAt(place);
+            Scan scan = period.equals(Period.ALL)
+                    ? Scan.until(files, keys, head, outside, number, limit, this::visit)
+                    : Scan.vouchedUntil(files, keys, head, outside, number, limit, this::visit);
             link(number, scan.treeBefore(), scan.treeAfter());
             checkpoints += scan.checkpoints();
             if (!scan.hasStoppedEarly()) {
@@ -155,7 +159,9 @@ public final class PeriodScan {
 
     private void link(long number, TreeRoot before, TreeRoot after) throws IOException {
         if (tree != null && !tree.equals(before)) {
-            throw new DamageException(files.segment(number), "it does not continue the segment before it");
+            throw new DamageException(
+                    files.segment(number),
+                    "it does not continue the records before it: 'holdgate audit verify' shows which were changed");
         }
         tree = after;
     }

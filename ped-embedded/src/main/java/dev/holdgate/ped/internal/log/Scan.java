@@ -113,6 +113,24 @@ public final class Scan {
         });
     }
 
+    /**
+     * Checks no stored checkpoint that the head covers. If it stops early, the caller must tie {@link #treeAfter} to the
+     * head, and the outside checkpoint need not be among its records.
+     */
+    static Scan vouchedUntil(
+            LogFiles files,
+            Collection<Verifier> keys,
+            Head head,
+            @Nullable Checkpoint outside,
+            long first,
+            Limit limit,
+            Visitor visitor)
+            throws IOException {
+        long vouched = head.checkpoint().size();
+        return new Scan(files, keys, head, outside, files.requireStart(first), lastSegment(files, head), vouched)
+                .run(limit, visitor);
+    }
+
     /** If it stops early, no checkpoint need cover its last records, or the outside one be among them. */
     static Scan until(
             LogFiles files,

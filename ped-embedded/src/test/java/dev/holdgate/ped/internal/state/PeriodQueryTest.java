@@ -1,6 +1,7 @@
 package dev.holdgate.ped.internal.state;
 
 import static dev.holdgate.spi.state.Durability.PROCESS;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,11 +14,13 @@ import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.Head;
 import dev.holdgate.ped.internal.log.Scan;
 import dev.holdgate.spi.state.Resolution;
+import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 
 class PeriodQueryTest {
@@ -94,6 +97,24 @@ class PeriodQueryTest {
                 .asString()
                 .contains("records were not read");
         assertThat(((Report.Damaged) auditOf(3).verify()).file()).isEqualTo(later);
+    }
+
+    @Test
+    void aRecordThatWasChangedWithGoodChecksumsFailsTheQueryThatReadsIt() throws Exception {
+        writeDays(3);
+        Path first = SmallLog.compressed(LOG, 1);
+        byte[] frames = new GZIPInputStream(new ByteArrayInputStream(machine.disk.get(first))).readAllBytes();
+        machine.disk.put(Machine.segment(1), frames);
+        assertThat(Machine.intact(auditOf(0).verify()).coverage().skippedSegments())
+                .isPositive();
+
+        Segments.rewrite(
+                machine.disk,
+                1,
+                bodies -> bodies.replaceAll(body ->
+                        new String(body, ISO_8859_1).replace("acme", "acne").getBytes(ISO_8859_1)));
+
+        assertThat(auditOf(0).verify()).isInstanceOf(Report.Damaged.class);
     }
 
     @Test
