@@ -17,9 +17,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Runs a command line, and turns every way in which it can end into a message and an exit status. */
 public final class Main {
-    /** Those that hash outputs. The others start sooner without the Vector API, and give the same digests. */
+    /** The others start sooner without the Vector API. {@code release} loads it if its file is large. */
     private static final Set<String> HASHING_COMMANDS =
-            Set.of("serve", "release", "stream", "mcp", "receipt", "doctor");
+            Set.of("serve", "stream", "mcp", "receipt", "doctor");
 
     private Main() {}
 

@@ -35,6 +35,9 @@ final class ReleaseCommand implements Action {
     private static final Duration MAX_WAIT = Duration.ofDays(30);
     private static final int MAX_NAMES_SUGGESTED = 8;
 
+    /** Less than this is hashed sooner than the Vector API is loaded. */
+    private static final long VECTORS_FROM_BYTES = 1 << 20;
+
     @Parameters(paramLabel = "FILE", description = "A .safetensors or .npy file, or a shard index.")
     private Path file;
 
@@ -84,6 +87,9 @@ final class ReleaseCommand implements Action {
 
     private ExitStatus release(List<Tensor> tensors, Intent intent) {
         PoolLimits limits = Window.limitsFor(tensors).maxWait(PATIENCE).parkedBytes(Long.MAX_VALUE);
+        if (limits.capacityBytes() >= VECTORS_FROM_BYTES) {
+            VectorModule.load();
+        }
         Egress.Builder builder = Egress.builder()
                 .backend(backend.with(Window.withRoomForResults(limits)))
                 .holdTimeout(PATIENCE)
