@@ -1,5 +1,7 @@
 package dev.holdgate.cli;
 
+import dev.holdgate.ped.internal.control.Owner;
+
 import dev.holdgate.Intent;
 import dev.holdgate.cli.serve.ApiKeys;
 import dev.holdgate.cli.terminal.JsonLine;
@@ -54,7 +56,8 @@ final class ClientCommand {
             try {
                 Intent named = LabelOptions.addAll(Intent.to("any").tenant(tenant), labels);
                 if (PedOptions.isNew(state)) {
-                    var _ = Owners.ask(state, StateOptions.defaults(), _ -> true);
+                    // With no owner to answer, asking anything opens the directory, and so sets it up.
+                    var _ = Owners.ask(state, StateOptions.defaults(), Owner::revocations);
                     terminal.err().line("holdgate: made a new state in " + Canonical.path(state));
                 }
                 terminal.out().line(new ApiKeys(state).add(named.tenant().orElseThrow(), named.labels()));

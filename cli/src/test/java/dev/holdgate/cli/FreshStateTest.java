@@ -187,6 +187,15 @@ class FreshStateTest {
     }
 
     @Test
+    void addingAClientSetsUpTheStateThatItAnnounces() {
+        assertThat(onState("client", "add", "--tenant", "acme").err()).contains("made a new state");
+
+        assertThat(status().get("records").asLong()).isPositive();
+        assertThat(onState("client", "list").out()).contains("acme");
+        assertThat(release().err()).doesNotContain("new state");
+    }
+
+    @Test
     void linesOfJsonOnStandardErrorSayItInAMember() throws IOException {
         StreamSite streams = StreamSite.in(root);
 
