@@ -1,12 +1,11 @@
 package dev.holdgate.cli;
 
-import dev.holdgate.ped.internal.control.Owner;
-
 import dev.holdgate.Intent;
 import dev.holdgate.cli.serve.ApiKeys;
 import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.data.Canonical;
+import dev.holdgate.ped.internal.control.Owner;
 import dev.holdgate.ped.internal.control.Owners;
 import dev.holdgate.ped.internal.state.StateOptions;
 import java.io.IOException;

@@ -18,8 +18,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** Runs a command line, and turns every way in which it can end into a message and an exit status. */
 public final class Main {
     /** The others start sooner without the Vector API. {@code release} loads it if its file is large. */
-    private static final Set<String> HASHING_COMMANDS =
-            Set.of("serve", "stream", "mcp", "receipt", "doctor");
+    private static final Set<String> HASHING_COMMANDS = Set.of("serve", "stream", "mcp", "receipt", "doctor");
 
     private Main() {}
 
