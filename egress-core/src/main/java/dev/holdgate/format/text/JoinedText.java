@@ -9,8 +9,8 @@ import java.util.Map;
 
 /**
  * The first of two screens for a text whose parts a provider's client has joined with a separator. Nobody can tell that from
- * the same characters of the model's own, and a match may lie across it. So the text is screened here as it is, and then goes
- * to the second screen with each separator as a character that patterns do not see.
+ * the same characters of the model's own, and a match may lie across it. So the text is screened here with each separator as a
+ * character that patterns do not see, and then goes to the second screen as it was.
  */
 final class JoinedText {
     /** A format character that Unicode has deprecated. */
@@ -35,7 +35,7 @@ final class JoinedText {
     }
 
     String read(String piece) throws Refusal {
-        screen.read(piece);
+        screen.read(hasRules ? piece.replace(separator, UNSEEN) : piece);
         return take();
     }
 
@@ -50,12 +50,7 @@ final class JoinedText {
 
     private String take() {
         String text = screen.take().toString();
-        return hasRules ? text.replace(separator, UNSEEN) : text;
-    }
-
-    /** Puts the separators back into what the second screen lets out. */
-    StringBuilder restore(StringBuilder text) {
-        return hasRules ? new StringBuilder(text.toString().replace(UNSEEN, separator)) : text;
+        return hasRules ? text.replace(UNSEEN, separator) : text;
     }
 
     Map<String, Long> close() {

@@ -201,7 +201,7 @@ public final class TokenScreen implements TextScreen {
     public StringBuilder take() {
         long inputFrom = screen.taken();
         int searched = waiting.length();
-        waiting.append(joined == null ? screen.take() : joined.restore(screen.take()));
+        waiting.append(screen.take());
         placeTokens(inputFrom, takenChars + searched);
         int length = settledLength(searched);
         out.setLength(0);
