@@ -4,9 +4,11 @@ import dev.holdgate.Ped;
 import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.data.Canonical;
 import dev.holdgate.ped.EmbeddedPed;
+import dev.holdgate.ped.internal.control.Owners;
 import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.spi.ped.PolicyDomain;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -81,6 +83,11 @@ final class PedOptions {
             throw new Failure(
                     ExitStatus.BAD_INPUT,
                     "--checkpoint does not go with --fleet, whose database keeps the checkpoints");
+        }
+        try {
+            Owners.requireNotAnothersAsRoot(state);
+        } catch (IOException e) {
+            throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);
         }
         if (fleet.isGiven()) {
             return EmbeddedPed.open(policy, state, fleet.fleet());
