@@ -89,4 +89,7 @@ public interface Gate {
                 },
                 intent);
     }
+
+    /** Returns whether the policy file has a change that is not in force: one that waits, was refused or is superseded. */
+    boolean isPolicyStale();
 }

@@ -119,4 +119,9 @@ public final class Calls implements Gate {
             return operation == null ? outline.unmeasured() : operation.subject();
         }
     }
+
+    @Override
+    public boolean isPolicyStale() {
+        return ped.policyProblem().isPresent();
+    }
 }

@@ -60,4 +60,9 @@ public interface PolicyDomain extends Ped {
     default @Nullable Trust trust() {
         return null;
     }
+
+    /** Says why its policy file is not the policy in force, or nothing if it is. It never waits. */
+    default Optional<String> policyProblem() {
+        return Optional.empty();
+    }
 }

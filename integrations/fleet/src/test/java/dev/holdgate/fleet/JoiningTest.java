@@ -72,6 +72,22 @@ class JoiningTest extends OnFleet {
     }
 
     @Test
+    void aStateThatJoinsDoesNotPutItsOwnPolicyInForceEvenAfterARestart() throws Exception {
+        write(RULES.formatted("tools", ""));
+        alone("old").close();
+        write("rules: {name: nothing, effect: deny}");
+        node("first").close();
+        write(RULES.formatted("tools", ""));
+
+        for (int start = 0; start < 2; start++) {
+            try (Site joined = node("old")) {
+                assertThat(order(joined, 1)).startsWith("EF-012");
+                assertThat(Gate.of(joined.egress()).isPolicyStale()).isTrue();
+            }
+        }
+    }
+
+    @Test
     void aJoinThatStopsHalfWayIsFinishedByTheNextAndCountsOnce() throws Exception {
         write(RULES.formatted("tools", ""));
         try (Site site = alone("old")) {

@@ -9,6 +9,7 @@ import dev.holdgate.DiskHeadroom;
 import dev.holdgate.Egress;
 import dev.holdgate.Outcome;
 import dev.holdgate.Status;
+import dev.holdgate.spi.Gate;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -70,6 +71,11 @@ public final class HoldgateMetrics implements MeterBinder {
         bytes("pool.capacity", "The size of the pool", Status::poolCapacityBytes)
                 .register(registry);
         bytes("parked", "What waits as ciphertext", Status::parkedBytes).register(registry);
+        gauge(
+                        "policy.stale",
+                        "Whether the policy file is not the policy in force",
+                        gate -> Gate.of(gate).isPolicyStale() ? 1 : 0)
+                .register(registry);
         disk("disk.free", "What the log's disk has left", BaseUnits.BYTES, DiskHeadroom::freeBytes)
                 .register(registry);
         disk(

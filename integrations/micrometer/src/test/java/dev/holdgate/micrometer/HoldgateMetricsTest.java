@@ -92,7 +92,7 @@ class HoldgateMetricsTest {
                 .map(timer -> timer.getId().getTag("stage") + " " + timer.count())
                 .containsExactlyInAnyOrder("hold 200", "authorise 100", "consume 100", "deliver 100");
         assertThat(registry.get("holdgate.delivered").counter().count()).isEqualTo(received.position());
-        assertThat(registry.getMeters()).hasSize(18);
+        assertThat(registry.getMeters()).hasSize(19);
     }
 
     @Test

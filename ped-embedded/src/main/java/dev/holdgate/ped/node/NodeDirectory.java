@@ -121,6 +121,7 @@ public final class NodeDirectory implements AutoCloseable {
         Path marker = state.directory().resolve(DirectoryState.FLEET_MARKER);
         String member = HEADER + fleet + "\n" + state.sinkId() + "\n";
         if (importer != null) {
+            state.noteJoining();
             disk.replace(marker, (member + JOINING).getBytes(UTF_8));
             try {
                 importer.importOnce(state.export());

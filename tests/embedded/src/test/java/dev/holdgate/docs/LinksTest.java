@@ -21,9 +21,11 @@ class LinksTest {
     void everyLinkInTheManualLeadsToAFileAndItsHeading() throws IOException {
         List<String> broken = new ArrayList<>();
         for (Path page : pages()) {
-            for (MatchResult link : LINK.matcher(Files.readString(page)).results().toList()) {
+            for (MatchResult link :
+                    LINK.matcher(Files.readString(page)).results().toList()) {
                 Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
-                if (!Files.exists(target) || !(link.group(2).isEmpty() || anchors(target).contains(link.group(2)))) {
+                if (!Files.exists(target)
+                        || !(link.group(2).isEmpty() || anchors(target).contains(link.group(2)))) {
                     broken.add(ROOT.relativize(page) + ": " + link.group());
                 }
             }

@@ -50,11 +50,6 @@ public final class PolicyPed implements PolicyDomain {
 
     private record Keeping(String name, @Nullable String message) {}
 
-    /** Makes the policy the one in force, through {@link ProtectedState#adoptPolicy}. */
-    public PolicyPed(Policy policy, ProtectedState state, Desk desk) {
-        this(policy, state, desk, state.adoptPolicy(policy.digest()).policy(), Map.of());
-    }
-
     /**
      * Takes a policy that is in force already, in this epoch.
      *

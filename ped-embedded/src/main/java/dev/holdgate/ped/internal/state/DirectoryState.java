@@ -85,6 +85,8 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
     /** Taken first, by changes of epoch and by closing, so that revocations reach the reserve in order. */
     private final Object administering = new Object();
 
+    private volatile boolean justJoined;
+
     /** Set under the journal's monitor. */
     private volatile boolean closed;
 
@@ -555,5 +557,14 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
         if (closed) {
             throw new IllegalStateException("the state is closed");
         }
+    }
+
+    public void noteJoining() {
+        justJoined = true;
+    }
+
+    /** Returns whether it stood alone until this run. */
+    public boolean hasJustJoined() {
+        return justJoined;
     }
 }

@@ -114,7 +114,7 @@ record StateSetup(SigningKeys keys, @Nullable KeyDirectory keyDirectory) {
         if (newSink == null && !KeyDirectory.exists(path)) {
             throw new DamageException(path, "the log's keys are missing");
         }
-        if (newSink == null) {
+        if (files.disk().exists(path)) {
             PrivateFiles.restore(files.state());
         }
         KeyDirectory keys = KeyDirectory.open(path, "holdgate/" + newSink, platform.random());

@@ -60,7 +60,7 @@ class ApprovalTest extends PolicyFiles {
 
     @BeforeEach
     void adopt() {
-        ped = new PolicyPed(policy(RULE), state, desk);
+        ped = Peds.inForce(policy(RULE), state, desk);
     }
 
     private static Descriptor numbered(long number, Acts acts) {
@@ -154,7 +154,7 @@ class ApprovalTest extends PolicyFiles {
     @Test
     void itAnswersOnlyTheRulesThatTheReviewerSaw() throws Refusal {
         refer(act);
-        ped = new PolicyPed(policy(RULE, "{name: stricter, effect: review}"), state, desk);
+        ped = Peds.inForce(policy(RULE, "{name: stricter, effect: review}"), state, desk);
         desk.approve(act.id().toString(), ANN);
 
         assertReferred(act);
@@ -226,10 +226,10 @@ class ApprovalTest extends PolicyFiles {
     @Test
     void anActThatIsMoreThanItsWholeBudgetIsNotReferred() {
         String rule = RULE.replace("}", ", budget: {bytes: %d, window: 1h}}");
-        ped = new PolicyPed(policy(rule.formatted(act.subject().bytes() - 1)), state, desk);
+        ped = Peds.inForce(policy(rule.formatted(act.subject().bytes() - 1)), state, desk);
         assertRefused(act, "EF-012 r");
 
-        ped = new PolicyPed(policy(rule.formatted(act.subject().bytes())), state, desk);
+        ped = Peds.inForce(policy(rule.formatted(act.subject().bytes())), state, desk);
         assertReferred(act);
     }
 }

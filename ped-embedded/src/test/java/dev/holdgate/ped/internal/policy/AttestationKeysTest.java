@@ -156,7 +156,10 @@ class AttestationKeysTest extends PolicyFiles {
         assertThat(List.of(failure(policy, SECOND), failure(policy, FIRST))).containsOnly("approved");
         assertThat(fetches).hasValue(2);
         assertThat(allowedBy(policy, act)).containsExactly("attested");
-        assertThat(allowedBy(fetching(""), act)).as("after a reload").containsExactly("attested");
+        Policy reloaded = fetching("");
+        assertDenied(reloaded, act, "EF-050", "attestation:untrusted", "key");
+        reloaded.verifier().inherit(policy.verifier());
+        assertThat(allowedBy(reloaded, act)).as("after a reload").containsExactly("attested");
     }
 
     @Test

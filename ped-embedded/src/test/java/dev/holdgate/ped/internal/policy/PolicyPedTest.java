@@ -62,7 +62,7 @@ class PolicyPedTest extends PolicyFiles {
         String terms = "dtype: F32, precision: {mantissa_bits: 9}, budget: {acts: 3, window: 1m}, durability: process";
         Descriptor act = act(SEARCH).build();
 
-        Claims claims = authorise(new PolicyPed(policy(allow("a", terms)), state, desk), act);
+        Claims claims = authorise(Peds.inForce(policy(allow("a", terms)), state, desk), act);
 
         Budget budget = new Budget("a", null, Budget.UNLIMITED, 3, Duration.ofMinutes(1));
         assertThat(approvals)
@@ -74,20 +74,20 @@ class PolicyPedTest extends PolicyFiles {
 
     @Test
     void aDeniedActGetsNoEvidence() {
-        PolicyDomain ped = new PolicyPed(policy(allow("a", "purpose: ads")), state, desk);
+        PolicyDomain ped = Peds.inForce(policy(allow("a", "purpose: ads")), state, desk);
         assertThat(refusal(ped, act(SEARCH))).isEqualTo(Code.PURPOSE_MISMATCH);
     }
 
     @Test
     void aRevokedActGetsNoAuthority() {
-        PolicyDomain ped = new PolicyPed(policy(allow("a", "")), state, desk);
+        PolicyDomain ped = Peds.inForce(policy(allow("a", "")), state, desk);
         state.revoke(Revocation.EVERYTHING);
         assertThat(refusal(ped, act(SEARCH))).isEqualTo(Code.REVOCATION_STATE_MISMATCH);
     }
 
     @Test
     void aReplacedPolicyAuthorisesNothing() {
-        PolicyDomain replaced = new PolicyPed(policy(allow("a", "")), state, desk);
+        PolicyDomain replaced = Peds.inForce(policy(allow("a", "")), state, desk);
         state.adoptPolicy(policy(allow("b", "")).digest());
         assertThat(refusal(replaced, act(SEARCH))).isEqualTo(Code.POLICY_EPOCH_MISMATCH);
     }
@@ -106,7 +106,7 @@ class PolicyPedTest extends PolicyFiles {
                         Map.of(Call.IDEMPOTENCY_KEY, new Value.Text("order-7")),
                         Json.EMPTY));
 
-        authorise(new PolicyPed(policy("{name: r, effect: allow, class: PAYMENT}"), state, desk), call);
+        authorise(Peds.inForce(policy("{name: r, effect: allow, class: PAYMENT}"), state, desk), call);
 
         assertThat(approvals.getFirst().marks())
                 .singleElement()

@@ -65,6 +65,12 @@ public final class PublishedKeys implements KeySource {
         return fetched == null ? null : fetched.keys;
     }
 
+    synchronized void inherit(PublishedKeys earlier) {
+        if (last == null && url.equals(earlier.url)) {
+            last = earlier.last;
+        }
+    }
+
     /** Returns keys for a token, having fetched them again if they are old or lack the one that it names. */
     Keys forToken(String compact, Clock clock) throws RejectedException {
         Fetched fetched = last;

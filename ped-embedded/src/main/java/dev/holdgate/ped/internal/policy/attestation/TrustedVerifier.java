@@ -54,12 +54,20 @@ public final class TrustedVerifier {
         }
     }
 
-    /** Tells whether what was approved, perhaps under an earlier policy, would be under this one, and for as long. Until published
-     * keys have been fetched, none is known to be withdrawn. */
+    /** Takes over the keys that an earlier policy's verifier has fetched, if they are from the same place. */
+    public void inherit(@Nullable TrustedVerifier earlier) {
+        if (earlier != null
+                && keys instanceof PublishedKeys own
+                && earlier.keys instanceof PublishedKeys fetched
+                && authorities().equals(earlier.authorities())) {
+            own.inherit(fetched);
+        }
+    }
+
+    /** Tells whether what was approved, perhaps under an earlier policy, would be under this one, and for as long. */
     public boolean vouchesFor(Appraisal.Approved approved) {
-        Keys known = keys.known();
         return approved.issuer().equals(issuer)
-                && (known == null || known.thumbprints().contains(approved.key()))
+                && thumbprints().contains(approved.key())
                 && approved.expiryMillis() - approved.issuedMillis() <= maxAge.toMillis();
     }
 

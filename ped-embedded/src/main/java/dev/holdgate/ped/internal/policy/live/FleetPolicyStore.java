@@ -65,6 +65,13 @@ public final class FleetPolicyStore implements PolicyStore {
             @Nullable LoggedRules logged) {
         PolicyHistory history = PolicyHistory.decode(stored.digest(), stored.history())
                 .after(logged == null ? Set.of() : logged.policies());
+        if (last == null && local.hasJustJoined() && history.current() != null && !history.holds(policy)) {
+            // What a state ran while it stood alone is not news for the fleet.
+            return new StoredPolicy.Change(
+                    requireNonNull(stored.digest()),
+                    history.after(Set.of(policy.document())).encode(),
+                    requireNonNull(stored.rules()));
+        }
         if (history.holds(policy) ? !hasMoved(policy) : history.hasLeft(policy) && !evenIfSuperseded) {
             return null;
         }

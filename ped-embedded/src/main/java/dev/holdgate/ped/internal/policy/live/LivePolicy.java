@@ -163,6 +163,10 @@ public final class LivePolicy {
     private void enforce(Adopted next) {
         InForce last = inForce;
         if (next != last.adopted) {
+            TrustedVerifier verifier = next.policy().verifier();
+            if (verifier != null) {
+                verifier.inherit(last.policy().verifier());
+            }
             inForce = enforcing(next, shadowBeside(next.policy()));
             last.successor.complete(Optional.empty());
         }

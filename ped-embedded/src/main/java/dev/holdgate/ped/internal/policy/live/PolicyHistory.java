@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param digest the fleet's digest of its policy, or null if it has had none
  * @param current null if the policy was adopted by release 0.1.0, which stored only the digest
  * @param earlier the documents that it has left, or the digests of those from that release, oldest first
- * @param earlierFiles the versions of the current document's files that it has left
+ * @param earlierFiles the versions of named files that it has left
  */
 record PolicyHistory(
         @Nullable Digest digest, @Nullable Current current, List<Digest> earlier, List<Digest> earlierFiles) {
@@ -67,9 +67,7 @@ record PolicyHistory(
                 next,
                 new Current(policy.document(), policy.text()),
                 remember(earlier, left == null ? List.of() : List.of(left), List.of(policy.document())),
-                current != null && hasDocumentOf(policy)
-                        ? remember(earlierFiles, filesOf(current.text), filesOf(policy.text()))
-                        : List.of());
+                remember(earlierFiles, current == null ? List.of() : filesOf(current.text), filesOf(policy.text())));
     }
 
     private static List<Digest> remember(List<Digest> known, List<Digest> left, List<Digest> inForce) {

@@ -86,10 +86,10 @@ public final class PolicyFile implements AutoCloseable {
         register();
     }
 
-    /** Returns whether every file is either as it was read or has been replaced whole. */
+    /** Returns whether no file may be half written. One that is missing fails a reading only if the policy still names it. */
     public boolean isWhole() {
         return files.values().stream()
-                .allMatch(file -> file.state() == State.UNCHANGED || file.state() == State.REPLACED);
+                .noneMatch(file -> file.state() == State.CHANGING || file.state() == State.EDITED);
     }
 
     public boolean isReplaced() {

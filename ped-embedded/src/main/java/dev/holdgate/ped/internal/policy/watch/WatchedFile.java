@@ -112,7 +112,8 @@ final class WatchedFile {
     private void compare(Stamp now) {
         if (last == null || deleted || !now.isSameFile(last)) {
             replaced = true;
-            createdAfresh = deleted && hasTargetOf(now);
+            // With no event, as in a new directory, only its times show that it was written where it lies.
+            createdAfresh = hasTargetOf(now) && (deleted || now.endsWithWrite());
             written = createdAfresh;
         } else if (!now.equals(last)) {
             written = true;

@@ -83,6 +83,41 @@ class WatchedFileTest {
     }
 
     @Test
+    void aFileThatIsWrittenInANewDirectoryAtTheSamePathWaits(@TempDir Path elsewhere) throws IOException {
+        Files.move(directory, elsewhere.resolve("old"));
+        Files.createDirectory(directory);
+        Files.writeString(file, "half of it");
+        events.watch(Set.of(directory));
+        assertThat(settle()).isEqualTo(State.EDITED);
+
+        Files.move(draft("whole"), file, ATOMIC_MOVE);
+
+        assertThat(settle()).isEqualTo(State.REPLACED);
+    }
+
+    @Test
+    void aPolicyIsTakenUpThoughAFileThatItNoLongerNamesHasGone() throws IOException {
+        Path named = Files.writeString(directory.resolve("g.toml"), "[[rules]]\nid = 'k'\nregex = 'k-1'\n");
+        Files.writeString(
+                file,
+                "version: 1\nrules: [{name: a, effect: allow, class: TOOL_INVOKE, content: {name: g, gitleaks: g.toml, action: deny}}]");
+        try (PolicyFile policy = new PolicyFile(file)) {
+            policy.read();
+            Files.delete(named);
+            Files.move(
+                    Files.setLastModifiedTime(
+                            draft("version: 1\nrules: [{name: b, effect: deny}]"), FileTime.fromMillis(1000)),
+                    file,
+                    ATOMIC_MOVE);
+            policy.look();
+            policy.look();
+
+            assertThat(policy.isWhole() && policy.isReplaced()).isTrue();
+            assertThat(policy.readIfUnchanged()).isNotNull();
+        }
+    }
+
+    @Test
     void aRenameCountsIfTheModeIsSetAfterIt() throws IOException {
         Files.move(Files.setLastModifiedTime(draft("new"), FileTime.fromMillis(1000)), file, ATOMIC_MOVE);
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r-----"));
@@ -160,7 +195,7 @@ class WatchedFileTest {
 
     @Test
     void withoutEventsARenameCountsButAFileThatWasSeenToBeMissingWaits() throws IOException {
-        Files.move(draft("new"), file, ATOMIC_MOVE);
+        Files.move(Files.setLastModifiedTime(draft("new"), FileTime.fromMillis(1000)), file, ATOMIC_MOVE);
         watched.look(List.of());
         watched.look(List.of());
         assertThat(watched.state()).isEqualTo(State.REPLACED);
