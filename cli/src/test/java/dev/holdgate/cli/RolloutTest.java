@@ -58,6 +58,26 @@ class RolloutTest {
         return Run.holdgate("status", "--state", site.state(), "--json").json().getFirst();
     }
 
+    @Test
+    void anEditThatWasWaitingAtACrashGoesOnWaitingButACleanRestartTakesItUp() throws Exception {
+        Path note = site.state().resolve("policy-edit");
+        Files.writeString(site.policy(), NO_GLOBEX);
+        EmbeddedPed first = EmbeddedPed.open(site.policy(), site.state());
+        Files.writeString(site.policy(), Site.POLICY);
+        await(() -> first.policyProblem().isPresent());
+        byte[] leftByACrash = Files.readAllBytes(note);
+        first.close();
+        Files.write(note, leftByACrash);
+
+        try (Egress afterCrash = start(EmbeddedPed.open(site.policy(), site.state()))) {
+            assertThat(serves(afterCrash, "globex")).isFalse();
+            assertThat(status().path("policy_file_state").asText()).isEqualTo("edited");
+        }
+        try (Egress afterCleanStop = start(EmbeddedPed.open(site.policy(), site.state()))) {
+            assertThat(serves(afterCleanStop, "globex")).isTrue();
+        }
+    }
+
     /** Does what a kubelet does to update a ConfigMap's volume. */
     private void mount(String version, String policy, String rules) throws IOException {
         Path data = root.resolve("..data");

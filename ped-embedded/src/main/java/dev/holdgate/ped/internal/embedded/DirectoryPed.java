@@ -24,6 +24,7 @@ import dev.holdgate.ped.internal.policy.live.FleetPolicyStore;
 import dev.holdgate.ped.internal.policy.live.LivePolicy;
 import dev.holdgate.ped.internal.policy.live.PolicyStore;
 import dev.holdgate.ped.internal.policy.live.Rollout;
+import dev.holdgate.ped.internal.policy.live.WaitingEdit;
 import dev.holdgate.ped.internal.policy.watch.PolicyFile;
 import dev.holdgate.ped.internal.review.Desk;
 import dev.holdgate.ped.internal.state.DirectoryState;
@@ -56,7 +57,7 @@ final class DirectoryPed extends EmbeddedPed {
     private final StatusReporter reporter;
     private final ControlServer control;
 
-    DirectoryPed(PolicyFile file, Policy loaded, DirectoryState state, @Nullable SharedState member, Clock clock) {
+    DirectoryPed(PolicyFile file, Policy read, DirectoryState state, @Nullable SharedState member, Clock clock) {
         this.state = state;
         this.shared = member == null ? state : member;
         this.closing = member == null ? state::close : member::close;
@@ -64,8 +65,10 @@ final class DirectoryPed extends EmbeddedPed {
         this.desk = new Desk(shared, clock);
         PolicyStore store =
                 member == null ? new DirectoryPolicyStore(state) : new FleetPolicyStore(file.path(), member, state);
+        WaitingEdit waiting = new WaitingEdit(state.directory());
+        Policy loaded = waiting.resume(file, read);
         this.policy = new LivePolicy(loaded, shared, store, desk);
-        this.rollout = new Rollout(file, loaded, policy, store, state.directory());
+        this.rollout = new Rollout(file, loaded, policy, store, waiting, state.directory());
         store.awaitOtherNodes();
         this.reporter = new StatusReporter(rollout, policy, state, member);
         this.control = listen(new StateOwner(state, shared, rollout, desk, reporter));

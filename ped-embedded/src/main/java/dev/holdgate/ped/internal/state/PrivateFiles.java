@@ -36,6 +36,7 @@ final class PrivateFiles {
             "head",
             "reserve",
             "rules",
+            "policy-edit",
             "log-settings",
             "pins",
             "clients",

@@ -29,6 +29,7 @@ public final class Rollout implements PolicyControl, AutoCloseable {
     private final LivePolicy live;
     private final PolicyStore store;
     private final Path stateDir;
+    private final WaitingEdit waiting;
     private final CountDownLatch closed = new CountDownLatch(1);
 
     /** What the file held when it was last accepted. */
@@ -55,7 +56,9 @@ public final class Rollout implements PolicyControl, AutoCloseable {
     }
 
     /** Takes a policy that has been read from the file, and offered to the store. */
-    public Rollout(PolicyFile file, Policy read, LivePolicy live, PolicyStore store, Path stateDir) {
+    public Rollout(
+            PolicyFile file, Policy read, LivePolicy live, PolicyStore store, WaitingEdit waiting, Path stateDir) {
+        this.waiting = waiting;
         this.file = file;
         this.accepted = read;
         this.live = live;
@@ -78,6 +81,7 @@ public final class Rollout implements PolicyControl, AutoCloseable {
 
     public synchronized void start() {
         file.watch();
+        noteEdit();
         logProblem();
         Thread.ofPlatform().name("holdgate-policy-file").daemon().start(this::watch);
     }
@@ -106,8 +110,13 @@ public final class Rollout implements PolicyControl, AutoCloseable {
         if (file.isWhole() && (file.isReplaced() || (looksToRetry > 0 && --looksToRetry == 0))) {
             takeUp();
         }
-        pendingEdit = file.pendingEdit();
+        noteEdit();
         logProblem();
+    }
+
+    private void noteEdit() {
+        waiting.note(file.editedContent(), accepted);
+        pendingEdit = file.pendingEdit();
     }
 
     private void takeUp() {
@@ -145,7 +154,7 @@ public final class Rollout implements PolicyControl, AutoCloseable {
                 logged = refusedProblem();
                 throw invalid;
             } finally {
-                pendingEdit = file.pendingEdit();
+                noteEdit();
             }
         }
         store.awaitOtherNodes();
@@ -236,5 +245,6 @@ public final class Rollout implements PolicyControl, AutoCloseable {
     @Override
     public synchronized void close() {
         closed.countDown();
+        waiting.note(null, accepted);
     }
 }

@@ -1,5 +1,6 @@
 package dev.holdgate.ped.internal.policy.watch;
 
+import dev.holdgate.format.digest.Digest;
 import dev.holdgate.ped.PolicyException;
 import dev.holdgate.ped.internal.policy.Policy;
 import dev.holdgate.ped.internal.policy.watch.WatchedFile.State;
@@ -7,6 +8,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -110,6 +112,20 @@ public final class PolicyFile implements AutoCloseable {
             }
         }
         return null;
+    }
+
+    /** Returns the hash of a file that has been edited in place, if one has. */
+    public @Nullable Digest editedContent() {
+        return files.values().stream()
+                .map(WatchedFile::edit)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Takes the file that was read with this content for one that has been edited in place, and returns whether there is one. */
+    public boolean markEdited(Digest content) {
+        return files.values().stream().anyMatch(file -> file.markEditedIfItHas(content));
     }
 
     private List<DirectoryEvents.Event> drain() {

@@ -37,6 +37,12 @@ final class WatchedFile {
     final Path path;
     private final @Nullable Digest contentRead;
 
+    /** Whether what was read is an edit that waits, and not the policy in force. */
+    private boolean readAnEdit;
+
+    /** Its content when it last settled, if that was as an edit. */
+    private @Nullable Digest edit;
+
     /** The last stamp that it had. */
     private @Nullable Stamp last;
 
@@ -56,6 +62,21 @@ final class WatchedFile {
 
     State state() {
         return state;
+    }
+
+    @Nullable
+    Digest edit() {
+        return edit;
+    }
+
+    boolean markEditedIfItHas(Digest content) {
+        if (content.equals(contentRead)) {
+            readAnEdit = true;
+            written = true;
+            edit = content;
+            state = State.EDITED;
+        }
+        return readAnEdit;
     }
 
     /** Returns whether it existed and yet could not be read, which may pass. */
@@ -92,6 +113,7 @@ final class WatchedFile {
             state = State.CHANGING;
         } else if (state == State.CHANGING) {
             state = settled();
+            edit = state == State.EDITED ? content() : null;
         }
     }
 
@@ -128,7 +150,7 @@ final class WatchedFile {
         if (missing) {
             return last == null ? State.UNCHANGED : State.MISSING;
         }
-        if (written && (contentRead == null || !contentRead.equals(content()))) {
+        if (written && (readAnEdit || contentRead == null || !contentRead.equals(content()))) {
             return State.EDITED;
         }
         return replaced ? State.REPLACED : State.UNCHANGED;
