@@ -344,7 +344,7 @@
             </environmentVariables>
           </configuration>
           <!-- Tests tagged "double" run on the CUDA driver double. Those tagged "cuda" do too, and on a GPU if there is one.
-               The double's streams are lazy, and a module may run the "cuda" tests once more with eager ones. -->
+               The double's streams are lazy, and a module may run the "cuda" tests once more with eager ones, but for the "large". -->
           <executions>
             <execution>
               <id>default-test</id>
@@ -377,7 +377,7 @@
               </goals>
               <configuration>
                 <skipExec>${holdgate.skipEager}</skipExec>
-                <groups>cuda &amp; !double</groups>
+                <groups>cuda &amp; !double &amp; !large</groups>
                 <reportNameSuffix>double-eager</reportNameSuffix>
                 <environmentVariables>
                   <LD_LIBRARY_PATH>${holdgate.double}</LD_LIBRARY_PATH>

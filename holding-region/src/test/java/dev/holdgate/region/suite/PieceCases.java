@@ -24,6 +24,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -53,6 +54,7 @@ public interface PieceCases extends Cases {
     }
 
     /** The change comes once so many KiB have arrived, or with -1 while the act is being authorised. */
+    @Tag("large")
     @ParameterizedTest
     @CsvSource({
         "-1, 0, Denied",
