@@ -30,7 +30,7 @@ public record Deployment(Scratch scratch, EmbeddedPed ped, Egress egress) implem
     /** Deletes the segments of the log that may be archived: all but the newest two, oldest first. */
     public void deleteOldSegments() throws IOException {
         try (Stream<Path> files = Files.list(scratch.resolve("state/log"))) {
-            List<Path> segments = files.filter(file -> file.toString().matches(".*\\.seg(\\.gz)?"))
+            List<Path> segments = files.filter(file -> file.toString().endsWith(".seg"))
                     .sorted()
                     .toList();
             for (Path segment : segments.subList(0, Math.max(0, segments.size() - 2))) {

@@ -93,6 +93,10 @@ final class ActFilter {
                 && isInPeriod(Instant.ofEpochMilli(flood.wallMillis()));
     }
 
+    boolean matchesAll() {
+        return conditions().isEmpty() && since == null && until == null;
+    }
+
     boolean matchesTenant(@Nullable String found) {
         return matches(tenant, Optional.ofNullable(found));
     }

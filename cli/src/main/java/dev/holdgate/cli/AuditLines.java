@@ -7,6 +7,7 @@ import dev.holdgate.Code;
 import dev.holdgate.cli.report.RevocationText;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.ped.internal.audit.ActReport;
+import dev.holdgate.ped.internal.audit.RecordFields;
 import dev.holdgate.ped.internal.audit.Standing;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.spi.state.Matches;
@@ -53,6 +54,7 @@ final class AuditLines {
                         Instant.ofEpochMilli(e.wallMillis()),
                         "resolved",
                         e.resolution().act() + "  " + ResolveCommand.words(e.resolution()));
+            case Entry.Restored e -> line(Instant.ofEpochMilli(e.wallMillis()), "restored", RecordFields.words(e));
             case Entry.PolicyAdopted e ->
                 line(Instant.ofEpochMilli(e.wallMillis()), "policy adopted", "policy epoch " + e.epoch());
             case Entry.RefusedMany e ->

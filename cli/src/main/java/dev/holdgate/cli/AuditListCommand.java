@@ -44,7 +44,9 @@ final class AuditListCommand implements Action {
     @Option(names = "--json", description = "Print a JSON object for each act.")
     private boolean json;
 
-    @Option(names = "--revocations", description = "With --json, also print an object for each revocation and lift.")
+    @Option(
+            names = "--revocations",
+            description = "With --json, also print an object for each revocation, lift and restore.")
     private boolean revocations;
 
     private final Terminal terminal;
@@ -103,14 +105,19 @@ final class AuditListCommand implements Action {
                                 sorted,
                                 found.wallMillis(),
                                 line(() -> RecordFields.of(place.index(), record), () -> AuditLines.of(record), state));
+                    } else if (record instanceof Entry.Restored restore && (!json || revocations)) {
+                        put(
+                                sorted,
+                                restore.wallMillis(),
+                                line(() -> RecordFields.of(place.index(), record), () -> AuditLines.of(record), state));
                     }
                 }));
     }
 
-    private static List<String> notes(Report.Intact log) {
+    private List<String> notes(Report.Intact log) {
         List<String> notes = new ArrayList<>(log.coverage().notes());
-        if (log.coverage().missingRecords() > 0) {
-            notes.add("the first " + log.coverage().missingRecords() + " records are not here: see --archive");
+        if (json && !revocations) {
+            log.restores().forEach(restore -> notes.add(RecordFields.words(restore)));
         }
         if (log.countedDenials() > 0) {
             notes.add("not listed: " + Text.count(log.countedDenials(), "denial") + " counted in a flood");
@@ -125,16 +132,12 @@ final class AuditListCommand implements Action {
         if (options.hasOutsideCheckpoint()) {
             throw new Failure(ExitStatus.BAD_INPUT, "a feed takes no --checkpoint: its cursor shows a rollback");
         }
-        return options.onlyLog().read(audit -> follower.run(audit, this::print));
+        return options.onlyLog().read(audit -> follower.run(audit, filter, this::print));
     }
 
     private void print(EventFeed.Event event) {
         ActReport act = event.act();
-        if (act != null
-                ? filter.matches(act)
-                : !(event.record() instanceof Entry.RefusedMany flood) || filter.matches(flood)) {
-            print(line(event::fields, () -> act == null ? AuditLines.of(event.record()) : AuditLines.of(act), null));
-        }
+        print(line(event::fields, () -> act == null ? AuditLines.of(event.record()) : AuditLines.of(act), null));
     }
 
     private String line(Supplier<Map<String, Object>> fields, Supplier<String> text, @Nullable Path state) {

@@ -6,6 +6,7 @@ import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.cli.terminal.Printer;
 import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
+import dev.holdgate.ped.internal.audit.RecordFields;
 import dev.holdgate.ped.internal.audit.Report;
 import dev.holdgate.ped.internal.audit.Standing;
 import java.util.EnumMap;
@@ -68,7 +69,8 @@ final class AuditVerifyCommand implements Action {
                 .put("unsigned_records", unsigned(log))
                 .put("checkpoints", log.checkpoints())
                 .put("closed", log.closed())
-                .put("unknown_tails", log.unknownTails());
+                .put("unknown_tails", log.unknownTails())
+                .put("restores", log.restores().size());
         for (Standing standing : Standing.values()) {
             line.put(standing.id(), acts.getOrDefault(standing, 0L));
         }
@@ -87,10 +89,7 @@ final class AuditVerifyCommand implements Action {
         if (acts.containsKey(Standing.IN_DOUBT)) {
             out.line("note: 'holdgate audit list --outcome in_doubt' shows what may have left");
         }
-        if (log.coverage().missingRecords() > 0) {
-            out.line("note: the first " + log.coverage().missingRecords()
-                    + " records are not here, and retention did not delete them: see --archive");
-        }
+        log.restores().forEach(restore -> out.line("note: " + RecordFields.words(restore)));
         log.coverage().notes().forEach(note -> out.line("note: " + note));
         if (!log.closed()) {
             out.line("note: the owner is running or has crashed; " + Text.count(unsigned(log), "record") + " unsigned");

@@ -38,16 +38,19 @@ final class Follower {
         return follow || after != null || file != null;
     }
 
-    /** Gives out each event, and moves the file's cursor past one only when that has returned. */
-    ExitStatus run(Audit log, Consumer<EventFeed.Event> out) {
+    /** Gives out each event that matches, and moves the file's cursor past one only when that has returned. */
+    ExitStatus run(Audit log, ActFilter filter, Consumer<EventFeed.Event> out) {
+        EventFilter events = new EventFilter(filter, log);
         try (EventFeed feed = open(log);
                 StopSignal stop = new StopSignal()) {
-            long events = 0;
+            long count = 0;
             while (!stop.isRaised() && !Thread.currentThread().isInterrupted()) {
                 EventFeed.Event event = feed.next();
                 if (event != null) {
-                    out.accept(event);
-                    if (++events % SAVE_EVERY_EVENTS == 0) {
+                    if (events.matches(event)) {
+                        out.accept(event);
+                    }
+                    if (++count % SAVE_EVERY_EVENTS == 0) {
                         save(feed.cursor());
                     }
                 } else if (follow) {

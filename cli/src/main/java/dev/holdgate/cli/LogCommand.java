@@ -5,11 +5,14 @@ import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.data.Canonical;
 import dev.holdgate.ped.StateException;
+import dev.holdgate.ped.internal.checkpoint.Verifier;
 import dev.holdgate.ped.internal.control.Owners;
 import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.keys.KeyDirectory;
+import dev.holdgate.ped.internal.log.ArchiveSetup;
 import dev.holdgate.ped.internal.log.Head;
 import dev.holdgate.ped.internal.log.LogFiles;
+import dev.holdgate.ped.internal.log.LogStart;
 import dev.holdgate.ped.internal.log.StateErrors;
 import dev.holdgate.ped.internal.log.StorageSettings;
 import dev.holdgate.ped.internal.state.DirectoryState;
@@ -47,7 +50,8 @@ final class LogCommand {
         @Option(
                 names = "--archive",
                 paramLabel = "DIR",
-                description = "Move closed segments to a new folder in this directory, which may be on another disk.")
+                description =
+                        "Move closed segments to a folder in this directory, or find the folder that you moved there.")
         private @Nullable Path archive;
 
         @Option(names = "--no-archive", description = "Stop moving them. Those that were moved stay where they are.")
@@ -63,6 +67,11 @@ final class LogCommand {
         @Option(names = "--no-retention", description = "Keep every segment.")
         private boolean noRetention;
 
+        @Option(
+                names = "--accept-missing",
+                description = "Give up lost segments and archives, so that audits start after them, with a note.")
+        private boolean acceptMissing;
+
         private final Terminal terminal;
 
         Settings(Terminal terminal) {
@@ -74,14 +83,21 @@ final class LogCommand {
             if ((archive != null && noArchive) || (retention != null && noRetention)) {
                 throw new Failure(ExitStatus.BAD_INPUT, "an option and its --no- form cannot both be given");
             }
+            if (acceptMissing && archive != null) {
+                throw new Failure(
+                        ExitStatus.BAD_INPUT,
+                        "give --archive first, and --accept-missing if segments are still missing");
+            }
             LogFiles files = files(state);
             try {
-                if (archive != null || noArchive || retention != null || noRetention) {
+                if (archive != null || noArchive || retention != null || noRetention || acceptMissing) {
                     Owners.requireNotAnothersAsRoot(files.state());
                 }
                 StorageSettings before = StorageSettings.read(files);
                 StorageSettings after = change(before, files);
-                if (!after.equals(before)) {
+                if (archive != null) {
+                    after = ArchiveSetup.run(after, usable(archive, files), files, head(files));
+                } else if (!after.equals(before)) {
                     after.write(files);
                 }
                 print(after);
@@ -95,22 +111,30 @@ final class LogCommand {
 
         private StorageSettings change(StorageSettings stored, LogFiles files) throws IOException {
             StorageSettings settings = retention != null || noRetention ? stored.withRetention(period()) : stored;
-            if (archive == null && !noArchive) {
-                return settings;
+            if (acceptMissing) {
+                settings = settings.withoutMissing(
+                        new LogStart(files, keys(files), head(files).segment()), files.disk());
             }
+            return noArchive ? settings.withoutArchive(head(files).segment() + 1) : settings;
+        }
+
+        private static Head head(LogFiles files) throws IOException {
             byte[] headFile = Head.load(files);
-            Head head = Head.read(
-                    files, headFile, KeyDirectory.publicKeys(files.state().resolve(KeyDirectory.NAME)));
-            if (archive == null) {
-                return settings.withoutArchive(head.segment() + 1);
-            }
+            return Head.read(files, headFile, keys(files));
+        }
+
+        private static List<Verifier> keys(LogFiles files) throws IOException {
+            return KeyDirectory.publicKeys(files.state().resolve(KeyDirectory.NAME));
+        }
+
+        private static Path usable(Path archive, LogFiles files) throws IOException {
             if (!Files.isDirectory(archive)) {
                 throw new Failure(ExitStatus.BAD_INPUT, archive + ": no such directory");
             }
             if (Canonical.path(archive).startsWith(Canonical.path(files.state()))) {
                 throw new Failure(ExitStatus.BAD_INPUT, "the archive " + archive + " is inside the state directory");
             }
-            return settings.withArchiveIn(Canonical.path(archive), files, head);
+            return Canonical.path(archive);
         }
 
         /** Only days are taken, so that 6m, meant as months, deletes nothing. */
@@ -124,7 +148,9 @@ final class LogCommand {
         private void print(StorageSettings settings) {
             Printer out = terminal.out();
             out.line("archive: " + (settings.archive() == null ? "none" : settings.archive()));
-            settings.formerArchives().forEach(former -> out.line("earlier archive: " + former.folder()));
+            settings.formerArchives()
+                    .forEach(former -> out.line("earlier archive: " + former.path()
+                            + (former.readOnly() ? " (from before a restore, and only read)" : "")));
             out.line("retention: "
                     + (settings.retention() == null
                             ? "none, so nothing is deleted"

@@ -126,6 +126,9 @@ final class RestoreCommand implements Action {
                             ? "the log continues " + kept.file()
                             : "rolled back: " + kept.file() + " had " + kept.loss() + ", and a copy is kept beside it");
         }
+        if (result.missing() != null) {
+            out.line("warning: the log's first records are not at hand: " + result.missing());
+        }
         if (result.settings().archive() != null || result.settings().retention() != null) {
             out.line("note: archiving and retention are now off, in case the original still runs: see"
                     + " 'holdgate log settings'");

@@ -87,6 +87,11 @@ final class RevocationTrail {
         }
     }
 
+    /** Returns whether a change counts, by the query and the acts that have been added so far. */
+    boolean concerns(RevocationChange change) {
+        return change.wallMillis() >= fromMillis(change.revocation().canonical());
+    }
+
     private long fromMillis(Revocation name) {
         return Math.min(names.getOrDefault(name, Long.MAX_VALUE), scopes.getOrDefault(name.scope(), Long.MAX_VALUE));
     }

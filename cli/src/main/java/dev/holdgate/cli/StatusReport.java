@@ -52,6 +52,9 @@ record StatusReport(
             }
         }
         lines.add(line("disk", text(disk())));
+        if (owner != null && owner.compactionProblem() != null) {
+            lines.add(line("", owner.compactionProblem()));
+        }
         lines.add(line("rollback", rollback()));
         return lines;
     }
@@ -184,6 +187,9 @@ record StatusReport(
                 problem == null ? "in_force" : problem.kind().name().toLowerCase(Locale.ROOT));
         if (problem != null) {
             line.put("policy_problem", problem.message());
+        }
+        if (owner.compactionProblem() != null) {
+            line.put("compaction_problem", owner.compactionProblem());
         }
         Load load = owner.load();
         if (load != null) {

@@ -55,6 +55,9 @@ class ArchivedAuditTest {
         assertThat(part.get("archived_records").asInt()).isPositive();
         assertThat(whole.get("released").asInt()).isEqualTo(13);
         assertThat(whole.get("archived_records").asInt()).isZero();
+        assertThat(Evidence.audit(site, "verify").out()).contains("are missing, and nothing in the log explains it");
+        Evidence.audit(site, "list", "--cursor-file", site.root().resolve("cursor"))
+                .assertFailed(3, "are missing");
         assertThat(Evidence.audit(site, "list").err()).contains("--archive");
         assertThat(Evidence.audit(site, "list", "--archive", archive).out()).hasLineCount(13);
         Evidence.audit(site, "verify", "--checkpoint", early).assertFailed(3, "EF-032", "cannot be ruled out");

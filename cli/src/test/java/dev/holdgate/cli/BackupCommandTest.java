@@ -94,7 +94,20 @@ class BackupCommandTest {
         assertThat(site.root().resolve("named.before-restore-1")).hasBinaryContent(latest);
         restore(older, site.root().resolve("other")).assertFailed(3, "EF-032");
         Evidence.released(site, "--checkpoint", named);
-        assertThat(Evidence.audit(site, "verify").out()).contains("3 released", "may have been lost");
+        assertThat(Evidence.audit(site, "verify").out())
+                .contains("3 released", "may have been lost", "records lost: at least");
+        assertThat(Evidence.audit(site, "list").out()).containsOnlyOnce("  restored  ");
+        assertThat(Evidence.audit(site, "list", "--json").err()).contains("was restored");
+        assertThat(Evidence.audit(
+                                site,
+                                "list",
+                                "--json",
+                                "--cursor-file",
+                                site.root().resolve("cursor"))
+                        .json())
+                .filteredOn(event -> event.get("outcome").asText().equals("restored"))
+                .singleElement()
+                .matches(event -> event.get("lost_records").asLong() > 0 && event.has("backup_time"));
     }
 
     @Test

@@ -77,6 +77,33 @@ class FollowTest {
     }
 
     @Test
+    void aTenantsFeedHasNothingOfOthersWhereverItBegins() throws Exception {
+        try (History log = new History(site.state())) {
+            log.doubt(Evidence.ALLOWED.tenant("a"), 1, "lost");
+            log.doubt(Evidence.ALLOWED.tenant("b"), 1, "lost");
+        }
+        List<JsonNode> acts = news();
+        for (JsonNode act : acts) {
+            Run.holdgate("resolve", "--state", site.state(), act.get("act").asText(), "--effected", "--by", "ann")
+                    .assertExited(0);
+            Run.holdgate(
+                            "revoke",
+                            "--state",
+                            site.state(),
+                            "--tenant",
+                            act.get("tenant").asText())
+                    .assertExited(0);
+        }
+
+        List<JsonNode> own = Evidence.audit(site, "list", "--json", "--cursor-file", cursorFile, "--tenant", "a")
+                .json();
+
+        assertThat(own).hasSize(2);
+        assertThat(own.getFirst().get("act")).isEqualTo(acts.getFirst().get("act"));
+        assertThat(own.getLast().get("name").asText()).isEqualTo("a");
+    }
+
+    @Test
     void aBadCursorIsRefusedAndItsFileIsLeftAlone() throws Exception {
         release("a");
         Path backup = Evidence.copy(site.state(), site.root().resolve("backup"));

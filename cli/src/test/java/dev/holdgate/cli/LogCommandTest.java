@@ -46,7 +46,7 @@ class LogCommandTest {
         log("settings", "--no-archive").assertExited(0);
 
         Path moved = Evidence.tree(archive).getLast();
-        assertThat(moved).hasFileName("000000000001.seg.gz");
+        assertThat(moved).hasFileName("000000000001.seg");
         assertThat(log("settings").out()).contains("earlier archive: " + moved.getParent(), "retention: 400 days");
         assertThat(Evidence.audit(site, "verify").out()).contains("4 released");
         Files.delete(moved);

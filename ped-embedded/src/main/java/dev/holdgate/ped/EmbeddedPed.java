@@ -78,6 +78,7 @@ public abstract class EmbeddedPed implements PolicyDomain {
      * Says why the policy file is not the policy in force, or nothing if it is. It may have been edited in place, or refused,
      * or superseded in the fleet. Each new problem is also logged to {@code dev.holdgate.policy}.
      */
+    @Override
     public abstract Optional<String> policyProblem();
 
     /**

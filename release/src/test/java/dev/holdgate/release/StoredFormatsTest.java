@@ -104,7 +104,8 @@ class StoredFormatsTest {
         Files.move(files.state(), directory.resolve("lost"));
         Restore.run(backup, files, null, false);
 
-        assertThat(files.segment(1)).hasFileName("000000000001.seg.gz");
+        assertThat(files.hasHere(1)).isTrue();
+        assertThat(files.hasPlain(1)).isFalse();
         assertOpensWhole(copy);
     }
 

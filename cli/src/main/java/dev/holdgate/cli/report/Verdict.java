@@ -2,6 +2,7 @@ package dev.holdgate.cli.report;
 
 import static dev.holdgate.cli.report.Formats.count;
 
+import dev.holdgate.ped.internal.audit.RecordFields;
 import dev.holdgate.ped.internal.audit.Report;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,11 +36,9 @@ public record Verdict(boolean isIntact, String headline, String detail, List<Str
 
     private static List<String> notes(Report.Intact log, boolean outsideKeys, boolean outsideCheckpoint) {
         List<String> notes = new ArrayList<>();
-        if (log.coverage().missingRecords() > 0) {
-            notes.add("Not read, and not counted: the first " + count(log.from().index(), "record")
-                    + ". Give their directory with --archive.");
-        }
-        for (String note : log.coverage().notes()) {
+        List<String> found = new ArrayList<>(log.coverage().notes());
+        log.restores().forEach(restore -> found.add(RecordFields.words(restore)));
+        for (String note : found) {
             notes.add(Character.toUpperCase(note.charAt(0)) + note.substring(1) + ".");
         }
         if (!log.closed()) {

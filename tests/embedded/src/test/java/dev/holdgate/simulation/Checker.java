@@ -201,6 +201,10 @@ final class Checker {
         read(durable, true);
     }
 
+    boolean hasSeenCompressed() {
+        return durable.hasReadCompressed() || written.hasReadCompressed();
+    }
+
     private void read(StoredLog log, boolean durably) {
         try {
             log.read(durably ? drive.durable() : drive.cached(), durably ? Inode::durable : Inode::cached);

@@ -108,8 +108,7 @@ final class Node {
         run(() -> {
             open().close();
             checker.recovered();
-            if (world.drive.cached().keySet().stream()
-                    .anyMatch(file -> file.toString().endsWith(".gz"))) {
+            if (checker.hasSeenCompressed()) {
                 world.count("compressed");
             }
             Report report =

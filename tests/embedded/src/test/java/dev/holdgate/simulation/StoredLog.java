@@ -58,17 +58,21 @@ final class StoredLog {
         return consumedAt.getOrDefault(serial, Long.MAX_VALUE) > epochAt;
     }
 
+    boolean hasReadCompressed() {
+        return !inflated.isEmpty();
+    }
+
     /** Reads as far as the first torn frame. */
     void read(Map<Path, Inode> names, Function<Inode, byte[]> contents) {
         Map<Long, byte[]> segments = new TreeMap<>();
         names.forEach((path, inode) -> {
             String name = path.getFileName().toString();
             if (name.endsWith(".seg")) {
-                segments.put(Long.parseLong(name, 0, name.indexOf('.'), 10), contents.apply(inode));
-            } else if (name.endsWith(".seg.gz")) {
+                byte[] file = contents.apply(inode);
+                boolean compressed = file.length > 1 && file[0] == 0x1f && file[1] == (byte) 0x8b;
                 segments.put(
                         Long.parseLong(name, 0, name.indexOf('.'), 10),
-                        inflated.computeIfAbsent(contents.apply(inode), StoredLog::inflate));
+                        compressed ? inflated.computeIfAbsent(file, StoredLog::inflate) : file);
             }
         });
         List<Long> numbers = List.copyOf(segments.keySet());

@@ -36,7 +36,7 @@ final class ActCollector implements Scan.Visitor {
     private final ObjLongConsumer<ActReport> out;
 
     private final Set<ActId> openIds = new HashSet<>();
-    private final InForce inForce = new InForce();
+    private final DecisionContext context = new DecisionContext();
     private @Nullable Entry previous;
 
     private static final class Open {
@@ -74,7 +74,7 @@ final class ActCollector implements Scan.Visitor {
     public void visit(LogPosition place, Entry entry) throws MalformedCborException {
         Entry before = previous;
         previous = entry instanceof Entry.Synced ? previous : entry;
-        inForce.visit(entry);
+        context.visit(entry);
         switch (entry) {
             case Entry.Validated e ->
                 open(place.index(), e, before instanceof Entry.Superseded(long act) ? open.remove(act) : null);
@@ -169,8 +169,8 @@ final class ActCollector implements Scan.Visitor {
                 null,
                 approvals.remove(act.id()),
                 Matches.NONE,
-                List.of(inForce.policyEpoch()),
-                inForce.causeOf(act, why.rule()));
+                List.of(context.policyEpoch()),
+                context.causeOf(act, why.rule()));
     }
 
     private ActReport waiting(long index, Descriptor act, Entry.Referred referral) {
@@ -190,7 +190,7 @@ final class ActCollector implements Scan.Visitor {
                 null,
                 null,
                 Matches.NONE,
-                List.of(inForce.policyEpoch()),
+                List.of(context.policyEpoch()),
                 null);
     }
 
@@ -267,7 +267,7 @@ final class ActCollector implements Scan.Visitor {
                 approvals.remove(act.descriptor.id()),
                 act.matches,
                 policyEpochs(act, why),
-                inForce.causeOf(act.descriptor, why.rule()));
+                context.causeOf(act.descriptor, why.rule()));
     }
 
     /** A denial by one of the policy's rules came from the policy in force, which may be later than any validation. */
@@ -276,7 +276,7 @@ final class ActCollector implements Scan.Visitor {
         act.validations.forEach(each -> addIfNew(epochs, each.epochs().policy()));
         String rule = why.rule();
         if (rule != null && (!rule.contains(":") || rule.startsWith("policy:"))) {
-            addIfNew(epochs, inForce.policyEpoch());
+            addIfNew(epochs, context.policyEpoch());
         }
         return List.copyOf(epochs);
     }

@@ -138,6 +138,17 @@ public final class Audit {
         }
     }
 
+    /** Lists the unbroken run of segments that ends in the latest, whatever is missing before it. */
+    public void listUnbroken(Consumer<ActReport> out, Records records) throws IOException {
+        ActCollector acts = new ActCollector((act, _) -> out.accept(act));
+        Signed signed = signed();
+        var _ = Scan.unbroken(files, signed.keys(), signed.head(), (place, entry) -> {
+            acts.visit(place, entry);
+            records.visit(place, entry);
+        });
+        acts.finish();
+    }
+
     /** Returns the latest checkpoint. Its signature is checked, and the log is not read. */
     public Checkpoint checkpoint() {
         try {
@@ -239,7 +250,8 @@ public final class Audit {
                 scan.isStopped(),
                 Map.copyOf(tally.fates),
                 tally.countedDenials,
-                tally.unknownTails);
+                tally.unknownTails,
+                List.copyOf(tally.restores));
     }
 
     private @Nullable Checkpoint outsideCheckpoint() throws IOException {
@@ -269,10 +281,14 @@ public final class Audit {
 
     private static final class Tally {
         final Map<Fate, Long> fates = new EnumMap<>(Fate.class);
+        final List<Entry.Restored> restores = new ArrayList<>();
         long countedDenials;
         long unknownTails;
 
         void count(Entry entry) {
+            if (entry instanceof Entry.Restored restore) {
+                restores.add(restore);
+            }
             countedDenials += entry instanceof Entry.RefusedMany many ? many.count() : 0;
             unknownTails += entry instanceof Entry.Recovered recovered && recovered.tailUnknown() ? 1 : 0;
         }

@@ -10,6 +10,7 @@ import dev.holdgate.ped.internal.log.Deletion;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.log.LogPosition;
+import dev.holdgate.ped.internal.log.LogStart;
 import dev.holdgate.ped.internal.log.StateErrors;
 import dev.holdgate.ped.internal.log.Tail;
 import java.io.Closeable;
@@ -136,7 +137,14 @@ public final class EventFeed implements AutoCloseable {
 
         Pass() throws IOException {
             log = files.sink(signed.head());
-            tail = new Tail(files, position == null ? files.segments().first() : segmentOf(position));
+            tail = new Tail(files, position == null ? firstSegment() : segmentOf(position));
+        }
+
+        /** A cursor would pass over missing segments for good, so a feed starts only where the log ought to. */
+        private long firstSegment() throws IOException {
+            LogStart start = new LogStart(files, signed.keys(), signed.head().segment());
+            start.requireWhole();
+            return start.first();
         }
 
         private long segmentOf(FeedCursor cursor) throws IOException {

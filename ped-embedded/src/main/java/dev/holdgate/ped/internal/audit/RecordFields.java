@@ -27,6 +27,7 @@ public final class RecordFields {
     static boolean isShown(Entry record) {
         return record instanceof Entry.RevokedOrLifted
                 || record instanceof Entry.Resolved
+                || record instanceof Entry.Restored
                 || record instanceof Entry.PolicyAdopted
                 || record instanceof Entry.RefusedMany;
     }
@@ -40,6 +41,13 @@ public final class RecordFields {
                 fields = start(e.resolution().effected() ? "resolved_effected" : "resolved_no_effect", e.wallMillis());
                 fields.put("act", e.resolution().act().toString());
                 fields.put("by", e.resolution().by());
+            }
+            case Entry.Restored e -> {
+                fields = start("restored", e.wallMillis());
+                fields.put("backup_time", time(Instant.ofEpochMilli(e.backupMillis())));
+                if (e.lostRecords() != null) {
+                    fields.put("lost_records", e.lostRecords());
+                }
             }
             case Entry.PolicyAdopted e -> {
                 fields = start("policy_adopted", e.wallMillis());
@@ -64,6 +72,13 @@ public final class RecordFields {
         Map<String, Object> fields = start(change.lifted() ? "lifted" : "revoked", change.wallMillis());
         fields.putAll(details(change));
         return fields;
+    }
+
+    /** Says in words when a state was restored, and what it lost. */
+    public static String words(Entry.Restored restore) {
+        return "the state was restored at " + time(Instant.ofEpochMilli(restore.wallMillis())) + " from a backup of "
+                + time(Instant.ofEpochMilli(restore.backupMillis())) + "; records lost: "
+                + (restore.lostRecords() == null ? "unknown" : "at least " + restore.lostRecords());
     }
 
     /** Returns what was revoked or lifted, when, by whom and why. */

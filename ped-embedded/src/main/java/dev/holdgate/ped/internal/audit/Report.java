@@ -3,8 +3,10 @@ package dev.holdgate.ped.internal.audit;
 import dev.holdgate.ped.internal.audit.ActReport.Fate;
 import dev.holdgate.ped.internal.checkpoint.Checkpoint;
 import dev.holdgate.ped.internal.log.Coverage;
+import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.LogPosition;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,7 @@ public sealed interface Report {
      * @param acts how many acts met each fate
      * @param countedDenials denials that came too fast for a record each, and are not among the acts
      * @param unknownTails how many recoveries could not rule out that unsynced records were lost
+     * @param restores those among the records that were read
      */
     record Intact(
             Coverage coverage,
@@ -30,7 +33,8 @@ public sealed interface Report {
             boolean closed,
             Map<Fate, Long> acts,
             long countedDenials,
-            long unknownTails)
+            long unknownTails,
+            List<Entry.Restored> restores)
             implements Report {
         /** Returns the first record at hand. */
         public LogPosition from() {

@@ -8,6 +8,7 @@ import dev.holdgate.ped.internal.log.Deletion;
 import dev.holdgate.ped.internal.log.Head;
 import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.log.LogPosition;
+import dev.holdgate.ped.internal.log.LogStart;
 import dev.holdgate.ped.internal.log.Scan;
 import dev.holdgate.ped.internal.state.RestoreMarks;
 import java.io.BufferedOutputStream;
@@ -22,7 +23,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.zip.Deflater;
@@ -95,11 +95,12 @@ public final class Backup {
         if (!addFile(files.state().resolve(RESERVE))) {
             throw new DamageException(files.state().resolve(RESERVE), "the reserve for revocations is missing");
         }
-        NavigableSet<Long> segments = withArchive ? files.segments() : files.segmentsHere();
         Scan recent = addHead();
-        segments.add(recent.head().segment());
+        LogStart start = new LogStart(files, publicKeys(), recent.head().segment());
         List<Long> added = new ArrayList<>();
-        for (long number = segments.first(); number <= recent.end().segment(); number++) {
+        for (long number = withArchive ? start.first() : start.firstHere();
+                number <= recent.end().segment();
+                number++) {
             if (addSegment(number, recent.end())) {
                 added.add(number);
             }
@@ -120,7 +121,7 @@ public final class Backup {
         added.removeIf(number -> number <= deleted);
         long leftOut = recent.end().segment() - deleted - added.size();
         if (withArchive && leftOut > 0) {
-            files.requireArchivesFor(deleted + 1);
+            start.requireArchiveOf(deleted + 1);
         }
         return new Result(manifest, leftOut);
     }
@@ -155,7 +156,11 @@ public final class Backup {
             return false;
         }
         try (Disk.Source file = stored.source()) {
-            add(LOG + "/" + stored.path().getFileName(), file.stream(), Long.MAX_VALUE);
+            add(
+                    LOG + "/" + stored.path().getFileName(),
+                    file.stream(),
+                    Long.MAX_VALUE,
+                    stored.isCompressed() ? Deflater.NO_COMPRESSION : Deflater.BEST_SPEED);
         }
         return true;
     }
@@ -221,7 +226,11 @@ public final class Backup {
     }
 
     private void add(String name, InputStream bytes, long most) throws IOException {
-        zip.setLevel(name.endsWith(".gz") ? Deflater.NO_COMPRESSION : Deflater.BEST_SPEED);
+        add(name, bytes, most, Deflater.BEST_SPEED);
+    }
+
+    private void add(String name, InputStream bytes, long most, int level) throws IOException {
+        zip.setLevel(level);
         zip.putNextEntry(new ZipEntry(name));
         long left = most;
         for (int count; (count = bytes.readNBytes(buffer, 0, (int) Math.min(buffer.length, left))) > 0; left -= count) {

@@ -16,8 +16,10 @@ import org.jspecify.annotations.Nullable;
  * What a checkpoint from outside the state directory says of a restore.
  *
  * @param loss in words, what the checkpoint has and the backup lacks; null if the backup has it all
+ * @param lostRecords how many records it has past the backup's; null if that is unknown
  */
-public record KeptCheckpoint(Path file, @Nullable String loss) {
+public record KeptCheckpoint(
+        Path file, @Nullable String loss, @Nullable Long lostRecords) {
     /** Compares a file that exists with a restored log, which ends before this record. */
     static KeptCheckpoint compare(Path file, LogFiles files, List<Verifier> keys, Head head, long end)
             throws IOException {
@@ -25,16 +27,16 @@ public record KeptCheckpoint(Path file, @Nullable String loss) {
         try {
             kept = OutsideCheckpoint.read(files.disk(), file, keys);
         } catch (RollbackException _) {
-            return new KeptCheckpoint(file, "the signature of a key that the backup lacks");
+            return new KeptCheckpoint(file, "the signature of a key that the backup lacks", null);
         }
         if (kept != null && kept.size() > end) {
-            return new KeptCheckpoint(file, (kept.size() - end) + " records that the backup lacks");
+            return new KeptCheckpoint(file, (kept.size() - end) + " records that the backup lacks", kept.size() - end);
         }
         try {
             var _ = Scan.recent(files, keys, head, kept, (_, _) -> {});
-            return new KeptCheckpoint(file, null);
+            return new KeptCheckpoint(file, null, 0L);
         } catch (RollbackException _) {
-            return new KeptCheckpoint(file, "records that the backup does not continue");
+            return new KeptCheckpoint(file, "records that the backup does not continue", null);
         }
     }
 

@@ -1,20 +1,21 @@
 package dev.holdgate.ped.internal.backup;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.holdgate.ped.internal.checkpoint.Verifier;
 import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.keys.KeyDirectory;
 import dev.holdgate.ped.internal.log.DamageException;
-import dev.holdgate.ped.internal.log.Deletion;
+import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.Head;
 import dev.holdgate.ped.internal.log.LogFiles;
+import dev.holdgate.ped.internal.log.LogStart;
 import dev.holdgate.ped.internal.log.RollbackException;
 import dev.holdgate.ped.internal.log.Scan;
 import dev.holdgate.ped.internal.log.SiblingCheckpoint;
+import dev.holdgate.ped.internal.log.StateErrors;
 import dev.holdgate.ped.internal.log.StorageSettings;
 import dev.holdgate.ped.internal.state.DirectoryState;
 import dev.holdgate.ped.internal.state.RestoreMarks;
+import dev.holdgate.platform.Platform;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
@@ -22,6 +23,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.SequencedSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,7 @@ public final class Restore {
      *
      * @param checkpoints those outside the directory that the log was compared with
      * @param settings as the backup had them: archiving and retention are now off
+     * @param missing why the log's first segments are not at hand; null if they are
      * @param damage what is wrong in a segment that an owner does not need; null if the whole log verifies
      */
     public record Result(
@@ -50,6 +53,7 @@ public final class Restore {
             boolean inFleet,
             List<KeptCheckpoint> checkpoints,
             StorageSettings settings,
+            @Nullable String missing,
             @Nullable String damage) {}
 
     private Restore(LogFiles files, @Nullable Path named, boolean acceptRollback) {
@@ -88,8 +92,7 @@ public final class Restore {
                 disk.syncDirectory(files.state());
                 backup.extract(disk, files.state(), made);
                 Result result = check(backup.manifest());
-                disk.rename(unfinished, finished);
-                disk.syncDirectory(files.state());
+                RestoreMarks.finish(files, record(result));
                 return result;
             } catch (IOException | RuntimeException e) {
                 try (Closeable _ = () -> undo(made)) {
@@ -97,6 +100,18 @@ public final class Restore {
                 }
             }
         }
+    }
+
+    private static Entry.Restored record(Result result) {
+        Long lost = result.checkpoints().stream()
+                .map(KeptCheckpoint::lostRecords)
+                .filter(Objects::nonNull)
+                .max(Long::compare)
+                .orElse(null);
+        return new Entry.Restored(
+                Platform.system().clock().wallMillis(),
+                result.manifest().taken().toEpochMilli(),
+                lost);
     }
 
     private void requireEmpty() throws IOException {
@@ -117,25 +132,33 @@ public final class Restore {
         Head head = Head.read(files, keys);
         // The state that was backed up may still be using the archive, and its later segments are not this log's.
         StorageSettings settings = StorageSettings.read(files);
-        if (settings.archive() != null || settings.retention() != null) {
-            settings.withoutArchive(files.segmentsHere().getFirst())
-                    .withRetention(null)
-                    .write(files);
+        StorageSettings inherited = settings.inherited(files.segmentsHere().getFirst());
+        if (!inherited.equals(settings)) {
+            inherited.write(files);
         }
         long end = Scan.recent(files, keys, head, null, (_, _) -> {}).end().index();
         if (end != manifest.records() || !head.checkpoint().origin().equals(manifest.log())) {
             throw new BadBackupException("its log is not the one that its manifest describes");
         }
         boolean inFleet = disk.exists(files.state().resolve(DirectoryState.FLEET_MARKER));
-        String damage = damage(keys, head);
-        return new Result(manifest, inFleet, inFleet ? List.of() : settleRollback(keys, head, end), settings, damage);
+        LogStart start = new LogStart(files, keys, head.segment());
+        String missing = missing(start);
+        String damage = damage(keys, head, start.firstHere());
+        return new Result(
+                manifest, inFleet, inFleet ? List.of() : settleRollback(keys, head, end), settings, missing, damage);
     }
 
-    private @Nullable String damage(List<Verifier> keys, Head head) throws IOException {
+    private static @Nullable String missing(LogStart start) {
         try {
-            Deletion deletion = Deletion.read(files, keys);
-            long first = requireNonNullElse(
-                    files.segmentsHere().higher(deletion == null ? 0 : deletion.lastSegment()), head.segment());
+            start.requireWhole();
+            return null;
+        } catch (IOException e) {
+            return StateErrors.detail(e);
+        }
+    }
+
+    private @Nullable String damage(List<Verifier> keys, Head head, long first) throws IOException {
+        try {
             var _ = Scan.from(files, keys, head, first, (_, _) -> {});
             return null;
         } catch (DamageException e) {

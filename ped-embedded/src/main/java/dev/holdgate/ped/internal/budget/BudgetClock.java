@@ -14,7 +14,7 @@ final class BudgetClock {
     private final Uptime uptime;
     private final long startMillis;
     private final long startNanos;
-    private final long otherBootMillis;
+    private final long uncertainMillis;
     private volatile Anchor anchor;
 
     /** A reading of the uptime, and a time on the monotonic clock from just before it. */
@@ -27,7 +27,9 @@ final class BudgetClock {
         this.startMillis =
                 last == null ? 0 : last.budgetMillis() + Math.max(0, millisSince(last, anchor.uptime, clock));
         this.startNanos = clock.nanos();
-        this.otherBootMillis = last == null || anchor.uptime.isOf(last.boot()) ? 0 : startMillis - last.budgetMillis();
+        this.uncertainMillis = last == null
+                ? 0
+                : anchor.uptime.isOf(last.boot()) ? last.uncertainMillis() : startMillis - last.certainMillis();
     }
 
     /**
@@ -45,9 +47,9 @@ final class BudgetClock {
         return startMillis + TimeUnit.NANOSECONDS.toMillis(clock.nanos() - startNanos);
     }
 
-    /** Leaves out a gap before this run that spans boots. On a machine that was up all along, only the wall clock gave it. */
+    /** Leaves out every gap between runs that spans boots. On a machine that was up all along, only the wall clock gave it. */
     long certainMillis() {
-        return millis() - otherBootMillis;
+        return millis() - uncertainMillis;
     }
 
     /** Reads the uptime again, at most once a second. That is a file call, so {@link #record} goes by the last reading. */
@@ -64,6 +66,6 @@ final class BudgetClock {
         long budgetMillis = millis();
         Anchor last = anchor;
         long upMillis = last.uptime.millis() + Math.ceilDiv(clock.nanos() - last.nanos, 1_000_000);
-        return new Entry.Time(budgetMillis, clock.wallMillis(), last.uptime.boot(), upMillis);
+        return new Entry.Time(budgetMillis, clock.wallMillis(), last.uptime.boot(), upMillis, uncertainMillis);
     }
 }

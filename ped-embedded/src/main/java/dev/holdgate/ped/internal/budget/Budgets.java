@@ -127,7 +127,7 @@ public final class Budgets {
         journal.append(clock.record());
     }
 
-    /** Returns budget time, less what a wrong wall clock could have added as this run began. */
+    /** Returns budget time, less what a wrong wall clock could have added between runs. */
     public long certainMillis() {
         return clock.certainMillis();
     }

@@ -3,7 +3,6 @@ package dev.holdgate.ped.internal.control;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.ped.internal.audit.ActReport.Fate;
 import dev.holdgate.ped.internal.audit.Audit;
-import dev.holdgate.ped.internal.audit.Report;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.spi.state.Resolution;
 import java.io.IOException;
@@ -26,8 +25,8 @@ public final class Doubts {
         List<Fate> fates = new ArrayList<>();
         List<Resolution> earlier = new ArrayList<>();
         var _ = owner.checkpoint();
-        Report report = Audit.of(state)
-                .list(
+        Audit.of(state)
+                .listUnbroken(
                         act -> {
                             if (act.descriptor().id().equals(id)) {
                                 fates.add(act.fate());
@@ -39,13 +38,10 @@ public final class Doubts {
                                 earlier.add(found);
                             }
                         });
-        if (!(report instanceof Report.Intact)) {
-            throw new IOException("the log does not verify: see 'holdgate audit verify'");
-        }
         if (!fates.contains(Fate.IN_DOUBT)) {
             throw new IllegalArgumentException(
                     fates.isEmpty()
-                            ? "the log has no act " + id + ", unless in a segment that has been archived"
+                            ? "the log has no act " + id + ", unless in a segment that has been moved or deleted"
                             : "act " + id + " is not in doubt, but "
                                     + fates.getLast()
                                             .name()

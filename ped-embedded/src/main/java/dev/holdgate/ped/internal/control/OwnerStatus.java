@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param whyNotReady null if it is ready
  * @param load null if its PED serves no controller in its own process
  * @param budgets the fullest first; null if the fleet's database cannot be asked
+ * @param compactionProblem what keeps closed segments from being compressed, archived or deleted, if anything
  * @param checkpoint the one that its user has named, if any
  */
 public record OwnerStatus(
@@ -23,6 +24,7 @@ public record OwnerStatus(
         @Nullable Load load,
         @Nullable List<BudgetUse> budgets,
         DiskHeadroom disk,
+        @Nullable String compactionProblem,
         @Nullable Path checkpoint) {
 
     /** The policy that decides its acts. */

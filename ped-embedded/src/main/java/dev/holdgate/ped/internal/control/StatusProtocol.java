@@ -32,6 +32,7 @@ final class StatusProtocol {
         });
         out.integer(status.disk().freeBytes())
                 .integer(Double.doubleToLongBits(status.disk().logBytesPerSecond()));
+        optional(out, status.compactionProblem(), CborWriter::text);
         optional(out, status.checkpoint(), (_, file) -> out.text(file.toString()));
     }
 
@@ -42,6 +43,7 @@ final class StatusProtocol {
                 in.skipUndefined() ? null : load(in),
                 in.skipUndefined() ? null : budgets(in),
                 new DiskHeadroom(in.integer(), Double.longBitsToDouble(in.integer())),
+                in.skipUndefined() ? null : in.text(),
                 in.skipUndefined() ? null : Path.of(in.text()));
     }
 

@@ -55,6 +55,7 @@ final class StatusReporter implements Supplier<OwnerStatus> {
                 from == null ? null : OwnerStatus.Load.of(from.load.get()),
                 budgets(new FullestBudgets(current)),
                 state.diskHeadroom(),
+                state.compactionProblem(),
                 checkpoint == null ? null : checkpoint.toAbsolutePath());
     }
 

@@ -41,6 +41,9 @@ final class CompactionDuty implements Scheduler.Duty {
     private volatile Scheduler.@Nullable Loop loop;
     private volatile boolean stopped;
 
+    /** Why the compactor could not take its last step. */
+    private volatile @Nullable String failure;
+
     /**
      * Makes a duty that has yet to be started.
      *
@@ -51,14 +54,14 @@ final class CompactionDuty implements Scheduler.Duty {
             LogSettings settings,
             Platform platform,
             LongSupplier headSegment,
-            LongSupplier budgetMillis,
+            LongSupplier certainMillis,
             Runnable recordTime) {
         this.files = settings.files();
         this.scheduler = platform.scheduler();
         this.clock = platform.clock();
         this.headSegment = headSegment;
         this.recordTime = recordTime;
-        this.compactor = new Compactor(settings, clock, new Retention(settings, clock, budgetMillis), () -> stopped);
+        this.compactor = new Compactor(settings, clock, new Retention(settings, clock, certainMillis), () -> stopped);
         this.hourNanos = clock.nanos();
     }
 
@@ -91,7 +94,7 @@ final class CompactionDuty implements Scheduler.Duty {
                     ? Math.clamp(PAUSE_PER_WORK * (clock.nanos() - startNanos), MIN_PAUSE_NANOS, POLL_NANOS)
                     : POLL_NANOS;
         } catch (RuntimeException | OutOfMemoryError e) {
-            warn("The closed segments of " + files.directory() + " cannot be compacted: " + e);
+            fail("The closed segments of " + files.directory() + " cannot be compacted: " + e, this::warn);
             return POLL_NANOS;
         } finally {
             working.unlock();
@@ -114,11 +117,25 @@ final class CompactionDuty implements Scheduler.Duty {
             if (hourly && storage.retention() != null) {
                 recordTime.run();
             }
-            return compactor.step(storage, head, problems);
+            boolean more = compactor.step(storage, head, problems);
+            failure = null;
+            return more;
         } catch (IOException e) {
-            problems.accept("The log's settings cannot be read: " + StateErrors.detail(e));
+            fail("The log's settings cannot be read: " + StateErrors.detail(e), problems);
             return false;
         }
+    }
+
+    private void fail(String problem, Consumer<String> problems) {
+        failure = problem;
+        problems.accept(problem);
+    }
+
+    /** Returns what keeps closed segments from being compressed, archived or deleted, if anything. It never blocks. */
+    @Nullable
+    String problem() {
+        String last = failure;
+        return last != null ? last : compactor.problem();
     }
 
     private void warn(String problem) {

@@ -1,14 +1,18 @@
 package dev.holdgate.ped.internal.log;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.holdgate.platform.Clock;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,9 +37,15 @@ final class Compactor implements Closeable {
     private @Nullable Compression current;
     private Task currentTask;
 
+    /** The segments up to this one need no compressing. Only a file's first bytes show that. */
+    private long compressedUpTo;
+
+    private volatile @Nullable String damage;
+
     private final class Task {
         private final String failure;
         private long retryNanos = clock.nanos();
+        private volatile @Nullable String problem;
 
         Task(String failure) {
             this.failure = failure;
@@ -47,7 +57,9 @@ final class Compactor implements Closeable {
 
         void failed(IOException cause, Consumer<String> problems) {
             retryNanos = clock.nanos() + RETRY_NANOS;
-            problems.accept(describe(cause));
+            String text = describe(cause);
+            problem = text;
+            problems.accept(text);
         }
 
         String describe(IOException cause) {
@@ -70,9 +82,17 @@ final class Compactor implements Closeable {
 
     /** Takes a step, and returns whether there may be more to do at once. */
     boolean step(StorageSettings storage, long headSegment, Consumer<String> problems) {
+        if (storage.retention() == null) {
+            deleting.problem = null;
+        }
+        if (storage.archive() == null) {
+            archiving.problem = null;
+        }
         if (current == null && storage.retention() != null && deleting.isDue()) {
             try {
-                if (retention.deleteOldest(storage.retention(), headSegment)) {
+                boolean deleted = retention.deleteOldest(storage.retention(), headSegment);
+                deleting.problem = null;
+                if (deleted) {
                     return true;
                 }
             } catch (IOException e) {
@@ -84,8 +104,12 @@ final class Compactor implements Closeable {
             if (current == null) {
                 Path archive = archiving.isDue() ? storage.archive() : null;
                 currentTask = archive == null ? compressing : archiving;
-                number = currentTask.isDue() ? next(archive, headSegment) : 0;
+                if (!currentTask.isDue()) {
+                    return false;
+                }
+                number = next(archive, headSegment);
                 if (number == 0) {
+                    succeeded();
                     return false;
                 }
                 current = new Compression(settings, number, archive == null ? files.directory() : archive);
@@ -96,10 +120,13 @@ final class Compactor implements Closeable {
                     current.commit();
                 }
                 close();
+                succeeded();
             }
         } catch (DamageException e) {
             damaged.add(number);
-            problems.accept(currentTask.describe(e));
+            String text = currentTask.describe(e);
+            damage = text;
+            problems.accept(text);
             abandon();
         } catch (IOException e) {
             currentTask.failed(e, problems);
@@ -113,15 +140,39 @@ final class Compactor implements Closeable {
 
     /** Returns the oldest segment that has yet to be archived, or with no archive to be compressed, or else 0. */
     private long next(@Nullable Path archive, long headSegment) throws IOException {
-        for (long number : (archive == null ? files.plainSegments() : files.segmentsHere()).headSet(headSegment)) {
-            if (!damaged.contains(number)) {
-                if (archive != null && !files.disk().exists(archive)) {
+        for (long number : files.segmentsHere().headSet(headSegment)) {
+            if (damaged.contains(number)) {
+                continue;
+            }
+            if (archive != null) {
+                if (!files.disk().exists(archive)) {
                     throw new IOException(archive + " does not exist");
                 }
                 return number;
             }
+            if (number > compressedUpTo) {
+                if (files.hasPlain(number)) {
+                    return number;
+                }
+                compressedUpTo = number;
+            }
         }
         return 0;
+    }
+
+    /** Archiving compresses too. */
+    private void succeeded() {
+        currentTask.problem = null;
+        compressing.problem = null;
+    }
+
+    /** Returns the failures that no success has followed, or null if there are none. Any thread may call. */
+    @Nullable
+    String problem() {
+        String all = Stream.of(deleting.problem, archiving.problem, compressing.problem, damage)
+                .filter(Objects::nonNull)
+                .collect(joining("; "));
+        return all.isEmpty() ? null : all;
     }
 
     private void abandon() {

@@ -9,13 +9,14 @@ import dev.holdgate.ped.internal.merkle.Frontier;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compresses one closed segment into a folder, a piece at a time, and then deletes the state directory's other copies.
+ * Compresses one closed segment into a folder, a piece at a time, in place of the state directory's file.
  * It checks the records against the tree on the way, so it never replaces a damaged segment. A failure or a crash at
  * any point leaves a whole copy, and the work is done again from the start. One thread at a time calls.
  */
@@ -41,7 +42,7 @@ final class Compression implements Closeable {
         this.disk = files.disk();
         this.number = number;
         this.folder = folder;
-        this.target = LogFiles.compressed(folder, number);
+        this.target = LogFiles.plain(folder, number);
         TreePosition start = TreePosition.at(files, files.requireStart(number));
         this.tree = start.frontier();
         this.before = TreeRoot.of(tree);
@@ -85,17 +86,22 @@ final class Compression implements Closeable {
         requireNoOtherHistory(summary);
     }
 
-    /** Puts the finished draft in the place of the old file. */
+    /**
+     * Puts the finished draft in the place of the old file, unless the user has moved that away. A move between the look
+     * and the rename leaves a spare copy, and loses nothing.
+     */
     void commit() throws IOException {
+        Path here = files.plain(number);
+        if (!disk.exists(here)) {
+            return;
+        }
         disk.rename(Disk.draftOf(target), target);
         disk.syncDirectory(folder);
-        Path here = LogFiles.compressed(files.directory(), number);
-        for (Path old : List.of(Disk.draftOf(here), files.plain(number), here)) {
-            if (!old.equals(target)) {
-                disk.delete(old);
-            }
+        if (!here.equals(target)) {
+            disk.delete(Disk.draftOf(here));
+            disk.delete(here);
+            disk.syncDirectory(files.directory());
         }
-        disk.syncDirectory(files.directory());
     }
 
     /** Inflating checks the bytes against the checksum of those that went in. */
@@ -112,10 +118,26 @@ final class Compression implements Closeable {
     private void requireNoOtherHistory(SegmentSummary summary) throws IOException {
         if (!folder.equals(files.directory()) && disk.exists(target)) {
             try (Disk.Source other = disk.read(target)) {
-                if (!summary.equals(SegmentSummary.read(other, settings.keys().verifiers()))) {
+                // Setting an archive on a full disk copies a segment as it is.
+                if (!summary.equals(SegmentSummary.read(other, settings.keys().verifiers())) && !isCopy(other)) {
                     throw new IOException(target + " has other records than this log's segment: set another archive");
                 }
             }
+        }
+    }
+
+    private boolean isCopy(Disk.Source other) throws IOException {
+        try (Disk.Source own = disk.read(files.plain(number))) {
+            InputStream mine = own.stream();
+            InputStream theirs = other.stream();
+            byte[] piece;
+            do {
+                piece = mine.readNBytes(PIECE_BYTES);
+                if (!Arrays.equals(piece, theirs.readNBytes(PIECE_BYTES))) {
+                    return false;
+                }
+            } while (piece.length > 0);
+            return true;
         }
     }
 

@@ -18,9 +18,14 @@ public record Coverage(LogPosition from, @Nullable Deletion deletion, long skipp
         return deletion == null ? from.index() : 0;
     }
 
-    /** Returns a line for the user on what retention deleted, and on what was skipped. */
+    /** Returns a line for the user on what is missing, on what retention deleted, and on what was skipped. */
     public List<String> notes() {
         List<String> notes = new ArrayList<>();
+        if (missingRecords() > 0) {
+            notes.add(
+                    "the first " + missingRecords() + " records are missing, and nothing in the log explains it: they"
+                            + " were moved or deleted, and not by retention. If they were moved, give their directory with --archive");
+        }
         if (deletion != null) {
             notes.add("the first " + deletion.records() + " records are gone: retention deleted segments "
                     + deletion.firstSegment() + " to " + deletion.lastSegment() + ", the last at "

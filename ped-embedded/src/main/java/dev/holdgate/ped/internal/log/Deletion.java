@@ -31,12 +31,12 @@ public record Deletion(
     /** Returns the latest note, or null if retention has deleted nothing. After a restore, an archive has the latest. */
     public static @Nullable Deletion read(LogFiles files, Collection<Verifier> keys) throws IOException {
         Deletion latest = readIn(files, files.directory(), keys);
-        for (Path folder : files.archivesFor(latest == null ? 1 : latest.lastSegment + 1)) {
+        for (ArchiveFolder folder : files.folders()) {
+            long known = latest == null ? 0 : latest.lastSegment;
             try {
-                Deletion other = readIn(files, folder, keys);
-                if (other != null
-                        && (latest == null || other.lastSegment > latest.lastSegment)
-                        && files.archivesFor(other.lastSegment).contains(folder)) {
+                Deletion note = folder.before() > known + 1 ? readIn(files, folder.path(), keys) : null;
+                Deletion other = note == null ? null : note.before(folder.before(), files);
+                if (other != null && other.lastSegment > known) {
                     latest = other;
                 }
             } catch (DamageException _) {
@@ -44,6 +44,18 @@ public record Deletion(
             }
         }
         return latest;
+    }
+
+    /** Returns what it says of the segments before one. The state that was backed up may have deleted later ones too. */
+    private @Nullable Deletion before(long segment, LogFiles files) throws IOException {
+        if (lastSegment < segment) {
+            return this;
+        }
+        if (firstSegment >= segment) {
+            return null;
+        }
+        TreeRoot tree = TreeRoot.before(files, segment);
+        return new Deletion(firstSegment, segment - 1, tree.records(), tree.hash(), retentionDays, wallMillis);
     }
 
     private static @Nullable Deletion readIn(LogFiles files, Path folder, Collection<Verifier> keys)

@@ -158,6 +158,14 @@ public sealed interface Entry {
      */
     record Recovered(long wallMillis, boolean tailUnknown) implements Entry {}
 
+    /**
+     * The state was restored from a backup, and has forgotten all between that and {@code wallMillis}.
+     *
+     * @param lostRecords how many more records a checkpoint showed that the log had; null if none did
+     */
+    record Restored(
+            long wallMillis, long backupMillis, @Nullable Long lostRecords) implements Entry {}
+
     /** A signed checkpoint of earlier records. */
     record Signed(byte[] note) implements Entry {}
 
@@ -168,8 +176,19 @@ public sealed interface Entry {
      * Ties budget time to the machine's clocks.
      *
      * @param boot empty if the machine does not say
+     * @param uncertainMillis how much of budget time lies between runs in different boots, where a wrong clock can add to it
      */
-    record Time(long budgetMillis, long wallMillis, String boot, long uptimeMillis) implements Entry {}
+    record Time(long budgetMillis, long wallMillis, String boot, long uptimeMillis, long uncertainMillis)
+            implements Entry {
+        public Time(long budgetMillis, long wallMillis, String boot, long uptimeMillis) {
+            this(budgetMillis, wallMillis, boot, uptimeMillis, 0);
+        }
+
+        /** Returns the part of budget time that has surely passed. */
+        public long certainMillis() {
+            return budgetMillis - uncertainMillis;
+        }
+    }
 
     /**
      * All that is known of one budget, which replaces what earlier records said.

@@ -25,7 +25,7 @@ public final class EntryCodec {
     /** The version of the head, the reserve and the record of rules. */
     public static final int VERSION = 1;
 
-    /** The version of new segments. Version 1 has no types past {@code RESOLVED}, and is only read. */
+    /** The version of new segments. Release 0.1.0 wrote version 1, with no types past {@code RESOLVED}. */
     public static final int SEGMENT_VERSION = 2;
 
     private static final int SEGMENT = 0;
@@ -66,10 +66,13 @@ public final class EntryCodec {
     private static final int POLICY_PIECE = 35;
     private static final int STILL_VALIDATED = 36;
     private static final int STILL_REFERRED = 37;
+    private static final int TIME_ACROSS_BOOTS = 38;
+    private static final int RESTORED = 39;
 
     /** The length of each type's array. */
     private static final int[] ITEMS = {
-        6, 7, 3, 3, 4, 6, 3, 6, 5, 4, 5, 5, 3, 2, 3, 2, 2, 5, 7, 4, 3, 4, 6, 6, 6, 4, 8, 5, 3, 6, 2, 4, 7, 7, 2, 5, 8, 3
+        6, 7, 3, 3, 4, 6, 3, 6, 5, 4, 5, 5, 3, 2, 3, 2, 2, 5, 7, 4, 3, 4, 6, 6, 6, 4, 8, 5, 3, 6, 2, 4, 7, 7, 2, 5, 8,
+        3, 6, 4
     };
 
     private EntryCodec() {}
@@ -164,11 +167,17 @@ public final class EntryCodec {
             case Entry.Stopped e -> start(out, STOPPED, e.wallMillis());
             case Entry.Recovered e -> start(out, RECOVERED, e.wallMillis()).integer(e.tailUnknown() ? 1 : 0);
             case Entry.Signed e -> start(out, SIGNED).bytes(e.note());
-            case Entry.Time e ->
-                start(out, TIME, e.budgetMillis())
+            case Entry.Time e -> {
+                start(out, e.uncertainMillis() == 0 ? TIME : TIME_ACROSS_BOOTS, e.budgetMillis())
                         .integer(e.wallMillis())
                         .text(e.boot())
                         .integer(e.uptimeMillis());
+                yield e.uncertainMillis() == 0 ? out : out.integer(e.uncertainMillis());
+            }
+            case Entry.Restored e -> {
+                start(out, RESTORED, e.wallMillis()).integer(e.backupMillis());
+                yield e.lostRecords() == null ? out.undefined() : out.integer(e.lostRecords());
+            }
             case Entry.Balance e ->
                 integers(
                                 optional(start(out, BALANCE).text(e.rule()), e.tenant())
@@ -317,6 +326,8 @@ public final class EntryCodec {
             case SIGNED -> new Entry.Signed(in.bytes());
             case SYNCED -> new Entry.Synced(in.integer());
             case TIME -> new Entry.Time(in.integer(), in.integer(), in.text(), in.integer());
+            case TIME_ACROSS_BOOTS -> new Entry.Time(in.integer(), in.integer(), in.text(), in.integer(), in.integer());
+            case RESTORED -> new Entry.Restored(in.integer(), in.integer(), in.skipUndefined() ? null : in.integer());
             case BALANCE ->
                 new Entry.Balance(in.text(), optional(in), in.integer(), triples(in), in.integer(), in.integer());
             case STILL_IN_FORCE -> new Entry.StillInForce(epochs(in), in.skipUndefined() ? null : Digest.read(in));

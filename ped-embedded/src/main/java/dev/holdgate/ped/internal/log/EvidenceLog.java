@@ -117,7 +117,7 @@ public final class EvidenceLog {
         synchronized (sealerLock) {
             sealer = new Sealer(settings, found, tree, journal, receipts, platform.clock(), tables, sealing::progress);
             compacting = new CompactionDuty(
-                    settings, platform, sealer()::headSegment, tables::budgetMillis, () -> recordTime(tables));
+                    settings, platform, sealer()::headSegment, tables::certainMillis, () -> recordTime(tables));
             try {
                 recover(sign);
             } catch (IOException | UncheckedIOException e) {
@@ -150,6 +150,11 @@ public final class EvidenceLog {
     /** Compresses, archives and deletes all the closed segments that are due, on this thread. Returns what went wrong. */
     public List<String> compactNow() {
         return requireNonNull(compacting).finishNow();
+    }
+
+    /** Returns what keeps closed segments from being compressed, archived or deleted, if anything. */
+    public @Nullable String compactionProblem() {
+        return requireNonNull(compacting).problem();
     }
 
     private void stopCompacting() {

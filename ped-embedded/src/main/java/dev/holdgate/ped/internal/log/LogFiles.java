@@ -2,6 +2,7 @@ package dev.holdgate.ped.internal.log;
 
 import dev.holdgate.format.cbor.MalformedCborException;
 import dev.holdgate.ped.internal.disk.Disk;
+import dev.holdgate.ped.internal.log.LogReader.Leaf;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -16,25 +17,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where the log of a state directory lies. Segments are numbered from 1.
  *
- * <p>A closed segment is compressed, and may then go to an archive. Each new copy is there before the old one goes, and
+ * <p>A closed segment is compressed under its own name, and may go to an archive. Each new copy is there before the old one goes, and
  * this class looks in the same order, so it finds a segment that the owner is moving.
  *
  * @param archives directories that old segments have been moved to, besides those in the {@link StorageSettings}
  */
 public record LogFiles(Disk disk, Path state, List<Path> archives) {
     private static final int DIGITS = 12;
-    private static final String COMPRESSED = ".gz";
-    private static final Pattern SEGMENT_NAME = Pattern.compile("[0-9]{" + DIGITS + "}\\.seg(\\.gz)?");
+
+    private static final Pattern SEGMENT_NAME = Pattern.compile("[0-9]{" + DIGITS + "}\\.seg");
 
     /** Room for a segment's first record, whose frontier has at most 63 hashes. */
     private static final int FIRST_FRAME_BYTES = 4096;
 
     /** A segment's file as it is stored, open for reading. It stays readable if the owner moves the segment. */
-    public record Stored(Path path, Disk.Source source) {
-        public boolean isCompressed() {
-            return path.toString().endsWith(COMPRESSED);
-        }
-    }
+    public record Stored(Path path, Disk.Source source, boolean isCompressed) {}
 
     public LogFiles(Disk disk, Path state) {
         this(disk, state, List.of());
@@ -63,10 +60,6 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
         return folder.resolve("0".repeat(Math.max(0, DIGITS - digits.length())) + digits + ".seg");
     }
 
-    static Path compressed(Path folder, long number) {
-        return folder.resolve(plain(folder, number).getFileName() + COMPRESSED);
-    }
-
     /** Returns where a segment is now, or else where the owner would write it. To read it, use {@link #open}. */
     public Path segment(long number) throws IOException {
         Path found = find(number);
@@ -89,29 +82,45 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
 
     private @Nullable Path findIn(List<Path> folders, long number) throws IOException {
         for (Path folder : folders) {
-            for (Path file : List.of(plain(folder, number), compressed(folder, number))) {
-                if (disk.exists(file)) {
-                    return file;
-                }
+            if (disk.exists(plain(folder, number))) {
+                return plain(folder, number);
             }
         }
         return null;
     }
 
-    List<Path> archivesFor(long number) throws IOException {
-        List<Path> folders = new ArrayList<>(archives);
-        folders.addAll(StorageSettings.read(this).foldersFor(number));
-        return folders;
+    private List<Path> archivesFor(long number) throws IOException {
+        return folders().stream()
+                .filter(each -> number < each.before())
+                .map(ArchiveFolder::path)
+                .toList();
     }
 
-    /** Fails if a folder that may hold a segment is not there, so that the segment's absence shows nothing. */
-    public void requireArchivesFor(long number) throws IOException {
-        for (Path folder : StorageSettings.read(this).foldersFor(number)) {
-            if (!disk.exists(folder)) {
-                throw new IOException("its archive " + folder + " is not there. Mount it, or name a copy of it to an"
-                        + " audit with --archive");
+    /** Returns every archive folder, in the order to look. A directory that the user names may hold moved folders. */
+    List<ArchiveFolder> folders() throws IOException {
+        List<ArchiveFolder> stored = StorageSettings.read(this).folders();
+        List<ArchiveFolder> all = new ArrayList<>();
+        for (Path named : archives) {
+            all.add(new ArchiveFolder(Long.MAX_VALUE, named, true));
+            stored.forEach(folder -> all.add(folder.movedTo(named)));
+        }
+        all.addAll(stored);
+        return all;
+    }
+
+    /** Returns a folder that may hold a segment and is not there, so that the segment's absence shows nothing. */
+    @Nullable
+    Path absentArchive(long number) throws IOException {
+        for (ArchiveFolder folder : StorageSettings.read(this).folders()) {
+            boolean found = number >= folder.before() || disk.exists(folder.path());
+            for (Path named : archives) {
+                found |= disk.exists(folder.movedTo(named).path());
+            }
+            if (!found) {
+                return folder.path();
             }
         }
+        return null;
     }
 
     /** Opens a segment's file, wherever it is, or returns null if it is not at hand. */
@@ -119,12 +128,37 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
         Path gone = null;
         for (Path file = find(number); file != null && !file.equals(gone); file = find(number)) {
             try {
-                return new Stored(file, disk.read(file));
+                return stored(file);
             } catch (NoSuchFileException _) {
                 gone = file;
             }
         }
         return null;
+    }
+
+    /** A frame starts with a zero, the top byte of its length, so it cannot be taken for gzip. */
+    private Stored stored(Path file) throws IOException {
+        Disk.Source source = disk.read(file);
+        try {
+            byte[] start = new byte[2];
+            var _ = source.read(0, start, 0, start.length);
+            return new Stored(file, source, start[0] == 0x1f && start[1] == (byte) 0x8b);
+        } catch (IOException | RuntimeException e) {
+            try (source) {
+                throw e;
+            }
+        }
+    }
+
+    /** Returns whether a segment is in the state directory, and not compressed. */
+    public boolean hasPlain(long number) throws IOException {
+        try {
+            Stored stored = stored(plain(number));
+            stored.source().close();
+            return !stored.isCompressed();
+        } catch (NoSuchFileException _) {
+            return false;
+        }
     }
 
     /** Opens a segment's frames, wherever and however they are stored. */
@@ -139,15 +173,8 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
     /** Returns the numbers of all segments at hand. Its cost grows with the log, so opening a state never calls it. */
     public NavigableSet<Long> segments() throws IOException {
         NavigableSet<Long> numbers = segmentsHere();
-        for (Path archive : archives) {
-            numbers.addAll(numbers(disk.list(archive)));
-        }
-        StorageSettings settings = StorageSettings.read(this);
-        if (settings.archive() != null) {
-            numbers.addAll(segmentsIn(settings.archive()));
-        }
-        for (StorageSettings.FormerArchive former : settings.formerArchives()) {
-            numbers.addAll(segmentsIn(former.folder()).headSet(former.before()));
+        for (ArchiveFolder folder : folders()) {
+            numbers.addAll(segmentsIn(folder.path()).headSet(folder.before()));
         }
         return numbers;
     }
@@ -157,20 +184,9 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
         return segmentsIn(directory());
     }
 
-    /** Returns the numbers of those in the state directory that are not compressed. */
-    NavigableSet<Long> plainSegments() throws IOException {
-        return numbers(disk.list(directory()).stream()
-                .filter(name -> !name.endsWith(COMPRESSED))
-                .toList());
-    }
-
     private NavigableSet<Long> segmentsIn(Path folder) throws IOException {
-        return numbers(disk.exists(folder) ? disk.list(folder) : List.of());
-    }
-
-    private static NavigableSet<Long> numbers(List<String> names) {
         NavigableSet<Long> numbers = new TreeSet<>();
-        for (String name : names) {
+        for (String name : disk.exists(folder) ? disk.list(folder) : List.<String>of()) {
             if (SEGMENT_NAME.matcher(name).matches()) {
                 numbers.add(Long.parseLong(name, 0, DIGITS, 10));
             }
@@ -222,6 +238,20 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
                             : "the segment is missing");
         }
         return start;
+    }
+
+    /** Returns when a segment was closed, by the time that the next one restates soon after its start. */
+    Entry.Time closed(long number) throws IOException {
+        long next = number + 1;
+        LogPosition start = new LogPosition(next, 0, requireStart(next).index());
+        try (LogReader reader = new LogReader(this, start, next, 0)) {
+            for (Leaf leaf = reader.next(); leaf != null; leaf = reader.next()) {
+                if (reader.decode(leaf) instanceof Entry.Time time) {
+                    return time;
+                }
+            }
+        }
+        throw new DamageException(segment(next), "it does not say when the segment before it was closed");
     }
 
     /** Returns the start of the segment, up to {@code last}, that holds a record, or null if it is not at hand. */

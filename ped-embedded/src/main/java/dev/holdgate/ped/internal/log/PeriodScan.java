@@ -1,7 +1,6 @@
 package dev.holdgate.ped.internal.log;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.format.cbor.MalformedCborException;
 import dev.holdgate.ped.internal.checkpoint.Checkpoint;
@@ -10,7 +9,6 @@ import dev.holdgate.ped.internal.log.SegmentSummary.Contents;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Collection;
-import java.util.NavigableSet;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -85,19 +83,24 @@ public final class PeriodScan {
             Period period,
             Visitor visitor)
             throws IOException {
-        Deletion deletion = Deletion.read(files, keys);
+        LogStart start = new LogStart(files, keys, head.segment());
         try {
-            return new PeriodScan(files, keys, head, outside, period, visitor).run(deletion);
+            return new PeriodScan(files, keys, head, outside, period, visitor).run(start);
         } catch (DamageException | NoSuchFileException e) {
-            if (!Objects.equals(deletion, Deletion.read(files, keys))) {
+            if (!Objects.equals(start.deletion(), Deletion.read(files, keys))) {
                 throw new IOException("retention deleted segments while they were being read: try again", e);
             }
             throw e;
         }
     }
 
-    private Result run(@Nullable Deletion latest) throws IOException {
-        long number = firstSegment(latest);
+    private Result run(LogStart start) throws IOException {
+        long number = start.first();
+        // A query can do without an archive whose last segment was closed before its period.
+        if (!start.isInAbsentArchive() || files.closed(number - 1).wallMillis() >= period.firstMillis()) {
+            start.requireAsSet();
+        }
+        Deletion latest = start.deletion();
         LogPosition from = new LogPosition(number, 0, files.requireStart(number).index());
         Deletion deletion = latest != null && latest.lastSegment() == number - 1 ? latest : null;
         tree = deletion == null ? null : new TreeRoot(deletion.records(), deletion.root());
@@ -122,25 +125,6 @@ public final class PeriodScan {
             number = scan.end().segment();
             visitor.skipped();
         }
-    }
-
-    private long firstSegment(@Nullable Deletion deletion) throws IOException {
-        long due = deletion == null ? StorageSettings.read(files).firstSegment() : deletion.lastSegment() + 1;
-        NavigableSet<Long> segments = files.segments();
-        long first = Math.min(requireNonNullElse(segments.ceiling(due), head.segment()), head.segment());
-        // A listing can miss a file that is being renamed, and the user may have copies of what retention deleted.
-        long lowest = deletion != null && files.archives().isEmpty() ? due : 1;
-        while (first > lowest && files.has(first - 1)) {
-            first--;
-        }
-        if (due > 0 && first > due) {
-            files.requireArchivesFor(due);
-            throw new DamageException(
-                    files.segment(due),
-                    "the segments from this one to " + (first - 1) + " are missing, and retention did not delete them."
-                            + " If they were moved, name their directory with --archive");
-        }
-        return first;
     }
 
     private @Nullable SegmentSummary summaryOf(long number) throws IOException {

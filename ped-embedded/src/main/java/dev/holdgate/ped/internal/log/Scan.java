@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
-import java.util.NavigableSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -87,13 +86,10 @@ public final class Scan {
         this.afterHead = read;
     }
 
-    /** Reads every segment at hand, and checks every signature. {@link PeriodScan} also checks where they start. */
-    public static Scan all(
-            LogFiles files, Collection<Verifier> keys, Head head, @Nullable Checkpoint outside, Visitor visitor)
+    /** Reads the unbroken run of segments that ends in the head's, and checks every signature. */
+    public static Scan unbroken(LogFiles files, Collection<Verifier> keys, Head head, Visitor visitor)
             throws IOException {
-        NavigableSet<Long> segments = files.segments();
-        segments.add(head.segment());
-        return until(files, keys, head, outside, segments.first(), NO_LIMIT, visitor);
+        return from(files, keys, head, new LogStart(files, keys, head.segment()).firstUnbroken(), visitor);
     }
 
     /** Reads from a segment's start on, and checks every signature. {@link LogFiles#holding} finds a record's segment. */

@@ -16,15 +16,15 @@ import org.jspecify.annotations.Nullable;
  * Where a log's closed segments go, and how long they stay. It is a file in the state directory, so it reaches every
  * owner and reader. It is replaced by a rename, so its writer need not own the directory.
  *
- * @param firstSegment the first segment that was at hand when the file was first written; 0 if there is no file
+ * @param firstSegment the first segment that was at hand when the file was first written, or a loss was accepted; 0 if there is no file
  * @param archive the folder, of this log alone, that closed segments are moved to
- * @param formerArchives folders that are only read now, latest first
+ * @param formerArchives folders that take no more segments, latest first
  * @param retention null to keep everything
  */
 public record StorageSettings(
         long firstSegment,
         @Nullable Path archive,
-        List<FormerArchive> formerArchives,
+        List<ArchiveFolder> formerArchives,
         @Nullable Duration retention) {
     public static final String FILE = "log-settings";
     public static final Duration MIN_RETENTION = Duration.ofDays(1);
@@ -33,9 +33,6 @@ public record StorageSettings(
     private static final String HEADER = "# holdgate log settings, version 1";
     private static final int MAX_BYTES = 1 << 16;
     private static final StorageSettings NONE = new StorageSettings(0, null, List.of(), null);
-
-    /** Only its segments below a number are this log's. After a restore, the later ones are of the history that was lost. */
-    public record FormerArchive(long before, Path folder) {}
 
     public StorageSettings {
         if (retention != null && (retention.compareTo(MIN_RETENTION) < 0 || retention.compareTo(MAX_RETENTION) > 0)) {
@@ -64,16 +61,17 @@ public record StorageSettings(
     private static StorageSettings parse(List<String> lines) {
         long first = 1;
         Path archive = null;
-        List<FormerArchive> former = new ArrayList<>();
+        List<ArchiveFolder> former = new ArrayList<>();
         Duration retention = null;
         for (String line : lines) {
             String[] parts = line.split(" ", 2);
             switch (parts[0]) {
                 case "first-segment" -> first = Long.parseLong(parts[1]);
                 case "archive" -> archive = Path.of(parts[1]);
-                case "former-archive" -> {
+                case "former-archive", "inherited-archive" -> {
                     String[] values = parts[1].split(" ", 2);
-                    former.add(new FormerArchive(Long.parseLong(values[0]), Path.of(values[1])));
+                    former.add(new ArchiveFolder(
+                            Long.parseLong(values[0]), Path.of(values[1]), parts[0].equals("inherited-archive")));
                 }
                 case "retention-days" -> retention = Duration.ofDays(Long.parseLong(parts[1]));
                 default -> throw new IllegalArgumentException();
@@ -83,12 +81,15 @@ public record StorageSettings(
     }
 
     public void write(LogFiles files) throws IOException {
-        long first = firstSegment > 0 ? firstSegment : files.segments().first();
+        long first = withFirstSegment(files).firstSegment;
         StringBuilder text = new StringBuilder(HEADER + "\nfirst-segment " + first + "\n");
         if (archive != null) {
             text.append("archive " + archive + "\n");
         }
-        formerArchives.forEach(old -> text.append("former-archive " + old.before() + " " + old.folder() + "\n"));
+        for (ArchiveFolder old : formerArchives) {
+            text.append(
+                    (old.readOnly() ? "inherited" : "former") + "-archive " + old.before() + " " + old.path() + "\n");
+        }
         if (retention != null) {
             text.append("retention-days " + retention.toDays() + "\n");
         }
@@ -99,46 +100,89 @@ public record StorageSettings(
         files.disk().replace(files.state().resolve(FILE), bytes);
     }
 
+    /** Settings that have never been written take the log's start as it is now. */
+    StorageSettings withFirstSegment(LogFiles files) throws IOException {
+        return firstSegment > 0
+                ? this
+                : new StorageSettings(files.segments().first(), archive, formerArchives, retention);
+    }
+
     public StorageSettings withRetention(@Nullable Duration period) {
         return new StorageSettings(firstSegment, archive, formerArchives, period);
     }
 
     /** Stops archiving. The segments below this number that are in the archive are still read from there. */
     public StorageSettings withoutArchive(long before) {
-        List<FormerArchive> former = new ArrayList<>(formerArchives);
+        List<ArchiveFolder> former = new ArrayList<>(formerArchives);
         if (archive != null) {
-            former.addFirst(new FormerArchive(before, archive));
+            former.addFirst(new ArchiveFolder(before, archive, false));
         }
         return new StorageSettings(firstSegment, null, List.copyOf(former), retention);
     }
 
+    /** Returns those of a restored copy, which archives and deletes nothing, and only reads the original's folders. */
+    public StorageSettings inherited(long firstHere) {
+        List<ArchiveFolder> folders = folders().stream()
+                .map(folder -> new ArchiveFolder(Math.min(folder.before(), firstHere), folder.path(), true))
+                .toList();
+        return new StorageSettings(firstSegment, null, folders, null);
+    }
+
+    /** Gives up the segments before the unbroken run that ends in the head's, and the folders that are not there. */
+    public StorageSettings withoutMissing(LogStart start, Disk disk) throws IOException {
+        List<ArchiveFolder> former = new ArrayList<>();
+        for (ArchiveFolder folder : formerArchives) {
+            if (disk.exists(folder.path())) {
+                former.add(folder);
+            }
+        }
+        Path kept = archive != null && disk.exists(archive) ? archive : null;
+        return new StorageSettings(start.firstUnbroken(), kept, List.copyOf(former), retention);
+    }
+
     /**
-     * Makes a new folder for this log in a directory, so that logs can share one, and archives to it. An owner never
-     * makes the folder, so it cannot mistake an empty mount point for its archive.
+     * Archives to a folder of this log's in a directory, so that logs can share one. It takes up the folders that have
+     * been moved there, and makes a new one unless the archive is among them. An owner never makes the folder, so it
+     * cannot mistake an empty mount point for its archive.
      */
     public StorageSettings withArchiveIn(Path directory, LogFiles files, Head head) throws IOException {
-        Disk disk = files.disk();
-        if (archive != null && directory.equals(archive.getParent()) && disk.exists(archive)) {
-            return this;
-        }
         if (directory.toString().chars().anyMatch(Character::isISOControl)) {
             throw new IllegalArgumentException("the archive's path has a control character");
         }
+        Disk disk = files.disk();
+        StorageSettings found = withMovesTo(directory, disk);
+        if (found.archive != null && directory.equals(found.archive.getParent()) && disk.exists(found.archive)) {
+            return found;
+        }
         UUID sink = files.sink(head);
         Path folder = directory.resolve(sink.toString());
-        for (int copy = 2; disk.exists(folder); copy++) {
+        // Each folder has a name of its own, by which it is known after a move.
+        for (int copy = 2; disk.exists(folder) || hasFolderNamedAs(folder); copy++) {
             folder = directory.resolve(sink + "." + copy);
         }
         disk.createDirectory(folder);
         disk.syncDirectory(directory);
         // The owner may have closed and moved another segment since the head was read.
-        return new StorageSettings(firstSegment, folder, withoutArchive(head.segment() + 1).formerArchives, retention);
+        return new StorageSettings(
+                firstSegment, folder, found.withoutArchive(head.segment() + 1).formerArchives, retention);
     }
 
-    /** Returns the folders in which a segment may be, in the order to look. */
-    public List<Path> foldersFor(long segment) {
-        List<Path> folders = new ArrayList<>(archive == null ? List.of() : List.of(archive));
-        formerArchives.stream().filter(old -> segment < old.before()).forEach(old -> folders.add(old.folder()));
-        return folders;
+    boolean hasFolderNamedAs(Path other) {
+        return folders().stream().anyMatch(folder -> folder.path().endsWith(other.getFileName()));
+    }
+
+    private StorageSettings withMovesTo(Path directory, Disk disk) throws IOException {
+        List<ArchiveFolder> found = new ArrayList<>();
+        for (ArchiveFolder folder : folders()) {
+            ArchiveFolder moved = folder.movedTo(directory);
+            found.add(!disk.exists(folder.path()) && disk.exists(moved.path()) ? moved : folder);
+        }
+        Path current = archive == null ? null : found.removeFirst().path();
+        return new StorageSettings(firstSegment, current, List.copyOf(found), retention);
+    }
+
+    /** Returns the archive and the former ones, in the order to look. */
+    List<ArchiveFolder> folders() {
+        return withoutArchive(Long.MAX_VALUE).formerArchives;
     }
 }

@@ -21,8 +21,8 @@ public interface Tables {
     /** Does the upkeep that is due, and returns the nanoseconds until more is. It never overlaps {@link #restate}. */
     long tidy() throws IOException;
 
-    /** Returns budget time, which goes on from run to run and never faster than real time, or a time before it. */
-    long budgetMillis();
+    /** Returns the present {@link Entry.Time#certainMillis}. */
+    long certainMillis();
 
     /** Appends an {@link Entry.Time}. */
     void recordTime();

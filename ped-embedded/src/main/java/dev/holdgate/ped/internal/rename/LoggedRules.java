@@ -46,7 +46,7 @@ public final class LoggedRules {
      */
     public LoggedRules(LogFiles files, Collection<Verifier> keys, Map<ActId, Duration> marked) {
         try {
-            var _ = Scan.all(files, keys, Head.read(files, keys), null, (_, entry) -> {
+            var _ = Scan.unbroken(files, keys, Head.read(files, keys), (_, entry) -> {
                 if (entry instanceof Entry.Validated validation) {
                     add(validation, marked);
                 } else if (entry instanceof Entry.StillOpen restated) {

@@ -114,7 +114,7 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
         this.signing = new LogSigning(log, setup);
         this.rules = new DirectoryRules(files, setup.keys(), tables, this);
         recovery.start(log, tables, platform.clock());
-        if (recovery.restored() && health.isGood()) {
+        if (recovery.restored() != null && health.isGood()) {
             RestoreMarks.clear(files);
         }
     }
@@ -181,6 +181,11 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
     public List<String> compact() {
         requireOpen();
         return log.compactNow();
+    }
+
+    /** Returns what keeps closed segments from being compressed, archived or deleted, if anything. */
+    public @Nullable String compactionProblem() {
+        return log.compactionProblem();
     }
 
     @Override

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unlogged revocations that are only in the reserve; the replay includes them
  * @param tailUnknown whether records that the last owner wrote may be lost
- * @param restored whether the log comes from a backup, so that even what was synced may be lost
+ * @param restored set if the log comes from a backup, so that even what was synced may be lost
  */
 record Recovery(
         Scan scan,
@@ -38,7 +38,7 @@ record Recovery(
         LoggedBudgets budgets,
         List<Entry.Revoked> unlogged,
         boolean tailUnknown,
-        boolean restored) {
+        Entry.@Nullable Restored restored) {
     /** Reads and checks, and changes nothing that lasts. */
     static Recovery read(LogSettings settings, Reserve reserve, LoggedBudgets budgets, StateOptions options)
             throws IOException {
@@ -58,7 +58,7 @@ record Recovery(
             throw named == null ? e : e.shownBy(named);
         }
         Path last = files.plain(scan.end().segment());
-        if (!files.disk().exists(last)) {
+        if (!files.hasPlain(scan.end().segment())) {
             throw new DamageException(
                     last, "the log's last segment is compressed or archived, so later ones are missing");
         }
@@ -71,13 +71,13 @@ record Recovery(
                 .filter(revoked -> revoked.epoch() > logged)
                 .toList();
         unlogged.forEach(replay::revoke);
-        boolean restored = RestoreMarks.isRestored(files);
+        Entry.Restored restored = RestoreMarks.read(files);
         return new Recovery(
                 scan,
                 replay,
                 budgets,
                 unlogged,
-                restored
+                restored != null
                         || reserve.hasFailure()
                         || !budgets.isOfThisBoot(uptime)
                         || (replay.tailUnknown && !replay.open.isEmpty()),
@@ -102,10 +102,13 @@ record Recovery(
     /** Records what was found, and starts the log. If a crash cuts this short, the next owner does it again. */
     void start(EvidenceLog log, StateTables tables, Clock clock) throws IOException {
         Journal journal = log.journal();
-        boolean crashed = restored || (!scan.isStopped() && scan.end().index() > 1);
+        boolean crashed = restored != null || (!scan.isStopped() && scan.end().index() > 1);
         synchronized (journal) {
             if (crashed) {
                 journal.append(new Entry.Recovered(clock.wallMillis(), tailUnknown));
+            }
+            if (restored != null) {
+                journal.append(restored);
             }
             unlogged.forEach(journal::append);
             if (scan.end().segment() > scan.head().segment()) {
@@ -116,7 +119,7 @@ record Recovery(
             }
             for (Entry.StillOpen act : replay.open.values()) {
                 Entry.Ending ending = tables.acts.abandoned(act, tailUnknown);
-                if (restored) {
+                if (restored != null) {
                     ending = new Entry.InDoubt(
                             ending.act(), ending.afterMillis(), "it was open when the backup was taken");
                 }

@@ -59,7 +59,7 @@ final class StateTables implements Tables {
     }
 
     @Override
-    public long budgetMillis() {
+    public long certainMillis() {
         return budgets.certainMillis();
     }
 

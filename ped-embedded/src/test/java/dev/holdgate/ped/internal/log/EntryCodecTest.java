@@ -74,7 +74,9 @@ class EntryCodecTest {
             new Entry.StillRevoked(TENANT, REVOKED_BY),
             new Entry.PolicyPiece(1, 2, 5, new byte[3]),
             new Entry.StillValidated(4, 3, 2, new Epochs(1, 2), DISK, List.of("a")),
-            new Entry.StillReferred(2, new Entry.Referred(1, List.of("rule"), new byte[2])));
+            new Entry.StillReferred(2, new Entry.Referred(1, List.of("rule"), new byte[2])),
+            new Entry.Time(5, 2, "boot", 3, 4),
+            new Entry.Restored(2, 1, 3L));
 
     @Test
     void everyTypeOfRecordIsCborThatAnotherLibraryWritesTheSame() throws Exception {

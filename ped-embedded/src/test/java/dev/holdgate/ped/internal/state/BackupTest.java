@@ -13,6 +13,8 @@ import dev.holdgate.ped.internal.audit.Report;
 import dev.holdgate.ped.internal.backup.Backup;
 import dev.holdgate.ped.internal.backup.Restore;
 import dev.holdgate.ped.internal.disk.Disk;
+import dev.holdgate.ped.internal.keys.KeyDirectory;
+import dev.holdgate.ped.internal.log.ArchiveSetup;
 import dev.holdgate.ped.internal.log.Head;
 import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.log.StorageSettings;
@@ -167,6 +169,43 @@ class BackupTest {
                         .hasMessageContaining("restore into it was interrupted");
             }
         }
+    }
+
+    @Test
+    void anArchiveCanBeSetOnAFullDiskAndAFailureLeavesNoFolder() throws Exception {
+        for (int run = 0; run < 3; run++) {
+            try (DirectoryState state = open("state")) {
+                samples.release(state, 40);
+            }
+        }
+        Path cold = Files.createDirectory(root.resolve("cold"));
+        LogFiles real = files("state");
+        Head head = Head.read(real, KeyDirectory.publicKeys(real.state().resolve(KeyDirectory.NAME)));
+        StorageSettings none = StorageSettings.read(real);
+
+        assertThatThrownBy(() -> ArchiveSetup.run(none, cold, stuckUntilASegmentGoes(Long.MAX_VALUE), head))
+                .hasMessage("cannot write");
+        assertThat(cold).isEmptyDirectory();
+
+        ArchiveSetup.run(none, cold, stuckUntilASegmentGoes(0), head);
+        assertThat(real.segmentsHere().first()).isEqualTo(2);
+        assertThat(StorageSettings.read(real).firstSegment()).isEqualTo(1);
+        assertThat(Machine.intact(Audit.of(real.state()).verify()).count(Fate.RELEASED))
+                .isEqualTo(120);
+    }
+
+    /** Returns the state on a disk that claims this much room, and takes no new file while the first segment is there. */
+    private LogFiles stuckUntilASegmentGoes(long usableBytes) {
+        LogFiles real = files("state");
+        InvocationHandler handler = (_, method, args) -> {
+            if (method.getName().equals("replace") && ((Path) args[0]).startsWith(real.state()) && real.hasHere(1)) {
+                throw new IOException("cannot write");
+            }
+            return method.getName().equals("usableBytes") ? (Object) usableBytes : method.invoke(real.disk(), args);
+        };
+        return new LogFiles(
+                (Disk) Proxy.newProxyInstance(Disk.class.getClassLoader(), new Class<?>[] {Disk.class}, handler),
+                real.state());
     }
 
     private static boolean restores(Path backup, Path state, Disk disk) {

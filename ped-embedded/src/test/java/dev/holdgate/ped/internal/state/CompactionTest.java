@@ -5,10 +5,12 @@ import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.ped.internal.audit.Report;
+import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.receipt.Receipt;
 import java.io.ByteArrayInputStream;
@@ -36,7 +38,8 @@ class CompactionTest {
 
         machine.pass(ofSeconds(3));
 
-        assertThat(log.names(LOG)).containsExactly("000000000001.seg.gz", "000000000002.seg.gz", "000000000003.seg");
+        assertThat(log.names(LOG)).containsExactly("000000000001.seg", "000000000002.seg", "000000000003.seg");
+        assertThat(log.plain()).containsExactly(3L);
         assertThat(new GZIPInputStream(new ByteArrayInputStream(machine.disk.get(SmallLog.compressed(LOG, 1)))))
                 .hasBinaryContent(first);
         assertThat(log.acts()).isEqualTo(acts);
@@ -56,8 +59,8 @@ class CompactionTest {
         machine.pass(ofSeconds(3));
 
         assertThat(log.names(LOG)).containsExactly("000000000004.seg");
-        assertThat(log.names(first)).containsExactly("000000000001.seg.gz", "000000000002.seg.gz");
-        assertThat(log.names(second)).containsExactly("000000000003.seg.gz");
+        assertThat(log.names(first)).containsExactly("000000000001.seg", "000000000002.seg");
+        assertThat(log.names(second)).containsExactly("000000000003.seg");
         CompletableFuture<byte[]> made = receipt.get();
         machine.pass(ofMillis(1));
         assertThat(Receipt.verify(made.resultNow(), Machine.KEYS).leaves()).hasSize(2);
@@ -144,7 +147,7 @@ class CompactionTest {
                 assertThat(log.names(archive))
                         .as("call %d", call)
                         .filteredOn(name -> name.contains(".seg"))
-                        .containsExactly("000000000003.seg.gz");
+                        .containsExactly("000000000003.seg");
             }
         }
     }
@@ -156,6 +159,7 @@ class CompactionTest {
 
         assertThat(log.state.compact()).singleElement().asString().contains("too little free space");
         assertThat(log.names(LOG)).containsExactly("000000000001.seg", "000000000002.seg", "000000000003.seg");
+        assertThat(log.plain()).containsExactly(1L, 2L, 3L);
         assertThat(log.state.isReady()).isTrue();
 
         log.archiveTo("/cold");
@@ -170,11 +174,14 @@ class CompactionTest {
         machine.disk.delete(archive);
 
         assertThat(log.state.compact()).singleElement().asString().contains(archive + " does not exist");
-        assertThat(log.names(LOG)).containsExactly("000000000001.seg.gz", "000000000002.seg");
+        assertThat(log.state.compactionProblem()).contains(archive + " does not exist");
+        assertThat(log.names(LOG)).containsExactly("000000000001.seg", "000000000002.seg");
+        assertThat(log.plain()).containsExactly(2L);
 
         machine.disk.createDirectory(archive);
         machine.pass(ofSeconds(63));
-        assertThat(log.names(archive)).containsExactly("000000000001.seg.gz");
+        assertThat(log.state.compactionProblem()).isNull();
+        assertThat(log.names(archive)).containsExactly("000000000001.seg");
 
         machine.disk.delete(SmallLog.compressed(archive, 1));
         machine.disk.delete(archive);
@@ -189,7 +196,8 @@ class CompactionTest {
         byte[] damaged = machine.disk.get(Machine.segment(1));
 
         assertThat(log.state.compact()).singleElement().asString().contains("000000000001.seg");
-        assertThat(log.names(LOG)).containsExactly("000000000001.seg", "000000000002.seg.gz", "000000000003.seg");
+        assertThat(log.names(LOG)).containsExactly("000000000001.seg", "000000000002.seg", "000000000003.seg");
+        assertThat(log.plain()).containsExactly(1L, 3L);
         assertThat(machine.disk.get(Machine.segment(1))).isEqualTo(damaged);
     }
 
@@ -228,5 +236,26 @@ class CompactionTest {
         assertThat(machine.disk.get(SmallLog.compressed(archive, 1))).isEqualTo(archived);
         assertThat(new LogFiles(copy, Machine.STATE).segmentsHere()).containsExactly(1L, 2L);
         assertThat(machine.intact().from().index()).isZero();
+    }
+
+    @Test
+    void aSegmentThatTheUserMovesWhileItIsBeingCompressedDoesNotComeBack() throws Exception {
+        log.closeSegments(2);
+        Path moved = SmallLog.compressed(Path.of("/mine"), 1);
+        machine.disk.onCall = () -> {
+            if (machine.disk.filesRead.contains(Disk.draftOf(Machine.segment(1)))) {
+                machine.disk.onCall = () -> {};
+                assertThatCode(() -> machine.disk.rename(Machine.segment(1), moved))
+                        .doesNotThrowAnyException();
+            }
+        };
+
+        assertThat(log.state.compact()).isEmpty();
+
+        assertThat(log.names(LOG)).containsExactly("000000000002.seg", "000000000003.seg");
+        assertThat(Machine.intact(machine.audit().withArchive(Path.of("/mine")).verify())
+                        .from()
+                        .index())
+                .isZero();
     }
 }

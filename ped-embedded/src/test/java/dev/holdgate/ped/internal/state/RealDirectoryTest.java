@@ -15,6 +15,7 @@ import dev.holdgate.ped.internal.audit.Audit;
 import dev.holdgate.ped.internal.audit.Report;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
 import dev.holdgate.ped.internal.disk.Disk;
+import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.receipt.Receipt;
 import dev.holdgate.platform.Platform;
 import dev.holdgate.spi.state.Revocation;
@@ -128,7 +129,12 @@ class RealDirectoryTest {
                 .isEqualTo(3200);
 
         Path segment = directory.resolve("log/000000000001.seg");
-        Files.writeString(segment, Files.readString(segment, ISO_8859_1).replaceFirst("search", "resale"), ISO_8859_1);
+        String frames;
+        // The owner may have had the time to compress it.
+        try (Disk.Source source = new LogFiles(Disk.system(), directory).open(1)) {
+            frames = new String(source.stream().readAllBytes(), ISO_8859_1);
+        }
+        Files.writeString(segment, frames.replaceFirst("search", "resale"), ISO_8859_1);
         assertThat(((Report.Damaged) Audit.of(directory).verify()).file()).isEqualTo(segment);
     }
 

@@ -84,6 +84,9 @@ class RetentionTest {
         log.state = machine.open();
         assertThat(firstAfterCompacting()).isEqualTo(1);
 
+        log.restartAfter(ofSeconds(1));
+        assertThat(firstAfterCompacting()).isEqualTo(1);
+
         machine.wallMillis = rightMillis;
         log.restartAfter(ofSeconds(1));
         assertThat(firstAfterCompacting()).isEqualTo(1);

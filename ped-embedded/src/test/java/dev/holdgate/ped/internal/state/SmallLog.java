@@ -9,6 +9,7 @@ import dev.holdgate.ped.internal.log.StorageSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
@@ -61,11 +62,22 @@ final class SmallLog {
         return machine.disk.list(directory);
     }
 
+    /** Returns the segments in the state directory that are not compressed. */
+    List<Long> plain() throws IOException {
+        List<Long> plain = new ArrayList<>();
+        for (long number : files().segmentsHere()) {
+            if (files().hasPlain(number)) {
+                plain.add(number);
+            }
+        }
+        return plain;
+    }
+
     List<Descriptor> acts() {
         return machine.acts().stream().map(ActReport::descriptor).toList();
     }
 
     static Path compressed(Path folder, long number) {
-        return folder.resolve("%012d.seg.gz".formatted(number));
+        return folder.resolve("%012d.seg".formatted(number));
     }
 }

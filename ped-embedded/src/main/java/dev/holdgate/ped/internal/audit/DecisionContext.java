@@ -13,7 +13,7 @@ import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
 
 /** The policy's epoch and the revocations, at the record that a reader has come to. */
-final class InForce {
+final class DecisionContext {
     /** A denial is recorded a moment after it is decided, so its revocation may just have been lifted. */
     private static final int MAX_JUST_LIFTED = 64;
 
