@@ -106,6 +106,26 @@ final class ActFilter {
                 && Stream.of(act, destination, purpose, agent, model, request).allMatch(Objects::isNull);
     }
 
+    void requirePeriod() {
+        if (since != null && until != null && !since.isBefore(until)) {
+            throw new Failure(
+                    ExitStatus.BAD_INPUT,
+                    "--until must be after --since. A date means the start of that day in UTC, so for one day give the next as --until");
+        }
+    }
+
+    /** Says what found nothing, since a mistyped name or a local date would pass for an answer. */
+    String nothingFound() {
+        List<String> words = conditions();
+        if (since != null) {
+            words.add("from " + since);
+        }
+        if (until != null) {
+            words.add("before " + until);
+        }
+        return "no act matches: " + String.join(", ", words);
+    }
+
     private boolean isInPeriod(Instant time) {
         return (since == null || !time.isBefore(since)) && (until == null || time.isBefore(until));
     }

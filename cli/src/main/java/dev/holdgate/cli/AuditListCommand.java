@@ -51,6 +51,7 @@ final class AuditListCommand implements Action {
 
     private final Terminal terminal;
     private final Set<ActId> listedInDoubt = new HashSet<>();
+    private boolean anyAct;
 
     AuditListCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -80,6 +81,9 @@ final class AuditListCommand implements Action {
             }
             notes.addAll(query.revocations().notes());
         }
+        if (!anyAct && !json && !filter.matchesAll()) {
+            notes.add(filter.nothingFound());
+        }
         notes.forEach(note -> terminal.err().line("note: " + note));
         return ExitStatus.OK;
     }
@@ -90,6 +94,7 @@ final class AuditListCommand implements Action {
         return AuditOptions.intact(query.read(
                 log,
                 act -> {
+                    anyAct = true;
                     if (act.fate() == ActReport.Fate.IN_DOUBT) {
                         listedInDoubt.add(act.descriptor().id());
                     }

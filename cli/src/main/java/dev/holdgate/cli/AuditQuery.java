@@ -19,6 +19,7 @@ final class AuditQuery {
     private final Map<String, Path> read = new HashMap<>();
 
     AuditQuery(ActFilter filter, Progress progress) {
+        filter.requirePeriod();
         this.filter = filter;
         this.progress = progress;
         this.revocations = new RevocationTrail(filter);

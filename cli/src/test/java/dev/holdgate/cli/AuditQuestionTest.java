@@ -217,4 +217,11 @@ class AuditQuestionTest {
         lines.sort(Comparator.comparingInt(line -> line.charAt(0)));
         assertThat(sorted).isEqualTo(lines);
     }
+
+    @Test
+    void aQuestionThatCanHaveNoAnswerIsRefusedAndOneThatHasNoneSaysWhatWasAsked() {
+        audit("list", "--since", "2026-03-03", "--until", "2026-03-03").assertFailed(2, "--until must be after");
+        assertThat(audit("list", "--tenant", "acem", "--until", "2026-03-04").err())
+                .contains("no act matches: tenant acem, before 2026-03-04T00:00:00Z");
+    }
 }

@@ -67,10 +67,13 @@ class LogCommandTest {
 
     @Test
     void theManualsCommandsRunAsPrinted() throws IOException {
-        Files.createDirectory(site.root().resolve("backups"));
-        Files.createDirectory(site.root().resolve("archive"));
+
         for (String block : DocExamples.blocks("docs/backup.md", "sh")) {
             for (String line : block.lines().toList()) {
+                if (line.startsWith("mkdir -p ")) {
+                    Files.createDirectory(site.root().resolve(line.substring("mkdir -p ".length())));
+                    continue;
+                }
                 List<Object> words = new ArrayList<>();
                 for (String word : line.replaceFirst("^holdgate ", "").split(" ", -1)) {
                     words.add(word.matches("state|archive|.*/.*") ? site.root().resolve(word) : word);

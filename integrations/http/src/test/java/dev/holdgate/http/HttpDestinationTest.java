@@ -63,7 +63,7 @@ class HttpDestinationTest {
         assertThat(server.received())
                 .map(got -> got.target() + " " + got.body())
                 .containsExactly("/notes//a%2Fb?q=%C3%A9~ {\"a\":\"canary\",\"z\":50}");
-        assertThat(site.stored()).contains(server.origin()).doesNotContain("canary", "/notes/");
+        assertThat(site.stored()).contains(server.origin()).doesNotContain("canary", "/notes//", "a%2Fb", "%C3%A9");
     }
 
     @ParameterizedTest

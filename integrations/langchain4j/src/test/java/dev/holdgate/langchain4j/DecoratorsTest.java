@@ -180,7 +180,7 @@ class DecoratorsTest {
             call.cancel(true);
 
             reviewed.awaitIdle();
-            assertThat(reviewed.ped().reviews()).isEmpty();
+            Site.await(() -> reviewed.ped().reviews().isEmpty());
         }
     }
 

@@ -46,7 +46,7 @@ final class StoredLog {
 
     private final Map<Long, Long> actOfValidation = new HashMap<>();
     private final Set<Long> spent = new HashSet<>();
-    private final Map<byte[], byte[]> inflated = new IdentityHashMap<>();
+    private final IdentityHashMap<byte[], byte[]> inflated = new IdentityHashMap<>();
     private long index;
 
     boolean isConsumed(long serial) {
