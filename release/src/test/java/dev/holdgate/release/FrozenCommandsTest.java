@@ -31,6 +31,8 @@ class FrozenCommandsTest {
                 .forEach(flag -> breaks.put(flag, "is gone"));
         now.stream()
                 .filter(flag -> flag.endsWith(Commands.REQUIRED) && !then.contains(flag))
+                // One that was required may now be repeated too.
+                .filter(flag -> !then.contains(flag.replace("...", "")))
                 .filter(flag -> then.contains(commandOf(flag)))
                 .forEach(flag -> breaks.put(flag.replace(Commands.REQUIRED, ""), "is now required"));
 

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 
 /** PyTorch's GPU build cannot run on the double, so there the model is on the CPU and its logits are uploaded. */
 @Tag("pytorch")
+@Tag("large")
 class PyTorchTest extends OnExporter {
     private static final String DISTILGPT2 = "distilbert/distilgpt2";
     private static final int VOCABULARY = 50_257;

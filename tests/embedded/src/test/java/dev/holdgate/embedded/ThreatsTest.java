@@ -87,6 +87,7 @@ class ThreatsTest {
     Path root;
 
     private Device device;
+    private EmbeddedPed embedded;
     private MeddledPed ped;
     private Egress egress;
 
@@ -106,7 +107,8 @@ class ThreatsTest {
                 new PoolSettings(256, 4096, 256, 4096, Duration.ofSeconds(1), 1L << 30),
                 platform,
                 onFault);
-        ped = new MeddledPed(EmbeddedPed.open(root.resolve("policy.yaml"), root.resolve(state)));
+        embedded = EmbeddedPed.open(root.resolve("policy.yaml"), root.resolve(state));
+        ped = new MeddledPed(embedded);
         egress = Egress.builder().backend(emulated).ped(ped).build();
     }
 
@@ -258,8 +260,11 @@ class ThreatsTest {
 
     @Test
     void threat08ThePolicyChangesBeforeTheEffect() throws IOException {
-        ped.thenDo(() -> ped.state().adoptPolicy(new Digest(1, 2, 3, 4)));
-        assertNothingLeft(release(ROUNDED, INTENT), "EF-030");
+        ped.thenDo(() -> {
+            Files.writeString(root.resolve("policy.yaml"), POLICY.replace("purpose: search", "purpose: ranking"));
+            embedded.reload();
+        });
+        assertNothingLeft(release(ROUNDED, INTENT), "EF-013");
     }
 
     @Test

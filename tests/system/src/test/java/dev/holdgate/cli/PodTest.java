@@ -34,12 +34,6 @@ class PodTest {
     /** Some platforms pick another user when they make a pod again. */
     private static final List<Integer> LATER_USERS = ARCHIVE == null ? List.of(1001) : List.of(1000, 1001);
 
-    private static final String POLICY = """
-            version: 1
-            destinations: {client: {type: caller}}
-            rules: {name: chat, effect: allow, class: DATA_EXPORT, to: client, tenant: [%s]}
-            """;
-
     @TempDir
     private Path node;
 
@@ -125,7 +119,11 @@ class PodTest {
         Path data = volume.resolve("..data");
         Path old = Files.exists(data) ? data.toRealPath() : null;
         Path next = Files.createDirectory(volume.resolve(".." + tenants.length()));
-        Files.writeString(next.resolve("policy.yaml"), POLICY.formatted(tenants));
+        Files.writeString(next.resolve("policy.yaml"), """
+            version: 1
+            destinations: {client: {type: caller}}
+            rules: {name: chat, effect: allow, class: DATA_EXPORT, to: client, tenant: [%s]}
+            """.formatted(tenants));
         Files.move(Files.createSymbolicLink(volume.resolve("..data_tmp"), next.getFileName()), data, ATOMIC_MOVE);
         if (old == null) {
             Files.createSymbolicLink(volume.resolve("policy.yaml"), Path.of("..data/policy.yaml"));

@@ -3,12 +3,15 @@ package dev.holdgate.testkit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 
 /** Compiles and runs the examples of a page, exactly as they are printed there. */
 public final class DocExamples {
@@ -59,16 +62,22 @@ public final class DocExamples {
     public static String run(String statements, String policy, Path directory)
             throws IOException, InterruptedException {
         Files.writeString(directory.resolve("policy.yaml"), policy);
-        Files.writeString(
+        Path source = Files.writeString(
                 directory.resolve("Example.java"), IMPORTS + "void main() throws Exception {\n" + statements + "}\n");
+        // This JVM's compiler is warm after the first example.
+        ByteArrayOutputStream faults = new ByteArrayOutputStream();
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, faults, faults, "-proc:none", source.toString()))
+                .as(() -> faults.toString(UTF_8))
+                .isZero();
         Path errors = directory.resolve("errors.txt");
         Process java = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",
+                        "-XX:+UseSerialGC",
                         "--enable-native-access=ALL-UNNAMED",
                         "-cp",
-                        System.getProperty("java.class.path"),
-                        "Example.java")
+                        System.getProperty("java.class.path") + File.pathSeparator + ".",
+                        "Example")
                 .directory(directory.toFile())
                 .redirectError(errors.toFile())
                 .start();
