@@ -15,6 +15,8 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <!-- These run last, when no other module is left for the second core. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>
