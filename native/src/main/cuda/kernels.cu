@@ -5,7 +5,6 @@
 #include "cipher.cuh"
 #include "gather.cuh"
 #include "measure_large.cuh"
-#include "measure_rows.cuh"
 #include "measure_small.cuh"
 #include "reduce.cuh"
 #include "sample.cuh"

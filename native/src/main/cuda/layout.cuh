@@ -34,7 +34,7 @@ struct Job {
     u64 length;
     u64 snapshot;  // Where the bytes are copied as they are read, or 0.
     u64 outbox;    // Where measure_small copies them if they measure as expected, or 0.
-    u64 nodes;     // Where measure_rows keeps its tree.
+    u64 nodes;     // Where measure_large keeps its tree: every level, one after another.
     u64 pieces;    // Where a large act leaves a Result for each piece that is measured, or 0.
     // Precision is read from these bytes, which start at a multiple of 4 and end at one or with the act.
     u64 mantissas_start;

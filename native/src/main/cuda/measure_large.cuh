@@ -1,5 +1,5 @@
-// Measures one act of any length. measure_large turns each piece into a node, and each launch of merge_nodes leaves one
-// node for every THREADS. Whichever launch has a single block holds the root, and writes the result instead.
+// Measures a batch of acts of any length, each with a row of blocks. measure_large turns each piece into a node, and
+// each launch of merge_nodes leaves one node for every THREADS. The block that reaches an act's root writes its result.
 #pragma once
 
 #include "blake3.cuh"
@@ -71,36 +71,45 @@ __device__ inline void pass_up(const Job& job, const Node& node, bool is_root, u
     }
 }
 
-__device__ inline void measure_piece(const Job& job, Lines& lines, Node* nodes, u64 parents, u64 result) {
-    hash_piece(job, blockIdx.x, lines, nodes);
-    pass_up(job, nodes[0], job.length <= PIECE_BYTES, parents, result);
-}
-
-__device__ inline void merge_children(const Job& job, Node* nodes, u64 children, u64 count, u64 parents, u64 result) {
-    u64 first = u64(blockIdx.x) * THREADS;
-    u64 child = first + threadIdx.x;
-    if (child < count) {
-        nodes[threadIdx.x] = load<Node>(children + child * sizeof(Node));
-        store(children + child * sizeof(Node), Node{});
-    }
-    blake3::merge(nodes, at_most(count - first, THREADS), job.key, count <= THREADS);
-    pass_up(job, nodes[0], count <= THREADS, parents, result);
-}
-
-// Launch with one block for each piece, and at least one.
-extern "C" __global__ void __launch_bounds__(THREADS, 2) measure_large(Job job, u64 parents, u64 result) {
+// Launch with a row of blocks for each of Job[n] and Result[n], and in a row one block for each piece of the longest.
+extern "C" __global__ void __launch_bounds__(THREADS, 2)
+    measure_large(const Job __grid_constant__ first, u64 jobs, u64 results) {
+    __shared__ Job job;
     __shared__ Lines lines;
     __shared__ Node nodes[THREADS];
-    measure_piece(job, lines, nodes, parents, result);
-    wipe_shared(lines, nodes);
+    fetch(job, first, jobs, blockIdx.y);
+    if (blockIdx.x < blake3::count_of(job.length, PIECE_BYTES)) {
+        hash_piece(job, blockIdx.x, lines, nodes);
+        pass_up(job, nodes[0], job.length <= PIECE_BYTES, job.nodes, results + blockIdx.y * sizeof(Result));
+    }
+    wipe_shared(job, lines, nodes);
 }
 
-// Launch with one block for every THREADS children, which it wipes. Children and parents must not overlap.
+// Launch for each level, from 0, in which the longest act has several nodes, with one block for every THREADS of them.
+// It wipes the nodes that it reads.
 extern "C" __global__ void __launch_bounds__(THREADS)
-    merge_nodes(Job job, u64 children, u64 count, u64 parents, u64 result) {
+    merge_nodes(const Job __grid_constant__ first, u64 jobs, u64 level, u64 results) {
+    __shared__ Job job;
     __shared__ Node nodes[THREADS];
-    merge_children(job, nodes, children, count, parents, result);
-    wipe_shared(nodes);
+    fetch(job, first, jobs, blockIdx.y);
+    u64 children = job.nodes;
+    u64 count = blake3::count_of(job.length, PIECE_BYTES);
+    for (u64 below = 0; below < level; below++) {
+        children += count * sizeof(Node);
+        count = blake3::count_of(count, THREADS);
+    }
+    u64 start = u64(blockIdx.x) * THREADS;
+    if (count > 1 && start < count) {
+        u64 child = start + threadIdx.x;
+        if (child < count) {
+            nodes[threadIdx.x] = load<Node>(children + child * sizeof(Node));
+            store(children + child * sizeof(Node), Node{});
+        }
+        blake3::merge(nodes, at_most(count - start, THREADS), job.key, count <= THREADS);
+        pass_up(job, nodes[0], count <= THREADS, children + count * sizeof(Node),
+                results + blockIdx.y * sizeof(Result));
+    }
+    wipe_shared(job, nodes);
 }
 
 // Copies some pieces to staging, and measures each as it goes. Launch with one block for each piece from `first` on.

@@ -85,11 +85,12 @@ __device__ inline void measure_act(const Job& job, Tile& tile, Node* nodes, u64 
 }
 
 // Launch with one block for each of Job[n] and Result[n]. A job that is too long gets no result.
-extern "C" __global__ void __launch_bounds__(THREADS, 1) measure_small(u64 jobs, u64 results) {
+extern "C" __global__ void __launch_bounds__(THREADS, 1)
+    measure_small(const Job __grid_constant__ first, u64 jobs, u64 results) {
     __shared__ Job job;
     __shared__ Tile tile;
     __shared__ Node nodes[SMALL_CHUNKS];
-    fetch(job, jobs + blockIdx.x * sizeof(Job));
+    fetch(job, first, jobs, blockIdx.x);
     if (job.length <= SMALL_BYTES) {
         measure_act(job, tile, nodes, results + blockIdx.x * sizeof(Result));
     }

@@ -75,6 +75,20 @@ __device__ inline void fetch(T& shared, u64 address) {
     __syncthreads();
 }
 
+// Copies one of a launch's records into shared memory. The first is also a parameter of the kernel, which spares a lone
+// act the read across the bus. Every thread of the block must call.
+template <typename T>
+__device__ inline void fetch(T& shared, const T& first, u64 records, u32 index) {
+    if (index > 0) {
+        fetch(shared, records + index * sizeof(T));
+        return;
+    }
+    if (threadIdx.x == 0) {
+        shared = first;
+    }
+    __syncthreads();
+}
+
 // The stores are volatile, since nothing reads them and the compiler could otherwise leave them out.
 template <typename T>
 __device__ inline void zero_shared(T& shared) {

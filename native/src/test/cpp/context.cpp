@@ -57,6 +57,7 @@ void fault(Status status) {
 Status admit(const char* function, Needs needs) {
     Driver& state = driver();
     run_ahead();
+    state.counters[std::string("calls:") + function]++;
     if (auto injected = state.settings.injected.extract(function)) {
         if (is_sticky(injected.mapped())) {
             fault(injected.mapped());

@@ -23,7 +23,8 @@ EXPORT void double_restart_counts() {
     LOCK;
     auto& counters = driver().counters;
     std::erase_if(counters, [](auto& counter) {
-        return counter.first.starts_with("launches:") || counter.first.starts_with("shared_residue:");
+        const std::string& name = counter.first;
+        return name.starts_with("calls:") || name.starts_with("launches:") || name.starts_with("shared_residue:");
     });
     counters["synchronisations"] = 0;
     counters["most_streams"] = counters["streams"];

@@ -54,8 +54,3 @@ EXPORT Status cuEventQuery(void* event) {
     ENTER(NO_CAPTURE);
     return events.contains(event) ? events[event].mark.query() : INVALID_HANDLE;
 }
-
-EXPORT Status cuEventSynchronize(void* event) {
-    ENTER(NO_CAPTURE);
-    return events.contains(event) ? Mark(events[event].mark).synchronise(lock) : INVALID_HANDLE;
-}

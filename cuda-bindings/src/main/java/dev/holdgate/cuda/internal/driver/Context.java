@@ -20,6 +20,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
 /**
@@ -28,6 +29,9 @@ import java.util.function.ToIntFunction;
  */
 public final class Context implements AutoCloseable {
     private static final int PROXY_THREADS = 4;
+
+    /** The context that {@link #together} has made current on this thread. */
+    private static final ScopedValue<Context> ENTERED = ScopedValue.newInstance();
 
     private final int ordinal;
     private final int device;
@@ -64,6 +68,14 @@ public final class Context implements AutoCloseable {
 
     boolean isAnother(MemorySegment context) {
         return context.address() != 0 && context.address() != handle.address();
+    }
+
+    /**
+     * Runs work that makes several calls, and makes the context current once for all of them. A virtual thread hands the
+     * whole work to a proxy, so it must not wait, use confined memory or run the host's code.
+     */
+    public <T> T together(Supplier<T> work) {
+        return call(_ -> ScopedValue.where(ENTERED, this).call(work::get));
     }
 
     /** Calls a function that returns only its status. */
@@ -120,6 +132,9 @@ public final class Context implements AutoCloseable {
     // In the default capture mode, even a query of our own stream would spoil a graph that the host is capturing.
     private <T> T callHere(Function<Arena, T> calls) {
         try (Arena arena = Arena.ofConfined()) {
+            if (ENTERED.isBound() && equals(ENTERED.get())) {
+                return calls.apply(arena);
+            }
             MemorySegment popped = arena.allocate(C_POINTER);
             MemorySegment mode = arena.allocateFrom(C_INT, CU_STREAM_CAPTURE_MODE_RELAXED());
             check("cuCtxPushCurrent_v2", cuCtxPushCurrent_v2(handle));

@@ -9,14 +9,16 @@ import java.lang.foreign.MemorySegment;
 
 /** A kernel of a {@link Program}, valid until that is closed. The driver copies its arguments during a launch. */
 public final class Kernel {
+    private final Context context;
     private final MemorySegment handle;
     private final int threads;
     private final int localBytes;
 
-    Kernel(MemorySegment handle, int threads, int localBytes) {
-        this.localBytes = localBytes;
+    Kernel(Context context, MemorySegment handle, int threads, int localBytes) {
+        this.context = context;
         this.handle = handle;
         this.threads = threads;
+        this.localBytes = localBytes;
     }
 
     /** Returns how much device memory each thread uses for what does not fit its registers. */
@@ -31,11 +33,11 @@ public final class Kernel {
 
     /** Queues a kernel whose parameters are a struct, given here on the heap or in native memory, and then 64-bit words. */
     public void launch(Stream stream, int columns, int rows, MemorySegment struct, long... words) {
-        launch(stream.context, stream.handle(), columns, rows, struct, words);
+        launch(stream.handle(), columns, rows, struct, words);
     }
 
-    /** Does the same on somebody's stream in this context. */
-    public void launch(Context context, long stream, int columns, int rows, MemorySegment struct, long... words) {
+    /** Does the same on somebody's stream in the kernel's context. */
+    public void launch(long stream, int columns, int rows, MemorySegment struct, long... words) {
         context.run("cuLaunchKernel", arena -> {
             int first = struct.equals(NULL) ? 0 : 1;
             MemorySegment values = arena.allocateFrom(C_LONG_LONG, words);

@@ -32,7 +32,7 @@ public final class Program extends Resource {
             MemorySegment function = out.get(C_POINTER, 0);
             MemorySegment localBytes = arena.allocate(C_INT);
             check("cuFuncGetAttribute", cuFuncGetAttribute(localBytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES(), function));
-            return new Kernel(function, threads, localBytes.get(C_INT, 0));
+            return new Kernel(context, function, threads, localBytes.get(C_INT, 0));
         });
     }
 

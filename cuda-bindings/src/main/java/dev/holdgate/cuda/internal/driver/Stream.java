@@ -54,20 +54,10 @@ public final class Stream extends Resource {
 
     /** Returns whether all its work has finished, and so whether the host sees what that work wrote. */
     public boolean isIdle() {
-        return isIdle(context, handle());
+        return context.call(_ -> checkReady("cuStreamQuery", cuStreamQuery(handle)));
     }
 
-    /** Does the same for somebody's stream. */
-    public static boolean isIdle(Context context, long stream) {
-        return context.call(_ -> checkReady("cuStreamQuery", cuStreamQuery(MemorySegment.ofAddress(stream))));
-    }
-
-    /** Holds later work back until what somebody's event now stands for has finished. */
-    public void waitFor(long event) {
-        waitFor(context, handle(), event);
-    }
-
-    /** Does the same for somebody's stream. */
+    /** Holds later work on any stream back until what somebody's event now stands for has finished. */
     public static void waitFor(Context context, long stream, long event) {
         context.run(
                 "cuStreamWaitEvent",

@@ -45,9 +45,7 @@ final class CipherLauncher {
         boolean authentic = true;
         for (int i = 0; i < count; i++) {
             long found = stamps.getAtIndex(JAVA_LONG, i);
-            if (found != stamp && found != stamp + 1) {
-                throw new IllegalStateException("a kernel ended, but its result is stale");
-            }
+            Records.requireFresh(found & -STAMP_STEP, stamp);
             authentic &= found == stamp;
         }
         return authentic;

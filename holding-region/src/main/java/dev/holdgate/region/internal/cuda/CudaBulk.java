@@ -31,13 +31,14 @@ final class CudaBulk implements Bulk {
             Health health,
             Snapshots snapshots,
             Outboxes outboxes,
-            Size.Both<ResourcePool<MeasureLauncher>> meters) {
+            Size.Both<ResourcePool<MeasureLauncher>> meters,
+            Function<Size, MeasureLauncher> newMeter) {
         this.health = health;
         this.snapshots = snapshots;
         this.outboxes = outboxes;
         this.meters = meters;
-        this.reducers =
-                Size.Both.of(size -> new ResourcePool<>(LAUNCHERS, () -> new ReduceLauncher(gpu, health, size)));
+        this.reducers = Size.Both.of(
+                size -> new ResourcePool<>(LAUNCHERS, () -> new ReduceLauncher(gpu, health, newMeter.apply(size))));
         this.wipers = Size.Both.of(_ -> new ResourcePool<>(LAUNCHERS, () -> new WipeLauncher(gpu)));
     }
 
@@ -62,14 +63,15 @@ final class CudaBulk implements Bulk {
 
     @Override
     public List<Measurement> reduce(List<Derivation> derivations) {
-        var _ = inLaunches(derivations, Derivation::source, reducers);
-        return measure(derivations.stream().map(Derivation::target).toList());
+        return measurements(inLaunches(derivations, Derivation::source, reducers));
     }
 
     private List<Measurement> run(List<Job> jobs) {
-        return inLaunches(jobs, job -> job.contents().span(), meters).stream()
-                .map(Result::measurement)
-                .toList();
+        return measurements(inLaunches(jobs, job -> job.contents().span(), meters));
+    }
+
+    private static List<Measurement> measurements(List<Result> results) {
+        return results.stream().map(Result::measurement).toList();
     }
 
     @Override

@@ -7,7 +7,6 @@ import dev.holdgate.Registration;
 import dev.holdgate.Tensor;
 import dev.holdgate.cuda.internal.driver.CudaException;
 import dev.holdgate.cuda.internal.driver.Driver;
-import dev.holdgate.data.Owner;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.platform.Platform;
 import dev.holdgate.platform.Scheduler;
@@ -32,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -79,21 +79,16 @@ public final class CudaDevice implements Device {
         this.registrations = new Registrations(gpu.context());
         this.snapshots = new Snapshots(gpu, events, registrations);
         NodeTable table = new NodeTable(gpu, pool);
+        Function<Size, MeasureLauncher> newMeter = size -> new MeasureLauncher(gpu, health, size, table);
         this.nodes = table;
         this.measurements = Size.Both.of(size -> new LaunchQueue<>(
-                gpu,
-                health,
-                size,
-                new MeasureLauncher(gpu, health, size, capacityBytes, table),
-                Result::measurement,
-                LaunchQueue.OnShortage.FAIL));
+                gpu, health, size, newMeter.apply(size), Result::measurement, LaunchQueue.OnShortage.FAIL));
         this.wipes = Size.Both.of(size -> new LaunchQueue<>(
                 gpu, health, size, new WipeLauncher(gpu), _ -> null, LaunchQueue.OnShortage.LAUNCH_AGAIN));
-        this.meters = Size.Both.of(
-                size -> new ResourcePool<>(METERS, () -> new MeasureLauncher(gpu, health, size, capacityBytes, table)));
+        this.meters = Size.Both.of(size -> new ResourcePool<>(METERS, () -> newMeter.apply(size)));
         this.outboxes = new Outboxes(gpu);
         this.downloads = new Downloads(gpu, health, registrations);
-        this.bulk = new CudaBulk(gpu, health, snapshots, outboxes, meters);
+        this.bulk = new CudaBulk(gpu, health, snapshots, outboxes, meters, newMeter);
         this.samplers = new CudaSamplers(gpu, health, events, snapshots, this::wake, this::wipe, this::onWorkerOrHere);
         var _ = poolWiper.run(List.of(pool));
         this.slots =
@@ -147,9 +142,7 @@ public final class CudaDevice implements Device {
     public Custody custodyOf(Tensor source) {
         return ask(() -> {
                     if (source.producer() instanceof Producer.Stream(long stream)) {
-                        Owner owner = source.owner();
-                        events.requireUsable(
-                                stream, owner != null && owner.gpu().isPresent());
+                        events.requireUsable(stream, source);
                     }
                     return source.isOnDevice()
                             ? Source.of(gpu.context(), source).custody()

@@ -9,7 +9,6 @@ import dev.holdgate.Refusal;
 import dev.holdgate.Tensor;
 import dev.holdgate.cuda.internal.driver.CudaException;
 import dev.holdgate.cuda.internal.driver.PinnedMemory;
-import dev.holdgate.data.Owner;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.format.sampling.Draw;
 import dev.holdgate.region.internal.device.StepRows;
@@ -82,8 +81,7 @@ final class CudaSampler implements Sampler {
         List<Long> streams = new ArrayList<>(1);
         for (Tensor tensor : tensors) {
             if (tensor.producer() instanceof Producer.Stream(long stream) && !streams.contains(stream)) {
-                Owner owner = tensor.owner();
-                device.events.requireUsable(stream, owner != null && owner.gpu().isPresent());
+                device.events.requireUsable(stream, tensor);
                 streams.add(stream);
             } else if (tensor.producer() instanceof Producer.Task task && !StepTensors.hasSucceeded(task)) {
                 throw new IllegalArgumentException(
@@ -142,7 +140,7 @@ final class CudaSampler implements Sampler {
 
         private void launch(long stream, MemorySegment parameter) {
             if (!draws.isEmpty()) {
-                device.sample.launch(device.gpu.context(), stream, draws.size(), 1, parameter);
+                device.sample.launch(stream, draws.size(), 1, parameter);
             }
         }
 
@@ -168,11 +166,10 @@ final class CudaSampler implements Sampler {
         private List<@Nullable Measurement> read() {
             List<@Nullable Measurement> found = new ArrayList<>(draws.size());
             for (int row = 0; row < draws.size(); row++) {
-                MemorySegment record = results.asSlice(row * RESULT.byteSize(), RESULT);
                 found.add(
                         draws.get(row) == null
                                 ? null
-                                : Result.read(record, sequence).measurement());
+                                : Result.read(results, row, sequence).measurement());
             }
             return Collections.unmodifiableList(found);
         }

@@ -77,10 +77,8 @@ final class CudaSamplers {
 
     /** Queues work on the engine's stream, and has the device's thread report its end. If it throws, nothing is left queued. */
     void onStream(long stream, Runnable work, Consumer<@Nullable Throwable> onEnd) {
-        var _ = snapshots.onStream(stream, () -> {
-            work.run();
-            return events.afterStream(stream).whenComplete((_, failure) -> onEnd.accept(failure));
-        });
+        var _ = snapshots.onStream(
+                stream, () -> events.after(stream, work).whenComplete((_, failure) -> onEnd.accept(failure)));
         wake.run();
     }
 

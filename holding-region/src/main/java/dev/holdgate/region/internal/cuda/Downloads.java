@@ -16,6 +16,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Brings regions to the host on the calling thread, in the clear or sealed, through a fixed set of staging buffers. */
@@ -49,25 +50,24 @@ final class Downloads implements DeviceCipher {
     }
 
     void run(Transfer transfer, Receiver receiver) throws IOException, Refusal {
-        ResourcePool<StagingBuffer> pool = lent.get(transfer.contents().span());
-        List<StagingBuffer> buffers = pool.tryTake(Math.min(WINDOWS_IN_FLIGHT, transfer.windows()), LEFT_FOR_OTHERS);
-        if (buffers.isEmpty()) {
-            relay(transfer, receiver);
-            return;
-        }
         // The buffers are wiped, and so every copy has landed, before the registration is given back.
-        try (Registrations.Use direct = registrations.use(receiver)) {
-            try {
-                pipeline(transfer, buffers, receiver, direct == null ? null : direct.receiver());
-            } finally {
-                for (int i = 0; i < buffers.size(); i++) {
-                    buffers.get(i).wipe();
-                }
+        try (Registrations.Use use = registrations.use(receiver)) {
+            Transfer piped = use == null ? transfer : transfer.direct();
+            ResourcePool<StagingBuffer> pool = lent.get(transfer.contents().span());
+            List<StagingBuffer> buffers = pool.tryTake(Math.min(WINDOWS_IN_FLIGHT, piped.windows()), LEFT_FOR_OTHERS);
+            if (buffers.isEmpty()) {
+                relay(transfer, receiver);
+                return;
             }
-        } finally {
-            // An iterator would need heap, which may be what has run out.
-            for (int i = 0; i < buffers.size(); i++) {
-                pool.giveBack(buffers.get(i));
+            try {
+                pipeline(piped, buffers, receiver, use == null ? null : use.receiver());
+            } finally {
+                // The last window's buffer goes first, so that one wait covers them all. An iterator would need heap.
+                for (int i = 1; i <= buffers.size(); i++) {
+                    StagingBuffer buffer = buffers.get((piped.windows() - i) % buffers.size());
+                    buffer.wipe();
+                    pool.giveBack(buffer);
+                }
             }
         }
     }
@@ -92,6 +92,8 @@ final class Downloads implements DeviceCipher {
             buffer.awaitCopy();
             if (window + depth < transfer.windows()) {
                 buffer.stage(transfer, window + depth);
+            } else {
+                buffer.startWipe();
             }
             if (direct == null) {
                 receiver.accept(buffer.host(transfer.outputBytes(window)));
@@ -151,14 +153,14 @@ final class Downloads implements DeviceCipher {
         long recordBytes = Layouts.RESULT.byteSize();
         List<Measurement> found = new ArrayList<>(count);
         while (found.size() < count) {
-            long bytes = Math.min(count - found.size(), Size.LARGE.copyBytes / recordBytes) * recordBytes;
+            int some = (int) Math.min(count - found.size(), Size.LARGE.copyBytes / recordBytes);
             long from = address + found.size() * recordBytes;
-            found.addAll(borrow(
-                    spare.large(),
-                    buffer -> buffer.read(from, bytes)
-                            .elements(Layouts.RESULT)
-                            .map(Result::measurementIn)
-                            .toList()));
+            found.addAll(borrow(spare.large(), buffer -> {
+                MemorySegment records = buffer.read(from, some * recordBytes);
+                return IntStream.range(0, some)
+                        .mapToObj(i -> Result.measurementIn(records, i))
+                        .toList();
+            }));
         }
         return found;
     }

@@ -1,5 +1,6 @@
 package dev.holdgate.region.internal.cuda;
 
+import dev.holdgate.cuda.internal.driver.Context;
 import dev.holdgate.cuda.internal.driver.Event;
 import dev.holdgate.cuda.internal.driver.Stream;
 import java.util.function.BooleanSupplier;
@@ -26,12 +27,18 @@ final class Fence {
         return stream;
     }
 
-    /** Queues work, and moves the fence behind it. If this throws, part of the work may be queued, and is fenced too. */
+    /**
+     * Queues work, and moves the fence behind it. If this throws, part of the work may be queued, and is fenced too. The
+     * work runs as {@link Context#together} says.
+     */
     void queue(Runnable work) {
         pending = true;
         recorded = false;
-        work.run();
-        record();
+        var _ = gpu.context().together(() -> {
+            work.run();
+            record();
+            return this;
+        });
     }
 
     private void record() {

@@ -7,7 +7,6 @@ import static dev.holdgate.region.internal.cuda.Layouts.offset;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.holdgate.Tensor;
-import dev.holdgate.cuda.internal.driver.Context;
 import dev.holdgate.cuda.internal.driver.Kernel;
 import dev.holdgate.data.Strides;
 import dev.holdgate.region.internal.device.Span;
@@ -29,13 +28,11 @@ final class Gatherer {
     private static final long TARGET = offset(COPY, "target");
     private static final long LENGTH = offset(COPY, "length");
 
-    private final Context context;
     private final Kernel kernel;
 
     private record Copy(long source, Span target) {}
 
     Gatherer(Gpu gpu) {
-        this.context = gpu.context();
         this.kernel = gpu.kernel("gather");
     }
 
@@ -73,7 +70,6 @@ final class Gatherer {
             views.set(JAVA_LONG, at + LENGTH, target.sizeBytes());
             longest = Math.max(longest, target.sizeBytes());
         }
-        kernel.launch(
-                context, stream, Math.toIntExact(Math.ceilDiv(longest, Layouts.GATHER_BYTES)), copies.size(), views);
+        kernel.launch(stream, Math.toIntExact(Math.ceilDiv(longest, Layouts.GATHER_BYTES)), copies.size(), views);
     }
 }

@@ -2,12 +2,9 @@ package dev.holdgate.region.internal.cuda;
 
 import static dev.holdgate.region.internal.cuda.Layouts.JOB;
 import static dev.holdgate.region.internal.cuda.Layouts.offset;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.holdgate.format.digest.Digest;
-import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.format.digest.Pieces;
 import dev.holdgate.format.tensor.Mantissas;
@@ -71,11 +68,11 @@ record Job(
         record.set(JAVA_LONG, MANTISSAS_START, mantissas == null ? 0 : mantissas.start());
         record.set(JAVA_LONG, MANTISSAS_END, mantissas == null ? length() : mantissas.end());
         record.set(JAVA_INT, ADDED_BITS, mantissas == null ? 0 : mantissas.addedBits());
-        MemorySegment.copy(contents.key().toBytes(), 0, record, JAVA_BYTE, KEY, DigestKey.BYTES);
+        Records.putKey(record, KEY, contents.key());
         record.set(JAVA_INT, ELEMENT_BITS, contents.dtype().bits());
         record.set(JAVA_INT, FRACTION_BITS, contents.dtype().fractionBits());
         if (expected != null) {
-            MemorySegment.copy(expected.digest().toBytes(), 0, record, JAVA_BYTE, EXPECTED_DIGEST, Digest.BYTES);
+            Records.putDigest(record, EXPECTED_DIGEST, expected.digest());
             record.set(JAVA_INT, EXPECTED_MANTISSA_BITS, expected.mantissaBits());
         }
     }

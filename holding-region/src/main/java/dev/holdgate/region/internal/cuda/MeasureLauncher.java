@@ -9,6 +9,7 @@ import static dev.holdgate.region.internal.cuda.Layouts.THREADS;
 import dev.holdgate.cuda.internal.driver.Kernel;
 import dev.holdgate.cuda.internal.driver.PinnedMemory;
 import dev.holdgate.format.digest.Pieces;
+import dev.holdgate.spi.backend.Regions;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,13 +17,11 @@ import java.util.List;
 /** Runs the measuring kernels. They read jobs from pinned memory and write results to it, so no copy is queued. */
 final class MeasureLauncher implements Launcher<Job, Result> {
     private final Health health;
-    private final Size size;
     private final NodeTable table;
     private final Fence fence;
-    private final Kernel measure;
+    private final Kernel measureSmall;
+    private final Kernel measureLarge;
     private final Kernel merge;
-    private final Kernel measureRows;
-    private final Kernel mergeRows;
     private final PinnedMemory records;
     private final MemorySegment jobs;
     private final MemorySegment results;
@@ -33,19 +32,18 @@ final class MeasureLauncher implements Launcher<Job, Result> {
     private long firstSequence = 1;
     private int launched;
 
-    MeasureLauncher(Gpu gpu, Health health, Size size, long capacityBytes, NodeTable table) {
+    /** Makes a launcher on the stream for this size. It can measure acts of either. */
+    MeasureLauncher(Gpu gpu, Health health, Size size, NodeTable table) {
         this.table = table;
         this.health = health;
-        this.size = size;
         this.fence = gpu.fence(gpu.streams().forKernels(size));
-        this.measure = gpu.kernel(size == Size.SMALL ? "measure_small" : "measure_large");
+        this.measureSmall = gpu.kernel("measure_small");
+        this.measureLarge = gpu.kernel("measure_large");
         this.merge = gpu.kernel("merge_nodes");
-        this.measureRows = gpu.kernel("measure_rows");
-        this.mergeRows = gpu.kernel("merge_rows");
         this.records = gpu.pinnedMemory(LAUNCH_ACTS * (JOB.byteSize() + RESULT.byteSize()));
         this.jobs = records.host().fill((byte) 0).asSlice(0, LAUNCH_ACTS * JOB.byteSize());
         this.results = records.host().asSlice(jobs.byteSize());
-        this.nodes = size == Size.SMALL ? 0 : gpu.deviceMemory(treeBytes(Pieces.count(capacityBytes) + LAUNCH_ACTS));
+        this.nodes = gpu.deviceMemory(treeBytes(table.mostPieces(LAUNCH_ACTS)));
     }
 
     @Override
@@ -59,25 +57,25 @@ final class MeasureLauncher implements Launcher<Job, Result> {
         firstSequence += launched;
         launched = batch.size();
         long tree = nodes;
-        int mostPieces = 1;
+        long longest = 0;
         for (int i = 0; i < launched; i++) {
-            batch.get(i)
-                    .write(
-                            jobs.asSlice(i * JOB.byteSize(), JOB),
-                            firstSequence + i,
-                            tree,
-                            table.addressFor(batch.get(i).contents()));
-            int pieces = Pieces.count(batch.get(i).length());
-            tree += treeBytes(pieces);
-            mostPieces = Math.max(mostPieces, pieces);
+            Job job = batch.get(i);
+            job.write(jobs.asSlice(i * JOB.byteSize(), JOB), firstSequence + i, tree, table.addressFor(job.contents()));
+            tree += treeBytes(Pieces.count(job.length()));
+            longest = Math.max(longest, job.length());
         }
-        long result = records.deviceAddressOf(results);
-        if (size == Size.SMALL) {
-            measure.launch(fence.stream(), launched, 1, records.deviceAddressOf(jobs), result);
-        } else if (launched == 1) {
-            launchLarge(mostPieces, result);
-        } else {
-            launchRows(mostPieces, result);
+        MemorySegment first = jobs.asSlice(0, JOB);
+        long all = records.deviceAddressOf(jobs);
+        long found = records.deviceAddressOf(results);
+        if (longest <= Regions.SMALL_BYTES) {
+            measureSmall.launch(fence.stream(), launched, 1, first, all, found);
+            return;
+        }
+        int count = Pieces.count(longest);
+        measureLarge.launch(fence.stream(), count, launched, first, all, found);
+        for (int level = 0; count > 1; level++) {
+            count = Math.ceilDiv(count, THREADS);
+            merge.launch(fence.stream(), count, launched, first, all, level, found);
         }
     }
 
@@ -85,31 +83,12 @@ final class MeasureLauncher implements Launcher<Job, Result> {
         return 2 * NODE_BYTES * pieces;
     }
 
-    private void launchRows(int mostPieces, long result) {
-        long address = records.deviceAddressOf(jobs);
-        measureRows.launch(fence.stream(), mostPieces, launched, address, result);
-        for (int level = 0, count = mostPieces; count > 1; level++, count = Math.ceilDiv(count, THREADS)) {
-            mergeRows.launch(fence.stream(), Math.ceilDiv(count, THREADS), launched, address, level, result);
-        }
-    }
-
-    /** A lone act's job is a parameter, which spares each of its many blocks a read across the bus. */
-    private void launchLarge(int pieces, long result) {
-        int count = pieces;
-        measure.launch(fence.stream(), count, 1, jobs, nodes, result);
-        for (long level = nodes; count > 1; count = Math.ceilDiv(count, THREADS)) {
-            long above = level + count * NODE_BYTES;
-            merge.launch(fence.stream(), Math.ceilDiv(count, THREADS), 1, jobs, level, count, above, result);
-            level = above;
-        }
-    }
-
     @Override
     public List<Result> collect() {
         jobs.asSlice(0, launched * JOB.byteSize()).fill((byte) 0); // They hold the digest keys.
         List<Result> found = new ArrayList<>(launched);
         for (int i = 0; i < launched; i++) {
-            found.add(Result.read(results.asSlice(i * RESULT.byteSize(), RESULT), firstSequence + i));
+            found.add(Result.read(results, i, firstSequence + i));
         }
         return found;
     }

@@ -9,8 +9,8 @@ import dev.holdgate.cuda.internal.driver.Stream;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.region.internal.device.Contents;
 import java.lang.foreign.MemorySegment;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Runs the kernel that copies pieces of a region to staging and measures them. One thread at a time uses it. */
 final class PieceLauncher {
@@ -40,14 +40,16 @@ final class PieceLauncher {
         }
     }
 
-    /** Returns what each piece measured, by its number. The kernel must have finished. */
-    SortedMap<Integer, Measurement> collect() {
-        SortedMap<Integer, Measurement> found = new TreeMap<>();
+    /** Returns the number of the launch's first piece. */
+    int first() {
+        return first;
+    }
+
+    /** Returns what each piece measured, in order. The kernel must have finished. */
+    List<Measurement> collect() {
+        List<Measurement> found = new ArrayList<>(count);
         for (int i = 0; i < count; i++) {
-            found.put(
-                    first + i,
-                    Result.read(results.asSlice(i * RESULT.byteSize(), RESULT), sequence)
-                            .measurement());
+            found.add(Result.read(results, i, sequence).measurement());
         }
         return found;
     }

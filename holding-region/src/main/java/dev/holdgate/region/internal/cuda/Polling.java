@@ -4,7 +4,9 @@ import dev.holdgate.platform.Scheduler.Duty;
 
 /** The driver's own waits have no deadline, so the GPU is polled instead: without pause at first, then less often. */
 final class Polling {
-    private static final long SPIN_NANOS = 100_000;
+    /** Linux adds about 50 µs to any park, so this outlasts a kernel that reads a hundred mebibytes or so. */
+    private static final long SPIN_NANOS = 250_000;
+
     static final long LONGEST_PAUSE_NANOS = 1_000_000;
 
     /** A pause adds at most this part of the wait so far. */

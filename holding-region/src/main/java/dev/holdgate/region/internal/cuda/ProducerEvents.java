@@ -1,10 +1,12 @@
 package dev.holdgate.region.internal.cuda;
 
 import dev.holdgate.Producer;
+import dev.holdgate.Tensor;
 import dev.holdgate.cuda.internal.driver.Context;
 import dev.holdgate.cuda.internal.driver.CudaException;
 import dev.holdgate.cuda.internal.driver.Event;
 import dev.holdgate.cuda.internal.driver.Stream;
+import dev.holdgate.data.Owner;
 import dev.holdgate.platform.Scheduler.Duty;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -12,7 +14,6 @@ import java.util.Queue;
 import java.util.SequencedSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -39,12 +40,12 @@ final class ProducerEvents implements Duty {
     }
 
     /**
-     * Throws {@link IllegalArgumentException} for a stream that no snapshot can be queued on. Any thread may call.
-     *
-     * @param deviceIsNamed whether a framework has said which GPU it means. Otherwise a default stream is that of the
-     *     thread's current context.
+     * Throws {@link IllegalArgumentException} for a stream that no snapshot of the tensor can be queued on. Unless the
+     * tensor's framework has named a GPU, a default stream is that of the thread's current context. Any thread may call.
      */
-    void requireUsable(long stream, boolean deviceIsNamed) {
+    void requireUsable(long stream, Tensor tensor) {
+        Owner owner = tensor.owner();
+        boolean deviceIsNamed = owner != null && owner.gpu().isPresent();
         boolean virtual = Thread.currentThread().isVirtual();
         if (stream == Stream.PER_THREAD && virtual) {
             throw new IllegalArgumentException("a virtual thread has no per-thread CUDA stream: name a created stream");
@@ -53,13 +54,17 @@ final class ProducerEvents implements Duty {
             throw new IllegalArgumentException("this thread's default stream belongs to another CUDA context than the"
                     + " primary one of device " + context.ordinal());
         }
-        if (asking(() -> Stream.isCapturing(context, stream))) {
-            throw new IllegalArgumentException("the producer's stream is capturing a graph, so its work will not run");
-        }
-        if (asking(() -> Stream.isForeign(context, stream))) {
-            throw new IllegalArgumentException(
-                    "the producer's stream is not in the primary context of CUDA device " + context.ordinal());
-        }
+        var _ = asking(() -> context.together(() -> {
+            if (Stream.isCapturing(context, stream)) {
+                throw new IllegalArgumentException(
+                        "the producer's stream is capturing a graph, so its work will not run");
+            }
+            if (Stream.isForeign(context, stream)) {
+                throw new IllegalArgumentException(
+                        "the producer's stream is not in the primary context of CUDA device " + context.ordinal());
+            }
+            return stream;
+        }));
     }
 
     /** Any thread may call. It throws {@link IllegalArgumentException} for a producer that cannot be waited for. */
@@ -93,9 +98,26 @@ final class ProducerEvents implements Duty {
         }
     }
 
-    /** Marks the work that is on a usable stream now. */
-    CompletableFuture<Void> afterStream(long stream) {
-        return mark(event -> event.recordOn(stream));
+    /** Queues work on a usable stream, as {@link Context#together} says, and marks its end. */
+    CompletableFuture<Void> after(long stream, Runnable work) {
+        return context.together(() -> {
+            work.run();
+            return afterStream(stream);
+        });
+    }
+
+    private CompletableFuture<Void> afterStream(long stream) {
+        Event reused = spare.poll();
+        Event event = reused == null ? new Event(context) : reused;
+        try {
+            event.recordOn(stream);
+        } catch (RuntimeException e) {
+            spare.add(event);
+            throw e;
+        }
+        Mark mark = new Mark(event, gpu.nanos());
+        pending.add(mark);
+        return mark.finished;
     }
 
     private CompletableFuture<Void> afterEvent(long theirs) {
@@ -105,7 +127,7 @@ final class ProducerEvents implements Duty {
         // The host may record its event again, or destroy it. A stream's wait keeps what it means now.
         synchronized (relays) {
             Stream relay = nextRelay();
-            relay.waitFor(theirs);
+            Stream.waitFor(context, relay.handle(), theirs);
             return afterStream(relay.handle());
         }
     }
@@ -118,20 +140,6 @@ final class ProducerEvents implements Duty {
                 .orElseGet(() -> relays.size() < MAX_RELAYS ? new Stream(context, false) : relays.getFirst());
         relays.addLast(relay);
         return relay;
-    }
-
-    private CompletableFuture<Void> mark(Consumer<Event> recording) {
-        Event reused = spare.poll();
-        Event event = reused == null ? new Event(context) : reused;
-        try {
-            recording.accept(event);
-        } catch (RuntimeException e) {
-            spare.add(event);
-            throw e;
-        }
-        Mark mark = new Mark(event, gpu.nanos());
-        pending.add(mark);
-        return mark.finished;
     }
 
     @Override

@@ -12,13 +12,13 @@ import dev.holdgate.region.internal.device.Span;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
-/** Runs the reducing kernel, which tells the host only that it has run. Its results are the derivations themselves. */
-final class ReduceLauncher implements Launcher<Derivation, Derivation> {
+/** Runs the reducing kernel, and measures what it made straight behind it, so that one wait serves both. */
+final class ReduceLauncher implements Launcher<Derivation, Result> {
     /** Several times what a large GPU runs at once. A block that has more to do takes it in turn. */
     private static final int LAUNCH_BLOCKS = 4096;
 
     private final Health health;
-    private final Fence fence;
+    private final MeasureLauncher meter;
     private final Kernel reduce;
     private final PinnedMemory records;
     private final MemorySegment jobs;
@@ -28,11 +28,11 @@ final class ReduceLauncher implements Launcher<Derivation, Derivation> {
     private final long aside;
 
     private long firstSequence = 1;
-    private List<Derivation> launched = List.of();
+    private int launched;
 
-    ReduceLauncher(Gpu gpu, Health health, Size size) {
+    ReduceLauncher(Gpu gpu, Health health, MeasureLauncher meter) {
         this.health = health;
-        this.fence = gpu.fence(gpu.streams().forKernels(size));
+        this.meter = meter;
         this.reduce = gpu.kernel("reduce");
         this.records = gpu.pinnedMemory(LAUNCH_ACTS * (REDUCTION.byteSize() + Long.BYTES));
         this.jobs = records.host().fill((byte) 0).asSlice(0, LAUNCH_ACTS * REDUCTION.byteSize());
@@ -42,7 +42,7 @@ final class ReduceLauncher implements Launcher<Derivation, Derivation> {
 
     @Override
     public Fence fence() {
-        return fence;
+        return meter.fence();
     }
 
     @Override
@@ -65,8 +65,8 @@ final class ReduceLauncher implements Launcher<Derivation, Derivation> {
     @Override
     public void launch(List<Derivation> batch) {
         health.require();
-        firstSequence += launched.size();
-        launched = batch;
+        firstSequence += launched;
+        launched = batch.size();
         int blocks = 1;
         long free = aside;
         for (int i = 0; i < batch.size(); i++) {
@@ -76,16 +76,16 @@ final class ReduceLauncher implements Launcher<Derivation, Derivation> {
             free += asideBytes(batch.get(i));
         }
         reduce.launch(
-                fence.stream(), blocks, batch.size(), records.deviceAddressOf(jobs), records.deviceAddressOf(results));
+                fence().stream(), blocks, launched, records.deviceAddressOf(jobs), records.deviceAddressOf(results));
+        meter.launch(batch.stream().map(Derivation::target).map(Job::measure).toList());
     }
 
     @Override
-    public List<Derivation> collect() {
-        for (int i = 0; i < launched.size(); i++) {
-            if (results.getAtIndex(JAVA_LONG, i) != firstSequence + i) {
-                throw new IllegalStateException("a reduction ended, but its result is stale");
-            }
+    public List<Result> collect() {
+        List<Result> found = meter.collect();
+        for (int i = 0; i < launched; i++) {
+            Records.requireFresh(results.getAtIndex(JAVA_LONG, i), firstSequence + i);
         }
-        return launched;
+        return found;
     }
 }

@@ -10,7 +10,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.holdgate.Custody;
 import dev.holdgate.Tensor;
 import dev.holdgate.cuda.internal.driver.Context;
-import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.sampling.Draw;
 import dev.holdgate.format.sampling.Logits;
 import dev.holdgate.format.sampling.RowSampler;
@@ -95,10 +94,7 @@ final class SampleStep {
         long at = row * SAMPLE_JOB.byteSize();
         jobs.set(JAVA_LONG, at + SEQUENCE, sequence);
         jobs.set(JAVA_LONG, at + SEED, draw.seed());
-        for (int word = 0; word < DigestKey.BYTES / Integer.BYTES; word++) {
-            jobs.set(
-                    JAVA_INT, at + KEY + (long) word * Integer.BYTES, draw.key().word(word));
-        }
+        Records.putKey(jobs, at + KEY, draw.key());
         jobs.set(JAVA_FLOAT, at + SCALE, RowSampler.scale(draw));
         jobs.set(JAVA_INT, at + TOP_K, RowSampler.topK(draw, columns));
         jobs.set(JAVA_INT, at + TOP_P, RowSampler.topP(draw));

@@ -3,14 +3,11 @@ package dev.holdgate.region.internal.cuda;
 import static dev.holdgate.region.internal.cuda.Layouts.SAMPLE_OUTBOX;
 import static dev.holdgate.region.internal.cuda.Layouts.SAMPLE_PERMIT;
 import static dev.holdgate.region.internal.cuda.Layouts.offset;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.holdgate.cuda.internal.driver.Kernel;
 import dev.holdgate.cuda.internal.driver.PinnedMemory;
-import dev.holdgate.format.digest.Digest;
-import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.sampling.Draw;
 import dev.holdgate.format.sampling.Sample;
 import dev.holdgate.format.sampling.Share;
@@ -94,16 +91,14 @@ final class ShareCopier {
     private static void write(Copy copy, MemorySegment record) {
         RowPermit permit = copy.permit();
         record.set(JAVA_LONG, SHARE, copy.address());
-        MemorySegment.copy(copy.draw().key().toBytes(), 0, record, JAVA_BYTE, KEY, DigestKey.BYTES);
-        MemorySegment.copy(permit.expected().digest().toBytes(), 0, record, JAVA_BYTE, EXPECTED_DIGEST, Digest.BYTES);
+        Records.putKey(record, KEY, copy.draw().key());
+        Records.putDigest(record, EXPECTED_DIGEST, permit.expected().digest());
         record.set(JAVA_INT, EXPECTED_MANTISSA_BITS, permit.expected().mantissaBits());
         record.set(JAVA_INT, LOGPROBS, copy.hasLogprobs() ? 1 : 0);
     }
 
     private @Nullable Sample read(MemorySegment outbox, Copy copy) {
-        if (outbox.get(JAVA_LONG, SEQUENCE) != sequence) {
-            throw new IllegalStateException("a kernel ended, but its result is stale");
-        }
+        Records.requireFresh(outbox.get(JAVA_LONG, SEQUENCE), sequence);
         return outbox.get(JAVA_LONG, COPIED) == 0
                 ? null
                 : Share.read(outbox.asSlice(CONTENTS, Share.BYTES), copy.hasLogprobs());

@@ -13,7 +13,7 @@ enum Size {
     /** The most acts that share a launch without having been held together. */
     final int batchActs;
 
-    /** The most bytes in one copy to or from the host. */
+    /** The most bytes in one copy through pinned memory. */
     final long copyBytes;
 
     Size(int batchActs, long copyBytes) {

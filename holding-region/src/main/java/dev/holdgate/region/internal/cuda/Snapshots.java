@@ -84,10 +84,8 @@ final class Snapshots {
         // A registration may be closed at any time, so no queued kernel relies on one.
         Source source = whole.memory().isNative() && !registrations.covers(whole.memory()) ? readable(whole) : null;
         if (source != null) {
-            return onStream(stream, () -> {
-                gatherer.queue(stream, source, whole, parts, targets);
-                return events.afterStream(stream);
-            });
+            return onStream(
+                    stream, () -> events.after(stream, () -> gatherer.queue(stream, source, whole, parts, targets)));
         }
         if (whole.isOnDevice()) {
             return CompletableFuture.failedFuture(Device.unreadableSource());

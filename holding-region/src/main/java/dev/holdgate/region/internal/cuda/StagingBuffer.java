@@ -17,7 +17,6 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -49,15 +48,16 @@ final class StagingBuffer {
     StagingBuffer(Gpu gpu, Health health, Size size) {
         long plainCapacity = size.copyBytes + (size == Size.SMALL ? 0 : Pieces.BYTES);
         int chunks = (int) (size.copyBytes / PLAIN_BYTES) + 1;
+        long sealedCapacity = (long) chunks * SEALED_BYTES;
         this.gpu = gpu;
         this.health = health;
         this.kernels = gpu.fence(gpu.streams().forKernels(size));
         this.copy = gpu.fence(gpu.streams().forCopies(size));
-        this.pieces = new PieceLauncher(gpu, Pieces.count(plainCapacity));
+        this.pieces = new PieceLauncher(gpu, Pieces.count(2 * size.copyBytes));
         this.cipher = new CipherLauncher(gpu, chunks);
-        this.plain = gpu.deviceMemory(plainCapacity);
-        this.sealed = gpu.deviceMemory((long) chunks * SEALED_BYTES);
-        this.host = gpu.pinnedMemory((long) chunks * SEALED_BYTES).host();
+        this.plain = gpu.deviceMemory(plainCapacity + sealedCapacity); // In one run, for Transfer.direct.
+        this.sealed = plain + plainCapacity;
+        this.host = gpu.pinnedMemory(sealedCapacity).host();
         this.head = gpu.pinnedMemory(PLAIN_BYTES);
     }
 
@@ -108,9 +108,9 @@ final class StagingBuffer {
         });
         PieceCheck check = transfer.check();
         if (check != null) {
-            for (Map.Entry<Integer, Measurement> piece :
-                    health.guard(pieces::collect).entrySet()) {
-                check.require(piece.getKey(), piece.getValue());
+            int piece = pieces.first();
+            for (Measurement found : health.guard(pieces::collect)) {
+                check.require(piece++, found);
             }
         }
     }
@@ -179,6 +179,15 @@ final class StagingBuffer {
         });
     }
 
+    /** Gives {@link #wipe} a head start, once the last copy has finished. It leaves to that whatever fails here. */
+    void startWipe() {
+        try {
+            zeroPlain();
+        } catch (RuntimeException | Error failure) {
+            health.fail(failure);
+        }
+    }
+
     /** Waits for all its work, and zeroes what that used. It runs after a failure too, which it must not hide. */
     void wipe() {
         try {
@@ -198,10 +207,14 @@ final class StagingBuffer {
         if (!copy.isReached()) {
             return false;
         }
+        zeroPlain();
+        return kernels.isReached();
+    }
+
+    private void zeroPlain() {
         if (plainBytes > 0) {
             kernels.queue(() -> kernels.stream().zero(plain, plainBytes));
             plainBytes = 0;
         }
-        return kernels.isReached();
     }
 }

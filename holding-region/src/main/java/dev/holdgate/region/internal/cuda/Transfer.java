@@ -13,28 +13,35 @@ import org.jspecify.annotations.Nullable;
  * @param check null if the pieces go unchecked, which only ciphertext may
  * @param head what is sealed before the region's bytes
  * @param key null if they go in the clear
+ * @param windowBytes how much of the region each window has
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared or printed.
 record Transfer(
         Contents contents,
         @Nullable PieceCheck check,
         byte[] head,
-        @Nullable ChunkKey key) {
+        @Nullable ChunkKey key,
+        long windowBytes) {
+    Transfer(Contents contents, @Nullable PieceCheck check, byte[] head, @Nullable ChunkKey key) {
+        this(contents, check, head, key, Size.of(contents.span()).copyBytes);
+    }
+
     static Transfer inTheClear(Contents contents, PieceCheck check) {
         return new Transfer(contents, check, new byte[0], null);
     }
 
-    Size size() {
-        return Size.of(contents.span());
+    /** Returns it as it goes straight into a registered buffer. In the clear, a window can fill the room for ciphertext too. */
+    Transfer direct() {
+        return key == null ? new Transfer(contents, check, head, null, 2 * windowBytes) : this;
     }
 
     int windows() {
-        return Math.toIntExact(Math.max(1, Math.ceilDiv(contents.sizeBytes(), size().copyBytes)));
+        return Math.toIntExact(Math.max(1, Math.ceilDiv(contents.sizeBytes(), windowBytes)));
     }
 
     /** Returns where in the region a window starts, which for the one past the last is the region's end. */
     long offset(int window) {
-        return Math.min(contents.sizeBytes(), window * size().copyBytes);
+        return Math.min(contents.sizeBytes(), window * windowBytes);
     }
 
     Chunks chunks() {

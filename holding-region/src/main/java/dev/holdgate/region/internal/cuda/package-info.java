@@ -6,6 +6,7 @@
  *       measured.
  *   <li>First measurement: {@code measure_small} up to 64 KiB, or {@code measure_large} and {@code merge_nodes}. Only a
  *       record of 48 bytes crosses to the host.
+ *   <li>Reduction: {@code reduce}, with the first measurement of its result straight behind it.
  *   <li>Release: {@code measure_small} or {@code check_pieces} measures again, and only matching bytes cross. For a
  *       sealed release, {@code chacha20_poly1305} encrypts them first.
  *   <li>Decoding: {@code sample_rows} runs on the engine's stream, and {@code release_samples} copies a row once its

@@ -27,15 +27,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The launches of a batch of exact, reduced and denied rows do not depend on how many rows it has. */
 @Tag("double")
 class BatchLaunchesTest extends OnCuda {
-    private static final List<String> KERNELS = List.of(
-            "measure_small",
-            "measure_large",
-            "merge_nodes",
-            "measure_rows",
-            "merge_rows",
-            "check_pieces",
-            "reduce",
-            "wipe");
+    private static final List<String> KERNELS =
+            List.of("measure_small", "measure_large", "merge_nodes", "check_pieces", "reduce", "wipe");
 
     /** A snapshot, the exact rows again, the results twice, the reduction, and wipes of the parents and of the rest. */
     @ParameterizedTest
@@ -56,9 +49,9 @@ class BatchLaunchesTest extends OnCuda {
 
         assertThat(launches(Harness.CHANNEL, count, 70_000))
                 .isEqualTo(Map.of(
-                        "measure_rows",
+                        "measure_large",
                         1L,
-                        "merge_rows",
+                        "merge_nodes",
                         1L,
                         "check_pieces",
                         count / 3L,

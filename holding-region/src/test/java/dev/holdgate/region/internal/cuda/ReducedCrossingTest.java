@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdgate.Held;
 import dev.holdgate.Producer;
 import dev.holdgate.Tensor;
+import dev.holdgate.spi.backend.Regions;
 import dev.holdgate.testing.DriverDouble;
 import dev.holdgate.testing.ExactReduction;
 import java.util.Arrays;
@@ -36,6 +37,17 @@ class ReducedCrossingTest extends OnCuda {
         assertThat(top).hasSize(2 * 5 * (Float.BYTES + Integer.BYTES));
         assertThat(DriverDouble.bytesToHost()).isEqualTo(top.length + BOOKKEEPING_BYTES);
         assertThat(DriverDouble.hasCrossed(Arrays.copyOf(top, 16))).isTrue();
+    }
+
+    @Test
+    void aSmallSourceMayHaveALargeResult() {
+        byte[] values = h.randomBytes(64 * KIB);
+        Tensor tensor = rig.tensorAt(h.upload(values), Producer.FINISHED, F32, 128, 128);
+        byte[] top = ExactReduction.of(topK(65), F32, 128, values);
+
+        h.assertArrives(h.egress().hold(tensor.reduced(topK(65)), CHANNEL), top);
+
+        assertThat(top).hasSizeGreaterThan(Math.toIntExact(Regions.SMALL_BYTES));
     }
 
     @Test

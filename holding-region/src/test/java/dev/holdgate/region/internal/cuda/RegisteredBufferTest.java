@@ -30,16 +30,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("cuda")
 class RegisteredBufferTest extends OnCuda {
-    private static final int SIZE = 7 * MIB + 5;
+    /** Four windows, so that a staging buffer is used twice. */
+    private static final int SIZE = 12 * MIB + 5;
 
-    private final ByteBuffer slab = ByteBuffer.allocateDirect(8 * MIB);
+    private final ByteBuffer slab = ByteBuffer.allocateDirect(13 * MIB);
     private final ByteBuffer slice = slab.slice(1000, SIZE + 3).position(3);
     private final Intent intent = Intent.to("response").into(Destination.buffer(slice));
 
     @BeforeEach
     void start() {
         h.declare("response", new Declaration(Declaration.CALLER, null, null, null, null));
-        h.start(LIMITS.capacityBytes(8 * MIB));
+        h.start(LIMITS.capacityBytes(13 * MIB));
     }
 
     @ParameterizedTest
@@ -87,7 +88,7 @@ class RegisteredBufferTest extends OnCuda {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 6 * MIB})
+    @ValueSource(ints = {0, 12 * MIB})
     void aPieceThatHasChangedIsNeverWritten(int offset) {
         long region = h.poolBase();
         byte[] bytes = h.randomBytes(SIZE);
