@@ -50,7 +50,7 @@ final class BackupFile implements Closeable {
         ZipFile zip;
         try {
             zip = new ZipFile(file.toFile());
-        } catch (ZipException _) {
+        } catch (ZipException | EOFException _) {
             throw new BadBackupException("it is not a backup, or was cut short");
         }
         try {

@@ -77,7 +77,13 @@ public record StorageSettings(
                 default -> throw new IllegalArgumentException();
             }
         }
-        return new StorageSettings(first, archive, List.copyOf(former), retention);
+        StorageSettings settings = new StorageSettings(first, archive, List.copyOf(former), retention);
+        // A folder is known by its name after a move, and the root has none.
+        if (first < 1
+                || settings.folders().stream().anyMatch(folder -> folder.path().getFileName() == null)) {
+            throw new IllegalArgumentException();
+        }
+        return settings;
     }
 
     public void write(LogFiles files) throws IOException {
