@@ -26,6 +26,10 @@
     </dependency>
     <dependency>
       <groupId>dev.holdgate</groupId>
+      <artifactId>holdgate-chat</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.holdgate</groupId>
       <artifactId>holdgate-http</artifactId>
     </dependency>
     <dependency>

@@ -25,16 +25,13 @@ public final class Campaign {
     private static boolean fuzz(Parser parser, Path root, String seconds) throws Exception {
         Path work = root.resolve("tests/assurance/target/fuzz").resolve(parser.name());
         Path corpus = Files.createDirectories(work.resolve("corpus"));
-        List<byte[]> seeds = Seeds.of(parser, root);
-        for (int i = 0; i < seeds.size(); i++) {
-            Files.write(corpus.resolve("seed-" + i), seeds.get(i));
-        }
         Path log = work.resolve("log");
         int status = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx512m",
                         "-XX:+UseSerialGC",
                         "-Dparser=" + parser.name(),
+                        "-Dcheckout=" + root.toAbsolutePath(),
                         "-cp",
                         System.getProperty("java.class.path"),
                         "com.code_intelligence.jazzer.Jazzer",
@@ -42,9 +39,8 @@ public final class Campaign {
                         "--instrumentation_includes=dev.holdgate.**",
                         // It walks all of Unicode, whatever the input.
                         "--instrumentation_excludes=dev.holdgate.format.pattern.CharSets",
-                        // A pattern is a regular expression on purpose.
                         "--disabled_hooks="
-                                + (parser == Parser.PATTERN || parser == Parser.POLICY
+                                + (parser.hasPatterns()
                                         ? "com.code_intelligence.jazzer.sanitizers.RegexInjection"
                                         : ""),
                         "-max_total_time=" + seconds,
@@ -70,6 +66,14 @@ public final class Campaign {
         private static final Parser PARSER = Parser.valueOf(System.getProperty("parser"));
 
         private Target() {}
+
+        /** It runs here, since a format may write files where it runs, and before the fuzzer reads its corpus. */
+        public static void fuzzerInitialize() throws Exception {
+            List<byte[]> seeds = Seeds.of(PARSER, Path.of(System.getProperty("checkout")));
+            for (int i = 0; i < seeds.size(); i++) {
+                Files.write(Path.of("corpus", "seed-" + i), seeds.get(i));
+            }
+        }
 
         public static void fuzzerTestOneInput(byte[] input) throws Exception {
             PARSER.feed(input);

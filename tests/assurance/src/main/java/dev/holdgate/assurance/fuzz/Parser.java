@@ -1,11 +1,12 @@
 package dev.holdgate.assurance.fuzz;
 
+import static dev.holdgate.assurance.fuzz.Format.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.Refusal;
 import dev.holdgate.cli.receipt.ProvenRelease;
 import dev.holdgate.cli.tensorfile.TensorFile;
+import dev.holdgate.data.Canonical;
 import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.fleet.internal.remote.PedCodec;
 import dev.holdgate.format.act.DescriptorCodec;
@@ -17,23 +18,24 @@ import dev.holdgate.format.cbor.CborReader;
 import dev.holdgate.format.cbor.MalformedCborException;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.format.pattern.BadPatternException;
-import dev.holdgate.format.pattern.ContentRule;
-import dev.holdgate.format.pattern.ContentRules;
-import dev.holdgate.format.pattern.Finder;
-import dev.holdgate.format.pattern.PatternCompiler;
-import dev.holdgate.format.pattern.Screen;
 import dev.holdgate.http.spi.CanonicalRequest;
 import dev.holdgate.mcp.internal.rpc.Envelope;
 import dev.holdgate.mcp.internal.rpc.Lines;
 import dev.holdgate.mcp.internal.rpc.Mirrors;
+import dev.holdgate.openai.ClientRequests;
 import dev.holdgate.openai.ModelServerAnswers;
 import dev.holdgate.ped.PolicyException;
 import dev.holdgate.ped.StateException;
+import dev.holdgate.ped.internal.audit.FeedCursors;
+import dev.holdgate.ped.internal.backup.Backups;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
+import dev.holdgate.ped.internal.control.ControlMessages;
+import dev.holdgate.ped.internal.log.Archives;
 import dev.holdgate.ped.internal.log.EntryCodec;
 import dev.holdgate.ped.internal.merkle.VerificationException;
 import dev.holdgate.ped.internal.policy.Policy;
 import dev.holdgate.ped.internal.receipt.Receipt;
+import dev.holdgate.ped.internal.state.FinishedRestores;
 import dev.holdgate.spi.Call;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -44,8 +46,8 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Each parser either refuses its input in the one way that it declares, or reads what it would write. */
 enum Parser {
@@ -60,9 +62,45 @@ enum Parser {
     POLICY,
     MCP,
     MODEL_SERVER,
-    URL_AND_KEY;
+    URL_AND_KEY,
+    POLICY_SOURCE,
+    SCREEN,
+    MESSAGE,
+    ARCHIVE,
+    SMALL_FILE;
+
+    /** Returns the small parsers that it stands for, if any. An input's first byte picks one. */
+    List<Format> formats() {
+        return switch (this) {
+            case POLICY_SOURCE -> List.of(PolicySources.values());
+            case SCREEN -> List.of(ScreenedTexts.values());
+            case MESSAGE -> join(ClientRequests.values(), ControlMessages.values(), new Format[] {new SealedStates()});
+            case ARCHIVE -> join(Archives.values(), Backups.values());
+            case SMALL_FILE -> join(SmallFiles.values(), new Format[] {new FeedCursors(), new FinishedRestores()});
+            default -> List.of();
+        };
+    }
+
+    private static List<Format> join(Format[]... groups) {
+        return Stream.of(groups).flatMap(Stream::of).toList();
+    }
+
+    /** Returns whether its input has regular expressions on purpose. */
+    boolean hasPatterns() {
+        return this == PATTERN || this == POLICY || this == POLICY_SOURCE || this == PED_MESSAGE;
+    }
 
     void feed(byte[] input) throws Exception {
+        List<Format> formats = formats();
+        if (formats.isEmpty()) {
+            read(input);
+        } else if (input.length > 0) {
+            var _ = formats.get(Byte.toUnsignedInt(input[0]) % formats.size())
+                    .read(Arrays.copyOfRange(input, 1, input.length));
+        }
+    }
+
+    private void read(byte[] input) throws Exception {
         String text = new String(input, UTF_8);
         try {
             switch (this) {
@@ -78,6 +116,7 @@ enum Parser {
                 case MCP -> mcp(input);
                 case MODEL_SERVER -> ModelServerAnswers.read(input);
                 case URL_AND_KEY -> urlAndKey(text);
+                default -> throw new AssertionError(this + " has no reader");
             }
         } catch (MalformedCborException
                 | VerificationException
@@ -87,12 +126,6 @@ enum Parser {
                 | StateException
                 | IOException _) {
             // It was refused.
-        }
-    }
-
-    private static void require(boolean holds) {
-        if (!holds) {
-            throw new AssertionError("what was read is not what would be written");
         }
     }
 
@@ -111,7 +144,7 @@ enum Parser {
     }
 
     /** Either end hangs up on a value that is out of range, as on one that is malformed. */
-    private static void pedMessage(byte[] input) throws MalformedCborException, Refusal {
+    private static void pedMessage(byte[] input) throws MalformedCborException, Refusal, BadPatternException {
         CborReader in = new CborReader(input);
         try {
             switch (in.smallInteger()) {
@@ -119,6 +152,7 @@ enum Parser {
                 case 1 -> PedCodec.destinations(in);
                 case 2 -> PedCodec.termValue(in);
                 case 3 -> PedCodec.reduction(in);
+                case 5 -> Patterns.compiler().read(in);
                 default -> PedCodec.denial(in);
             }
         } catch (IllegalArgumentException _) {
@@ -135,23 +169,7 @@ enum Parser {
     /** The first line is a pattern, and the rest is text that must be screened alike whole and in pieces. */
     private static void pattern(String input) throws BadPatternException, Refusal {
         String[] parts = input.split("\n", 2);
-        ContentRules rules = ContentRules.of(
-                List.of(new ContentRule("r", "p", Patterns.compile(parts[0]), ContentRule.Action.REDACT)));
-        String text = parts[parts.length - 1];
-        require(screened(rules, List.of(text))
-                .equals(screened(
-                        rules, text.chars().mapToObj(Character::toString).toList())));
-    }
-
-    private static String screened(ContentRules rules, List<String> pieces) throws Refusal {
-        Screen screen = new Screen(rules);
-        StringBuilder released = new StringBuilder();
-        for (String piece : pieces) {
-            screen.read(piece);
-            released.append(screen.take());
-        }
-        screen.end();
-        return released.append(screen.take()).toString();
+        Patterns.screen(Patterns.redacting(List.of(Patterns.compiler().compile(parts[0]))), parts[parts.length - 1]);
     }
 
     /** What the gateway routes by must be what the server is sent. */
@@ -168,6 +186,11 @@ enum Parser {
     }
 
     private static void urlAndKey(String text) throws Exception {
+        for (UnaryOperator<String> form : List.<UnaryOperator<String>>of(
+                Canonical::url, Canonical::origin, Canonical::address, Canonical::account, Canonical::table)) {
+            String canonical = form.apply(text);
+            require(form.apply(canonical).equals(canonical));
+        }
         HttpRequest request;
         try {
             if (!text.startsWith("http")) {
@@ -187,19 +210,6 @@ enum Parser {
         require(CanonicalRequest.of(HttpRequest.newBuilder(message.url()).build())
                 .measure(outline, Map.of())
                 .equals(message.measure(outline, Map.of())));
-    }
-
-    /** A compiler's first character class costs it far more than a whole input does, so it serves for many. */
-    private static final class Patterns {
-        private static final AtomicInteger USES = new AtomicInteger();
-        private static final AtomicReference<PatternCompiler> COMPILER = new AtomicReference<>();
-
-        static Finder compile(String pattern) throws BadPatternException {
-            if (USES.getAndIncrement() % 1000 == 0) {
-                COMPILER.set(new PatternCompiler());
-            }
-            return requireNonNull(COMPILER.get()).compile(pattern);
-        }
     }
 
     /** One file, for the parsers that read files. */

@@ -1,5 +1,6 @@
 package dev.holdgate.assurance.fuzz;
 
+import static dev.holdgate.assurance.fuzz.Format.texts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdgate.Attestation;
@@ -9,6 +10,7 @@ import dev.holdgate.Delegation;
 import dev.holdgate.Intent;
 import dev.holdgate.data.Appraisal;
 import dev.holdgate.data.ConsequenceClass;
+import dev.holdgate.data.LogprobLimit;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.act.DescriptorCodec;
@@ -21,20 +23,28 @@ import dev.holdgate.format.authority.SigningKey;
 import dev.holdgate.format.cbor.CborWriter;
 import dev.holdgate.format.digest.Digest;
 import dev.holdgate.format.digest.Measurement;
+import dev.holdgate.format.pattern.BadPatternException;
+import dev.holdgate.format.pattern.GitleaksRule;
+import dev.holdgate.format.pattern.PatternCompiler;
 import dev.holdgate.ped.internal.checkpoint.Checkpoint;
 import dev.holdgate.ped.internal.checkpoint.Signer;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.EntryCodec;
 import dev.holdgate.ped.internal.merkle.Merkle;
 import dev.holdgate.ped.internal.receipt.Receipt;
+import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Durability;
+import dev.holdgate.spi.state.Matches;
+import dev.holdgate.spi.state.Revocation;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -77,7 +87,7 @@ final class Seeds {
 
     private Seeds() {}
 
-    static List<byte[]> of(Parser parser, Path root) throws IOException {
+    static List<byte[]> of(Parser parser, Path root) throws Exception {
         return switch (parser) {
             case DESCRIPTOR -> List.of(DescriptorCodec.encode(ACT));
             case AUTHORITY -> authority();
@@ -113,7 +123,10 @@ final class Seeds {
                                         .text("FAIL_CLOSED")
                                         .text("a")
                                         .text("b")
-                                        .text("c"))
+                                        .text("c")
+                                        .text("d")
+                                        .integer(1),
+                                contentRules(new CborWriter().integer(5)))
                         .map(CborWriter::toBytes)
                         .toList();
             case LOG_RECORD ->
@@ -122,11 +135,14 @@ final class Seeds {
                                 new Entry.StillOpen(1, VALIDATED, 2L),
                                 new Entry.Balance("r", "t", 1, new long[3], 2, 3),
                                 new Entry.Marked(ID, DIGEST, 1),
-                                new Entry.Revoked(
-                                        1,
-                                        2,
-                                        new dev.holdgate.spi.state.Revocation(
-                                                dev.holdgate.spi.state.Revocation.Scope.PAYEE, "ann")),
+                                new Entry.Screened(1, new Matches(new TreeMap<>(Map.of("card", 2L)), "why")),
+                                new Entry.PolicyPiece(1, 0, 2, new byte[2]),
+                                new Entry.Restored(2, 1, 3L),
+                                new Entry.Time(1, 2, "boot", 3, 4),
+                                new Entry.StillValidated(1, 2, 3, new Epochs(1, 2), Durability.DISK, List.of("rule")),
+                                new Entry.StillReferred(1, new Entry.Referred(2, List.of("rule"), new byte[1])),
+                                new Entry.StillRevoked(revoked().revocation(), revoked()),
+                                revoked(),
                                 new Entry.Denied(1, 2, Code.FAIL_CLOSED, "r", "why"))
                         .map(EntryCodec::encode)
                         .toList();
@@ -141,7 +157,9 @@ final class Seeds {
                 List.of(
                         Files.readAllBytes(root.resolve("examples/quickstart/sample.safetensors")),
                         "\u0093NUMPY\1\0\71\0{'descr': '>f4', 'fortran_order': True, 'shape': (1, 2)}\n12345678"
-                                .getBytes(StandardCharsets.ISO_8859_1));
+                                .getBytes(StandardCharsets.ISO_8859_1),
+                        // Its shard is the first of these.
+                        "{\"metadata\":{\"n\":NaN},\"weight_map\":{\"exact\":\"corpus/seed-0\"}}".getBytes(UTF_8));
             case POLICY -> policies(root.resolve("docs"));
             case MCP ->
                 texts(
@@ -150,12 +168,41 @@ final class Seeds {
             case URL_AND_KEY ->
                 texts(
                         "https://Bank.example:443/a/../%7Eb//c%2f?q=%c3%a9&r#f",
-                        SIGNER.verifier().toString(), "age1" + "q".repeat(58));
+                        SIGNER.verifier().toString(),
+                        "age1" + "q".repeat(58),
+                        "jdbc:postgresql://ann@[::1]:05432/db;a=b",
+                        "Public.\"A b\"",
+                        "de89 3704-0044 0532 0130 00");
+            case POLICY_SOURCE, SCREEN, MESSAGE, ARCHIVE, SMALL_FILE -> of(parser.formats());
         };
     }
 
-    private static List<byte[]> texts(String... texts) {
-        return Stream.of(texts).map(text -> text.getBytes(UTF_8)).toList();
+    /** Each gets the byte that picks its format. One that is refused would leave that parser all but unfuzzed. */
+    private static List<byte[]> of(List<Format> formats) throws Exception {
+        List<byte[]> inputs = new ArrayList<>();
+        for (int place = 0; place < formats.size(); place++) {
+            Format format = formats.get(place);
+            for (byte[] seed : format.seeds()) {
+                if (!format.read(seed)) {
+                    throw new IllegalStateException("a seed of " + format + " is refused");
+                }
+                inputs.add(ByteBuffer.allocate(1 + seed.length)
+                        .put((byte) place)
+                        .put(seed)
+                        .array());
+            }
+        }
+        return inputs;
+    }
+
+    private static CborWriter contentRules(CborWriter out) throws BadPatternException {
+        PatternCompiler compiler = Patterns.compiler();
+        GitleaksRule.Allowlist list =
+                new GitleaksRule.Allowlist(GitleaksRule.Target.LINE, List.of("^#"), List.of("x"), true);
+        GitleaksRule rule = new GitleaksRule("id", "k=(.)", 1, 0.5, List.of("k"), List.of(list));
+        return Patterns.redacting(List.of(compiler.compile("a+b"), compiler.gitleaks(List.of(rule))))
+                .with(new LogprobLimit(5, 7))
+                .write(out);
     }
 
     private static List<byte[]> modelServer() {
@@ -204,6 +251,10 @@ final class Seeds {
                 .bytes(KEY.publicKey())
                 .toBytes();
         return List.of(payload, SignedAuthority.present(SignedAuthority.sign(payload, KEY), KEY));
+    }
+
+    private static Entry.Revoked revoked() {
+        return new Entry.Revoked(1, 2, new Revocation(Revocation.Scope.PAYEE, "ann"), new Attribution("bo", "why"));
     }
 
     private static byte[] receipt() {
