@@ -1,5 +1,6 @@
 package dev.holdgate;
 
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -26,6 +27,8 @@ public record Part(Role role, DType dtype, List<Long> shape, long offset) {
 
     /** Returns the size of its elements together. */
     public long sizeBytes() {
-        return dtype.sizeBytes(shape.stream().mapToLong(Long::longValue).toArray());
+        long[] dimensions = new long[shape.size()];
+        Arrays.setAll(dimensions, shape::get);
+        return dtype.sizeBytes(dimensions);
     }
 }

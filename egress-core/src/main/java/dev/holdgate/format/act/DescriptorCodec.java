@@ -39,10 +39,12 @@ public final class DescriptorCodec {
     private static final int VERSION = 1;
     private static final int FIELDS = 9;
 
+    private static final ThreadLocal<CborWriter> WRITERS = ThreadLocal.withInitial(CborWriter::new);
+
     private DescriptorCodec() {}
 
     public static byte[] encode(Descriptor descriptor) {
-        CborWriter out = new CborWriter();
+        CborWriter out = WRITERS.get().reset();
         write(out, descriptor);
         return out.toBytes();
     }

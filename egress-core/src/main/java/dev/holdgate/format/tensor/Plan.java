@@ -102,7 +102,12 @@ public record Plan(
     }
 
     public boolean ranks() {
-        return parts.stream().anyMatch(part -> part.role() == Role.INDICES);
+        for (int i = 0; i < parts.size(); i++) {
+            if (parts.get(i).role() == Role.INDICES) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public boolean quantises() {

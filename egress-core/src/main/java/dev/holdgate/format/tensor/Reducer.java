@@ -35,6 +35,10 @@ public final class Reducer {
 
     /** Writes the result over the front of a source that it {@linkplain Plan#fitsInPlace fits}. */
     public static void reduceInPlace(Plan plan, MemorySegment region) {
+        if (plan.parts().size() == 1) {
+            new Reducer(plan, region, region, MemorySegment.NULL).run();
+            return;
+        }
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment aside = arena.allocate(plan.asideBytes());
             try {

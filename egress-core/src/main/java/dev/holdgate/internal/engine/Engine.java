@@ -172,7 +172,7 @@ public final class Engine {
     public void releaseTogether(List<ActHandle> handles) {
         StackRoom.require();
         List<Act> acts = new ArrayList<>(handles.size());
-        Pass pass = new Pass(this, false, false);
+        Pass pass = new Pass(this, false, true);
         for (ActHandle handle : handles) {
             if (handle instanceof LiveAct live && live.askRelease()) {
                 acts.add(live.act);

@@ -67,7 +67,19 @@ final class Lane {
 
     /** Tells whether an act's caller may take it now. The acts that one thread has released keep their order. */
     boolean canGive(Act act) {
-        return exclusive ? turns == 0 && act.equals(queue.peek()) : !hasSibling(queue, act) && !hasSibling(batch, act);
+        if (exclusive) {
+            return turns == 0 && act.equals(queue.peek());
+        }
+        return (queue.size() == 1 || !hasSibling(queue, act)) && (batch.isEmpty() || !hasSibling(batch, act));
+    }
+
+    /** Returns the acts that this thread has released together with this one, if it may take them all now. */
+    List<Act> batchOf(Act act) {
+        Object group = act.place.group;
+        if (group == null || act.place.releasedBy != Thread.currentThread().threadId() || hasSibling(batch, act)) {
+            return List.of();
+        }
+        return queue.stream().allMatch(other -> group.equals(other.place.group)) ? List.copyOf(queue) : List.of();
     }
 
     private static boolean hasSibling(Collection<Act> acts, Act act) {

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * Decides which thread runs an act's next step: its caller if that is waiting, and otherwise a worker. An act is at any
  * moment with one thread, in one {@link Lane}, or idle. Any thread may call, and the monitor is never held while an act runs.
  *
- * <p>A release is often followed at once by a wait for it. So an act that is alone is left for its caller, and goes to a
- * worker only if the caller asks for a future, releases another act, or has not come by the timer's next tick.
+ * <p>A release is often followed at once by a wait for it. So an act or a batch that is alone is left for its caller, and goes
+ * to a worker only if the caller asks for a future, releases another act, or has not come by the timer's next tick.
  */
 final class Lanes {
     private static final int MAX_BATCH_ACTS = 512;
@@ -190,7 +190,9 @@ final class Lanes {
             place.signal();
             return false;
         }
-        if (!place.forCaller || !alone || !byCaller || !single) {
+        boolean wholeBatch =
+                isForMemory(lane) && place.group != null && place.group.equals(lane.queue.element().place.group);
+        if (!place.forCaller || !byCaller || !(single ? alone : wholeBatch)) {
             return needsWorker(lane);
         }
         if (!lane.unattended) {
@@ -199,6 +201,10 @@ final class Lanes {
         }
         onUnattended.run();
         return false;
+    }
+
+    private boolean isForMemory(Lane lane) {
+        return lane.equals(memory) || lane.equals(memoryAfterSync);
     }
 
     /** Sees to it that a lane's acts will be run, and returns whether the caller must start a worker for that. */
@@ -248,16 +254,17 @@ final class Lanes {
         startWorker(lane);
     }
 
-    /** Gives workers the acts whose callers have not come for them. */
-    void attendAll() {
-        while (true) {
+    /** Gives workers the acts whose callers have not come for them, and returns whether there were any. */
+    boolean attendAll() {
+        for (boolean any = false; ; ) {
             Lane lane;
             synchronized (this) {
                 if (unattended.isEmpty()) {
-                    return;
+                    return any;
                 }
                 lane = unattended.removeLast();
                 lane.unattended = false;
+                any |= !lane.due && !lane.queue.isEmpty();
                 if (!needsWorker(lane)) {
                     continue;
                 }
@@ -335,19 +342,20 @@ final class Lanes {
     /** Runs an act's next step on its waiting caller if it can, and otherwise parks until a signal or an interrupt. */
     void runOrPark(Act act, BooleanSupplier done) {
         Place place = act.place;
-        List<Act> own = List.of(act);
+        List<Act> own = List.of();
         Lane lane;
         synchronized (this) {
             place.signalled = false;
             lane = place.queuedIn;
-            if (lane != null && place.forCaller && lane.canGive(act)) {
-                give(act, lane);
+            if (lane != null && place.forCaller) {
+                own = lane.canGive(act) ? List.of(act) : isForMemory(lane) ? lane.batchOf(act) : own;
+                for (int i = 0; i < own.size(); i++) {
+                    give(own.get(i), lane);
+                }
                 forgetIfIdle(lane);
-            } else {
-                lane = null;
             }
         }
-        if (lane != null) {
+        if (lane != null && !own.isEmpty()) {
             runner.run(own, lane.mayBlock);
         } else {
             attend(act);

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * delivered. Those that have the same need go on together, and so share a launch or a write to the log.
  */
 final class Pass {
+    private static final CompletableFuture<?> MEASURED = CompletableFuture.completedFuture(true);
+
     private final Engine engine;
     private final boolean mayBlock;
     private final boolean byCaller;
@@ -170,27 +172,27 @@ final class Pass {
     }
 
     private void startReductions(ReductionGroup group) {
-        CompletableFuture<?> measured;
         try {
             group.start();
-            measured = allMeasured(reduced);
         } catch (RuntimeException | Error thrown) {
             for (int i = 0; i < reduced.size(); i++) {
                 fail(reduced.get(i), thrown);
             }
             return;
         }
-        await(reduced, measured);
+        new Pass(engine, mayBlock, byCaller).runOnceMeasured(reduced);
     }
 
     /** Groups acts, and returns what completes once each has been measured, well or badly. */
     private static CompletableFuture<?> allMeasured(List<Act> acts) {
         CompletableFuture<?>[] measured = new CompletableFuture<?>[acts.size()];
+        boolean done = true;
         for (int i = 0; i < measured.length; i++) {
             acts.get(i).place.group = measured;
             measured[i] = acts.get(i).operation().measured();
+            done &= measured[i].isDone();
         }
-        return CompletableFuture.allOf(measured).handle((_, _) -> true);
+        return done ? MEASURED : CompletableFuture.allOf(measured).handle((_, _) -> true);
     }
 
     private void queue(List<Act> acts, Lanes.Work work) {

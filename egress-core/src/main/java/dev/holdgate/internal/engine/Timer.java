@@ -19,7 +19,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Timer implements Scheduler.Duty {
     /** How long an act that is left for its caller waits, if the caller does not come. */
-    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+    /** The same, for a second after some caller has not come. Ticking this fast takes a few percent of a core. */
+    private static final long QUICK_TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private static final long QUICK_FOR_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** How often deadlines and epochs are looked at while any act is open. */
     private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
@@ -42,6 +47,7 @@ final class Timer implements Scheduler.Duty {
     private volatile boolean ringStalled;
 
     private long touchedNanos;
+    private long quickUntilNanos;
     private long sweptNanos;
     private long progressNanos;
     private long ringPosition;
@@ -51,6 +57,7 @@ final class Timer implements Scheduler.Duty {
     Timer(Engine engine) {
         this.engine = engine;
         this.touchedNanos = engine.clock.nanos() - SWEEP_NANOS;
+        this.quickUntilNanos = touchedNanos;
         this.sweptNanos = touchedNanos;
         this.progressNanos = touchedNanos;
         this.ringMovedNanos = touchedNanos;
@@ -94,13 +101,15 @@ final class Timer implements Scheduler.Duty {
             touchedNanos = now;
             ticking = true;
         }
-        engine.lanes.attendAll();
+        if (engine.lanes.attendAll()) {
+            quickUntilNanos = now + QUICK_FOR_NANOS;
+        }
         if (now - sweptNanos >= SWEEP_NANOS || engine.open.isClosed() || engine.latch.isShut()) {
             sweptNanos = now;
             sweep(now);
         }
         if (ticking) {
-            return TICK_NANOS;
+            return quickUntilNanos - now > 0 || engine.open.isClosed() ? QUICK_TICK_NANOS : TICK_NANOS;
         }
         return engine.open.isEmpty() && !ringWaits ? IDLE : SWEEP_NANOS;
     }

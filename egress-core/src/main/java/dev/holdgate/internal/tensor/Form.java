@@ -4,6 +4,7 @@ import dev.holdgate.Custody;
 import dev.holdgate.DType;
 import dev.holdgate.Tensor;
 import dev.holdgate.data.ConsequenceClass;
+import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Attributes;
 import dev.holdgate.format.act.Subject;
 import dev.holdgate.format.act.Value;
@@ -47,6 +48,7 @@ record Form(
                 attributes(tensor.name(), tensor.dtype(), shapeOf(tensor), Value.UNKNOWN));
     }
 
+    /** Returns the form of what a plan makes of a tensor of this one. */
     Form reduced(Plan plan, Lineage lineage) {
         FileFormat holding = format.holding(plan.parts());
         Map<String, Value> all = new HashMap<>(lineage.attributes());
@@ -59,6 +61,12 @@ record Form(
                 plan.sizeBytes(),
                 holding,
                 Attributes.of(all));
+    }
+
+    /** Returns a reduced form as it is for the reduction of another act. */
+    Form withParent(ActId parent) {
+        Attributes own = attributes.with(Lineage.PARENT, new Value.Text(parent.toString()));
+        return new Form(custody, name, dtype, shape, sizeBytes, format, own);
     }
 
     Subject subject(@Nullable Measurement measurement) {

@@ -1,8 +1,13 @@
 package dev.holdgate.internal.tensor;
 
 import dev.holdgate.Custody;
+import dev.holdgate.Reduction;
+import dev.holdgate.Refusal;
 import dev.holdgate.Tensor;
+import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.tensor.FileFormat;
+import dev.holdgate.format.tensor.Lineage;
+import dev.holdgate.format.tensor.Plan;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +20,24 @@ final class Forms {
     private static final int SLOTS = 256;
 
     private final @Nullable Form[] recent = new Form[SLOTS];
+
+    private final @Nullable Reduced[] reductions = new Reduced[SLOTS];
+
+    /** How a reduction is made of a form, and the form of the result for some act or other. */
+    record Reduced(Form source, Reduction reduction, Plan plan, Form result) {}
+
+    @SuppressWarnings("ReferenceEquality") // Acts that are alike share their form.
+    Reduced reduced(Form source, Reduction reduction, ActId parent) throws Refusal {
+        int slot = Math.floorMod(System.identityHashCode(source), SLOTS);
+        Reduced known = reductions[slot];
+        if (known == null || known.source != source || !known.reduction.equals(reduction)) {
+            Plan plan = Plan.of(source.dtype(), source.shape(), reduction);
+            Lineage lineage = new Lineage(parent, source.dtype(), source.shape(), reduction);
+            known = new Reduced(source, reduction, plan, source.reduced(plan, lineage));
+            reductions[slot] = known;
+        }
+        return known;
+    }
 
     Form of(Tensor tensor, Custody custody, FileFormat format) {
         long[] shape = tensor.shape();

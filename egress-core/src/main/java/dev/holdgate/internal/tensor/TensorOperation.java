@@ -17,9 +17,7 @@ import dev.holdgate.format.age.Sealer;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.format.tensor.FileFormat;
-import dev.holdgate.format.tensor.Lineage;
 import dev.holdgate.format.tensor.Parts;
-import dev.holdgate.format.tensor.Plan;
 import dev.holdgate.internal.destination.Route;
 import dev.holdgate.internal.engine.Operation;
 import dev.holdgate.internal.sink.Permit;
@@ -92,9 +90,10 @@ final class TensorOperation implements Operation {
         if (region instanceof Parked) {
             throw new Refusal(PARKED_UNREDUCED);
         }
-        Plan plan = Plan.of(form.dtype(), form.shape(), reduction);
-        Form reduced = form.reduced(plan, new Lineage(id, form.dtype(), form.shape(), reduction));
-        return new TensorOperation(measurer, group.get().add(region, plan, resultKey), resultKey, route, reduced, null);
+        Forms.Reduced known = measurer.forms().reduced(form, reduction, id);
+        Form reduced = known.result().withParent(id);
+        Region result = group.get().add(region, known.plan(), resultKey);
+        return new TensorOperation(measurer, result, resultKey, route, reduced, null);
     }
 
     @Override

@@ -12,44 +12,39 @@ import dev.holdgate.region.internal.device.Span;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 
-/** The host has no launches to save, so it takes the spans one after another. */
+/** The host has no launches to save, but it hashes small spans together, one in each lane of a vector. */
 record HostBulk(HostDevice device) implements Bulk {
     @Override
     public List<Measurement> capture(Tensor batch, List<Tensor> rows, List<Contents> targets) throws Refusal {
-        List<Measurement> found = new ArrayList<>(rows.size());
-        for (int i = 0; i < rows.size(); i++) {
-            CompletableFuture<Measurement> capture = device.capture(rows.get(i), targets.get(i));
-            if (capture.isCompletedExceptionally()) {
-                throw Device.unreadableSource();
-            }
-            found.add(capture.resultNow());
+        List<Span> spans = targets.stream().map(Contents::span).toList();
+        if (device.copyInStreamOrder(batch, rows, spans).isCompletedExceptionally()) {
+            throw Device.unreadableSource();
         }
-        return found;
+        return measure(targets);
     }
 
     @Override
     public List<Measurement> measure(List<Contents> batch) {
-        return batch.stream()
-                .map(contents -> device.measureFirst(null, contents))
-                .toList();
+        return device.measureFirst(batch);
     }
 
     @Override
     public List<Measurement> reduce(List<Derivation> derivations) {
-        return derivations.stream().map(this::reduce).toList();
-    }
-
-    private Measurement reduce(Derivation derivation) {
-        MemorySegment source = device.view(derivation.source());
-        MemorySegment target = device.view(derivation.target().span());
-        if (derivation.isInPlace()) {
-            Reducer.reduceInPlace(derivation.plan(), source);
-        } else {
-            Reducer.reduce(derivation.plan(), source, target);
+        List<Contents> results = new ArrayList<>(derivations.size());
+        for (Derivation derivation : derivations) {
+            MemorySegment source = device.view(derivation.source());
+            if (derivation.isInPlace()) {
+                Reducer.reduceInPlace(derivation.plan(), source);
+            } else {
+                Reducer.reduce(
+                        derivation.plan(),
+                        source,
+                        device.view(derivation.target().span()));
+            }
+            results.add(derivation.target());
         }
-        return device.measureFirst(null, derivation.target());
+        return measure(results);
     }
 
     @Override

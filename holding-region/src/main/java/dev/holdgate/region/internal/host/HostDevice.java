@@ -18,7 +18,9 @@ import dev.holdgate.spi.backend.Region;
 import dev.holdgate.spi.backend.Regions;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntConsumer;
@@ -111,8 +113,32 @@ public abstract sealed class HostDevice implements Device permits CpuDevice, Emu
         return CompletableFuture.completedFuture(measureFirst(null, contents));
     }
 
+    List<Measurement> measureFirst(List<Contents> batch) {
+        if (batch.size() == 1) {
+            return List.of(measureFirst(null, batch.getFirst()));
+        }
+        Iterator<Measurement> small = measureSmall(
+                        pool, batch.stream().filter(Contents::isSmall).toList())
+                .iterator();
+        List<Measurement> found = new ArrayList<>(batch.size());
+        batch.forEach(contents -> found.add(contents.isSmall() ? small.next() : measureFirst(null, contents)));
+        return found;
+    }
+
+    private List<Measurement> measureSmall(HostMemory memory, List<Contents> batch) {
+        List<Measurement> found = Blake3.measure(memory.all(), base(), batch);
+        for (int i = 0; i < batch.size(); i++) {
+            Span span = batch.get(i).span();
+            Mantissas mantissas = batch.get(i).mantissas();
+            if (mantissas != null) {
+                found.set(i, mantissas.correct(found.get(i), memory.at(offsetOf(span), span.sizeBytes()), 0));
+            }
+        }
+        return found;
+    }
+
     /** With a source, it fills the region from that as it goes. */
-    Measurement measureFirst(@Nullable MemorySegment source, Contents contents) {
+    private Measurement measureFirst(@Nullable MemorySegment source, Contents contents) {
         MemorySegment region = view(contents.span());
         if (contents.pieces() == 1) {
             return measurePiece(contents, 0, source, region);
@@ -154,15 +180,10 @@ public abstract sealed class HostDevice implements Device permits CpuDevice, Emu
             return List.of(stageSmall(batch.getFirst()));
         }
         for (int i = 0; i < batch.size(); i++) {
-            if (batch.get(i).mantissas() != null) {
-                return batch.stream().map(this::stageSmall).toList();
-            }
-        }
-        for (int i = 0; i < batch.size(); i++) {
             Span span = batch.get(i).span();
             MemorySegment.copy(pool.all(), offsetOf(span), staging.all(), offsetOf(span), span.sizeBytes());
         }
-        return Blake3.measure(staging.all(), base(), batch);
+        return measureSmall(staging, batch);
     }
 
     private Measurement stageSmall(Contents contents) {
@@ -214,7 +235,13 @@ public abstract sealed class HostDevice implements Device permits CpuDevice, Emu
 
     @Override
     public CompletableFuture<Void> wipe(Span span) {
-        pool.zero(offsetOf(span), span.paddedBytes());
+        int pieces = Pieces.count(span.paddedBytes());
+        if (pieces < MIN_SHARED_PIECES) {
+            pool.zero(offsetOf(span), span.paddedBytes());
+        } else {
+            SharedLoop.run(
+                    pieces, i -> pool.zero(offsetOf(span) + Pieces.offset(i), Pieces.sizeBytes(i, span.paddedBytes())));
+        }
         if (span.sizeBytes() <= Regions.SMALL_BYTES) {
             staging.zero(offsetOf(span), span.sizeBytes());
         }

@@ -3,6 +3,7 @@ package dev.holdgate.region.internal.pool;
 import dev.holdgate.Refusal;
 import dev.holdgate.region.internal.device.Device;
 import dev.holdgate.region.internal.device.Span;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -118,7 +119,9 @@ final class Leases {
     void endNow(List<Lease> ended) {
         CompletableFuture<Void> wipe = Continuation.DONE;
         try {
-            device.bulk().wipe(ended.stream().map(Lease::span).toList());
+            List<Span> spans = new ArrayList<>(ended.size());
+            ended.forEach(lease -> spans.add(lease.span()));
+            device.bulk().wipe(spans);
         } catch (OutOfMemoryError _) {
             endEach(ended);
             return;

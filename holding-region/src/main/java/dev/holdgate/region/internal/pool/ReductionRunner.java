@@ -15,10 +15,13 @@ import java.util.List;
 import java.util.concurrent.Executor;
 
 /**
- * Makes the results of reductions, on workers. None waits for room, since a pool full of sources would then wait for
+ * Makes the results of reductions: small ones on the host at once, and others on workers. None waits for room, since a pool full of sources would then wait for
  * itself: with no room, a result is written over its source. Any thread may call.
  */
 final class ReductionRunner {
+    /** The host reduces this much in about a millisecond. */
+    private static final long MAX_BRIEF_BYTES = 1 << 19;
+
     private final Device device;
     private final Leases leases;
     private final Executor workers;
@@ -49,7 +52,9 @@ final class ReductionRunner {
             @Override
             public void start() {
                 try {
-                    if (tasks.size() == 1
+                    if (isBrief(tasks)) {
+                        run(tasks);
+                    } else if (tasks.size() == 1
                             && tasks.getFirst().derivation().source().sizeBytes() <= Regions.SMALL_BYTES) {
                         queue(tasks.getFirst());
                     } else if (!tasks.isEmpty()) {
@@ -60,6 +65,14 @@ final class ReductionRunner {
                 }
             }
         };
+    }
+
+    private boolean isBrief(List<Task> tasks) {
+        long bytes = 0;
+        for (int i = 0; i < tasks.size(); i++) {
+            bytes += tasks.get(i).derivation().source().sizeBytes();
+        }
+        return !tasks.isEmpty() && bytes <= MAX_BRIEF_BYTES && device.gpu().isEmpty();
     }
 
     private Region prepare(PooledRegion source, Plan plan, DigestKey key, List<Task> tasks) throws Refusal {
@@ -122,8 +135,13 @@ final class ReductionRunner {
         List<Lease> spent;
         List<Measurement> found;
         try {
-            spent = tasks.stream().map(Task::spent).toList();
-            found = device.bulk().reduce(tasks.stream().map(Task::derivation).toList());
+            spent = new ArrayList<>(tasks.size());
+            List<Derivation> derivations = new ArrayList<>(tasks.size());
+            for (Task task : tasks) {
+                spent.add(task.spent());
+                derivations.add(task.derivation());
+            }
+            found = device.bulk().reduce(derivations);
         } catch (RuntimeException | Error failure) {
             abort(tasks, failure);
             return;

@@ -29,6 +29,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -49,6 +50,7 @@ class ShortageTest {
     private final Set<String> failing = ConcurrentHashMap.newKeySet();
     private final Platform system = Platform.system();
     private volatile Error shortage = new OutOfMemoryError();
+    private OptionalInt gpu = OptionalInt.empty();
     private EmulatedDevice device;
     private final Pool pool = Pool.open(
             (bytes, _, _) -> {
@@ -103,7 +105,20 @@ class ShortageTest {
     }
 
     @Test
-    void aReductionWithNoThreadIsDenied() throws Refusal {
+    void aSmallReductionOnTheHostNeedsNoThread() throws Refusal {
+        failing.add("execute");
+        ReductionGroup group = pool.reductions();
+        Plan plan = Plan.of(DType.F32, List.of(1L, 4L), Reduction.topK(1));
+
+        try (Region result = group.add(pool.hold(OUTPUT, null, KEY), plan, KEY)) {
+            group.start();
+            assertThat(result.captured()).isCompleted();
+        }
+    }
+
+    @Test
+    void aReductionOnAGpuWithNoThreadIsDenied() throws Refusal {
+        gpu = OptionalInt.of(0);
         Plan plan = Plan.of(DType.F32, List.of(1L, 4L), Reduction.topK(1));
         failing.add("execute");
         for (int round = 0; round < 2; round++) {
@@ -178,7 +193,7 @@ class ShortageTest {
                         throw shortage;
                     }
                     try {
-                        Object result = method.invoke(real, arguments);
+                        Object result = method.getName().equals("gpu") ? gpu : method.invoke(real, arguments);
                         return result instanceof Bulk bulk ? shortOfMemory(Bulk.class, bulk) : result;
                     } catch (InvocationTargetException e) {
                         throw e.getCause();

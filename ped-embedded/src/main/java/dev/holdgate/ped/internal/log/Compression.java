@@ -6,7 +6,6 @@ import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.log.LogReader.Leaf;
 import dev.holdgate.ped.internal.log.SegmentSummary.Contents;
 import dev.holdgate.ped.internal.merkle.Frontier;
-import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -33,6 +32,7 @@ final class Compression implements Closeable {
     private final TreeRoot before;
     private final TreeRoot after;
     private final LogReader reader;
+    private final byte[] frames = new byte[PIECE_BYTES + Frames.HEADER_BYTES + Frames.MAX_BODY_BYTES];
     private Contents contents = Contents.NONE;
     private @Nullable GzipWriter draft;
 
@@ -64,14 +64,21 @@ final class Compression implements Closeable {
             disk.delete(Disk.draftOf(target));
             draft = new GzipWriter(disk.open(Disk.draftOf(target)));
         }
-        ByteArrayOutputStream piece = new ByteArrayOutputStream();
-        while (piece.size() < PIECE_BYTES && tree.size() < after.records()) {
+        int size = 0;
+        while (size < PIECE_BYTES && tree.size() < after.records()) {
             Leaf leaf = requireNonNull(reader.next());
             tree.append(leaf.bytes());
             contents = contents.including(reader.decode(leaf));
-            piece.writeBytes(Frames.of(leaf.bytes(), number, leaf.place().offset()));
+            Frames.put(
+                    frames,
+                    size,
+                    leaf.bytes(),
+                    leaf.bytes().length,
+                    number,
+                    leaf.place().offset());
+            size += Frames.HEADER_BYTES + leaf.bytes().length;
         }
-        draft.write(piece.toByteArray());
+        draft.write(frames, size);
         return tree.size() < after.records();
     }
 

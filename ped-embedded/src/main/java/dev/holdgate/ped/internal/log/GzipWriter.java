@@ -52,9 +52,9 @@ final class GzipWriter implements Closeable {
     }
 
     /** Compresses some more, and syncs it, so that no sync of the log has to wait behind much of this file. */
-    void write(byte[] bytes) throws IOException {
-        crc.update(bytes);
-        deflater.setInput(bytes);
+    void write(byte[] bytes, int length) throws IOException {
+        crc.update(bytes, 0, length);
+        deflater.setInput(bytes, 0, length);
         while (!deflater.needsInput()) {
             drain();
         }

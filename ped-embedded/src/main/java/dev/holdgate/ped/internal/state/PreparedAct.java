@@ -25,10 +25,12 @@ record PreparedAct(byte[] descriptor, Digest digest, List<Budget> budgets, List<
         implements ValidationRequest.Prepared {
     static final int MAX_DESCRIPTOR_BYTES = 1 << 18;
 
+    private static final ThreadLocal<Sha256> HASHES = ThreadLocal.withInitial(Sha256::new);
+
     static PreparedAct of(ValidationRequest request, Pseudonyms pseudonyms) throws Refusal {
         byte[] descriptor = encode(request.act());
         List<Budget> budgets = Budget.stored(request.budgets(), text -> Budgets.PSEUDONYM + pseudonyms.of(text));
-        List<Marks.Wanted> marks = new ArrayList<>();
+        List<Marks.Wanted> marks = request.marks().isEmpty() ? List.of() : new ArrayList<>();
         budgets = request.marks().isEmpty() ? budgets : new ArrayList<>(budgets);
         for (Mark mark : request.marks()) {
             List<Digest> spellings = new ArrayList<>();
@@ -40,7 +42,7 @@ record PreparedAct(byte[] descriptor, Digest digest, List<Budget> budgets, List<
                 budgets.add(tally(mark.rule(), mark.window()));
             }
         }
-        return new PreparedAct(descriptor, new Sha256().of(descriptor, descriptor.length), budgets, marks);
+        return new PreparedAct(descriptor, HASHES.get().of(descriptor, descriptor.length), budgets, marks);
     }
 
     /** A mark is a pseudonym, so only its rule's tally shows later that the rule has marks in force. */

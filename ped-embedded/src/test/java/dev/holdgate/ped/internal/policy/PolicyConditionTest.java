@@ -155,4 +155,16 @@ class PolicyConditionTest extends PolicyFiles {
             assertThat(type.getMethod("ruleCount").invoke(policy)).isEqualTo(1);
         }
     }
+
+    @Test
+    void aVerdictIsNeverTakenForThatOfAnotherAct() throws Refusal {
+        Policy policy = policy(allow("a", ""), allow("even", when("int(act.tenant) % 2 == 0 && act.model == 'm'")));
+
+        for (int turn = 0; turn < 1000; turn++) {
+            int tenant = turn % 100;
+            String model = turn % 3 == 0 ? "m" : "n";
+            assertThat(allowedBy(policy, act(SEARCH.tenant("" + tenant).model(model))))
+                    .hasSize(tenant % 2 == 0 && model.equals("m") ? 2 : 1);
+        }
+    }
 }

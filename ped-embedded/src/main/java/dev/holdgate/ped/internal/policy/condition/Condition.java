@@ -13,14 +13,16 @@ import dev.holdgate.ped.internal.policy.rule.Criterion;
 import dev.holdgate.ped.internal.policy.rule.Field;
 import dev.holdgate.ped.internal.policy.rule.Verdict;
 import dev.holdgate.ped.internal.policy.wording.Words;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A compiled {@code when}. */
+/** A compiled {@code when}. Any thread may call. */
 final class Condition implements Criterion {
     private static final int MAX_SHOWN_CHARS = 200;
+    private static final int REMEMBERED_VERDICTS = 64;
 
     private final String description;
     private final Program program;
@@ -34,6 +36,12 @@ final class Condition implements Criterion {
     private final List<Field> mentioned;
     private final TableNames tables;
     private final ConditionParts parts;
+
+    /** A server's acts are much alike. An entry is immutable, so a race can only work one out twice. */
+    private final @Nullable Remembered[] recent = new Remembered[REMEMBERED_VERDICTS];
+
+    /** What a program gives for these values of the mentioned fields, without reading {@code args}. */
+    private record Remembered(Program program, List<@Nullable Object> values, Verdict verdict) {}
 
     Condition(
             String source,
@@ -59,31 +67,57 @@ final class Condition implements Criterion {
 
     @Override
     public Verdict test(Descriptor act) {
-        // An unknown value is neither there nor absent, so even has() has no answer for it.
+        List<@Nullable Object> values = new ArrayList<>(mentioned.size());
         for (int i = 0; i < mentioned.size(); i++) {
-            if (mentioned.get(i).of(act) instanceof Value.Unknown) {
+            values.add(mentioned.get(i).of(act));
+            // An unknown value is neither there nor absent, so even has() has no answer for it.
+            if (values.get(i) instanceof Value.Unknown) {
                 return new Verdict.Undecided(mentioned.get(i).lack(act));
             }
         }
-        Verdict verdict = run(respelt.getOrDefault(act.subject().consequence(), program), act);
+        Verdict verdict = run(respelt.getOrDefault(act.subject().consequence(), program), act, values);
         return verdict instanceof Verdict.Undecided && withoutTool != null && Field.TOOL.isForeignTo(act)
-                ? run(withoutTool, act)
+                ? run(withoutTool, act, values)
                 : verdict;
     }
 
-    private Verdict run(Program own, Descriptor act) {
-        Optional<Object> value = Optional.of(new ActValue(act));
-        CelVariableResolver variables = name -> switch (name) {
-            case ActValue.NAME -> value;
-            case ArgsValue.NAME -> Optional.of(tables.args(act));
-            default -> Optional.empty();
-        };
+    @SuppressWarnings("ReferenceEquality") // Comparing programs by value would walk them.
+    private Verdict run(Program own, Descriptor act, List<@Nullable Object> values) {
+        int slot = Math.floorMod(values.hashCode(), REMEMBERED_VERDICTS);
+        Remembered known = recent[slot];
+        if (known != null && known.program == own && known.values.equals(values)) {
+            return known.verdict;
+        }
+        Variables variables = new Variables(act);
         try {
-            return Cost.counting(() -> own.eval(variables)) instanceof Boolean result
-                    ? Verdict.of(result)
-                    : new Verdict.Undecided("its result is neither true nor false");
+            if (!(Cost.counting(() -> own.eval(variables)) instanceof Boolean result)) {
+                return new Verdict.Undecided("its result is neither true nor false");
+            }
+            if (!variables.gaveArgs) {
+                recent[slot] = new Remembered(own, values, Verdict.of(result));
+            }
+            return Verdict.of(result);
         } catch (CelEvaluationException failure) {
             return new Verdict.Undecided(cause(failure, act));
+        }
+    }
+
+    private final class Variables implements CelVariableResolver {
+        private final Descriptor act;
+        private boolean gaveArgs;
+
+        Variables(Descriptor act) {
+            this.act = act;
+        }
+
+        @Override
+        public Optional<Object> find(String name) {
+            gaveArgs |= name.equals(ArgsValue.NAME);
+            return switch (name) {
+                case ActValue.NAME -> Optional.of(new ActValue(act));
+                case ArgsValue.NAME -> Optional.of(tables.args(act));
+                default -> Optional.empty();
+            };
         }
     }
 
