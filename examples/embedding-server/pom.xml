@@ -112,38 +112,5 @@
         </dependency>
       </dependencies>
     </profile>
-    <profile>
-      <id>overhead</id>
-      <properties>
-        <rounds>60</rounds>
-        <texts>1</texts>
-      </properties>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <phase>verify</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>${java.home}/bin/java</executable>
-                  <classpathScope>test</classpathScope>
-                  <environmentVariables>
-                    <DJL_OFFLINE>true</DJL_OFFLINE>
-                    <OPT_OUT_TRACKING>true</OPT_OUT_TRACKING>
-                    <ORT_DISABLE_TELEMETRY>1</ORT_DISABLE_TELEMETRY>
-                  </environmentVariables>
-                  <commandlineArgs>--enable-native-access=ALL-UNNAMED -Drounds=${rounds} -Dtexts=${texts} -cp %classpath dev.holdgate.example.embeddings.Overhead "${project.basedir}"</commandlineArgs>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
   </profiles>
 </project>

@@ -8,6 +8,7 @@ import dev.holdgate.bench.gpu.Floors;
 import dev.holdgate.bench.gpu.RealGpu;
 import dev.holdgate.bench.latency.LatencyCommand;
 import dev.holdgate.bench.log.LogCommand;
+import dev.holdgate.bench.overhead.OverheadCommand;
 import dev.holdgate.bench.scaling.ScalingCommand;
 import dev.holdgate.bench.serve.ServeCommand;
 import dev.holdgate.bench.soak.SoakCommand;
@@ -32,7 +33,10 @@ import picocli.CommandLine.Unmatched;
 @Command(
         name = "bench/run",
         description = "Times Holdgate beside what users would run instead, in one run.",
+        footer = "Put --no-build first to use the last build.",
         subcommands = {
+            FloorsCommand.class,
+            OverheadCommand.class,
             LatencyCommand.class,
             CostCommand.class,
             ScalingCommand.class,
@@ -109,9 +113,8 @@ public final class Main implements Callable<Integer> {
             }
         }
         List<Row> rows = new ArrayList<>(offered);
-        if (!only.isEmpty()) {
-            rows.removeIf(row -> !only.contains(row.name()));
-        } else if (!isInstalled("b3sum")) {
+        rows.removeIf(row -> only.isEmpty() ? row.equals(Row.SMALL_STEP) : !only.contains(row.name()));
+        if (only.isEmpty() && !isInstalled("b3sum")) {
             err.println("bench/run: cpu-digest is left out, because b3sum is not installed");
             rows.remove(Row.DIGEST);
         }

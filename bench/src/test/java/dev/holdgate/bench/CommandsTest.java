@@ -46,8 +46,9 @@ class CommandsTest {
 
     @Test
     void scalingPrintsEachStep() {
-        assertThat(run("scaling", "--seconds=0.001", "--only=flight,selectors")).isZero();
-        assertThat(printed.toString().lines()).hasSize(2 + 4 + 3);
+        assertThat(run("scaling", "--seconds=0.001", "--only=flight,batch,selectors"))
+                .isZero();
+        assertThat(printed.toString().lines()).hasSize(2 + 4 + 4 + 3);
     }
 
     @Test

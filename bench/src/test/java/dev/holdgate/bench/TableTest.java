@@ -6,9 +6,26 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.openjdk.jmh.runner.BenchmarkList;
+import org.openjdk.jmh.runner.BenchmarkListEntry;
 import org.openjdk.jmh.runner.RunnerException;
 
 class TableTest {
+    @Test
+    void eachSmallRowHasAFloorThatIsABenchmark() throws RunnerException {
+        Markdown table = FloorsCommand.table(benchmark -> {
+            String name = "dev.holdgate.bench." + benchmark;
+            assertThat(BenchmarkList.defaultList().getAll(null, List.of()))
+                    .extracting(BenchmarkListEntry::getUsername)
+                    .contains(name);
+            return benchmark.contains("loor") ? 1000 : 4000;
+        });
+
+        assertThat(table.toString().lines())
+                .hasSize(2 + 6)
+                .contains("| `batch-row` | 1.00 µs | 4.00 µs | 0.250 | 0.120 |");
+    }
+
     @Test
     void eachRowIsToldAsItComesAndOneThatFailsStopsNoOther() {
         StringWriter out = new StringWriter();

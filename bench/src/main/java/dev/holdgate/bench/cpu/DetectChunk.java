@@ -33,7 +33,8 @@ public class DetectChunk {
             """;
 
     /** Cuts it much as a model's tokenizer does: a space and a short word, or part of a long one. */
-    static final String[] TOKENS = Pattern.compile("(?s) ?(?:\\p{L}{1,6}|\\d{1,3}|.)")
+    @SuppressWarnings("MutablePublicArray") // Only benchmarks read it.
+    public static final String[] TOKENS = Pattern.compile("(?s) ?(?:\\p{L}{1,6}|\\d{1,3}|.)")
             .matcher(PROSE)
             .results()
             .map(MatchResult::group)

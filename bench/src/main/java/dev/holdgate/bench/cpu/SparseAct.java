@@ -24,6 +24,7 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.infra.Blackhole;
 import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.runner.IterationType;
 
@@ -40,6 +41,7 @@ public class SparseAct {
     private SocketChannel socket;
     private Intent intent;
     private Gate gate;
+    private Floor floor;
 
     @Setup
     public void open() throws IOException {
@@ -61,6 +63,7 @@ public class SparseAct {
                         .replace("to: client", "to: socket")
                         .replace("mantissa_bits: 23", "mantissa_bits: 7, otherwise: reduce"),
                 ByteBuffer.allocate(0));
+        floor = new Floor(1, Floor.REDUCED_DESCRIPTOR_BYTES);
     }
 
     private static void drain(SocketChannel client) {
@@ -92,8 +95,15 @@ public class SparseAct {
         socket.write(bytes.clear());
     }
 
+    @Benchmark
+    public void floor(Blackhole results) throws IOException {
+        floor.release(results);
+        socket.write(bytes.clear());
+    }
+
     @TearDown
     public void close() throws IOException {
+        floor.close();
         gate.close();
         socket.close();
     }

@@ -1,10 +1,13 @@
 package dev.holdgate.bench.gpu;
 
+import dev.holdgate.DType;
 import dev.holdgate.Destination;
 import dev.holdgate.Egress;
 import dev.holdgate.Release;
+import dev.holdgate.Tensor;
 import dev.holdgate.bench.Deployment;
 import dev.holdgate.bench.Gate;
+import dev.holdgate.bench.Workload;
 import dev.holdgate.region.Backends;
 import dev.holdgate.region.PoolLimits;
 import java.io.IOException;
@@ -32,11 +35,13 @@ public abstract class OnGpu {
         open();
     }
 
-    /** Calls {@link #start}, and prepares whatever else the benchmarks need. */
+    /** Sets the output and the deployment, and prepares whatever else the benchmarks need. */
     abstract void open() throws Exception;
 
+    /** Starts with an output of random floats. */
     final void start(String policy, Destination client, long... shape) throws IOException {
-        output = new Output(shape);
+        output = new Output(
+                Tensor.onHost(Workload.tensor(DType.F32.sizeBytes(shape)).memory(), DType.F32, shape));
         PoolLimits pool = PoolLimits.defaults();
         long capacityBytes = OUTPUTS_IN_POOL * Math.max(output.tensor().sizeBytes(), 1 << 20);
         deployment = Deployment.start(

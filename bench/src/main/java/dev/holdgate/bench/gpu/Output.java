@@ -11,7 +11,6 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import dev.holdgate.DType;
 import dev.holdgate.Tensor;
-import dev.holdgate.bench.Workload;
 import dev.holdgate.cuda.internal.driver.Context;
 import dev.holdgate.cuda.internal.driver.DeviceMemory;
 import dev.holdgate.cuda.internal.driver.Driver;
@@ -23,9 +22,11 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
- * A model's finished output of random floats on the GPU, and the way that a server with no gate would fetch it.
+ * A model's finished output on the GPU, and the way that a server with no gate would fetch it.
  *
  * <p>It is for one thread, on which it keeps the context current. A copy and a wait are then one driver call each,
  * without the care that Holdgate's own bindings take over a borrowed thread.
@@ -42,14 +43,17 @@ final class Output implements AutoCloseable {
     private final DeviceMemory onDevice;
     private final PinnedMemory onHost;
     private final Tensor tensor;
+    private final List<DeviceMemory> others = new ArrayList<>();
 
-    Output(long... shape) {
-        long bytes = DType.F32.sizeBytes(shape);
+    /** Copies a tensor to the GPU. */
+    Output(Tensor values) {
+        long bytes = values.sizeBytes();
         onDevice = new DeviceMemory(context, bytes);
         onHost = new PinnedMemory(context, bytes);
-        tensor = Tensor.onDevice(onDevice.address(), DType.F32, shape).after(stream.handle());
+        tensor = Tensor.onDevice(onDevice.address(), values.dtype(), values.shape())
+                .after(stream.handle());
         makeContextCurrent();
-        stream.copyToDevice(pinned().copyFrom(Workload.tensor(bytes).memory()), onDevice.address());
+        stream.copyToDevice(pinned().copyFrom(values.memory()), onDevice.address());
         synchronise();
         pinned().fill((byte) 0);
     }
@@ -74,6 +78,22 @@ final class Output implements AutoCloseable {
         return onHost.host();
     }
 
+    long stream() {
+        return stream.handle();
+    }
+
+    /** Returns another tensor on the model's stream, which is freed with this one. */
+    Tensor zeros(DType dtype, long... shape) {
+        others.add(new DeviceMemory(context, dtype.sizeBytes(shape)));
+        stream.zero(others.getLast().address(), dtype.sizeBytes(shape));
+        return Tensor.onDevice(others.getLast().address(), dtype, shape).after(stream.handle());
+    }
+
+    /** Queues a copy of a smaller tensor to the start of the pinned memory. */
+    void queueCopy(Tensor other) {
+        check(cuMemcpyDtoHAsync_v2(pinned(), other.memory().address(), other.sizeBytes(), streamHandle));
+    }
+
     /** Copies it all to pinned memory in equal parts, and waits once. */
     MemorySegment fetch(int parts) {
         long bytes = pinned().byteSize() / parts;
@@ -84,7 +104,7 @@ final class Output implements AutoCloseable {
         return pinned();
     }
 
-    private void synchronise() {
+    void synchronise() {
         int status;
         try {
             status = (int) SYNCHRONISE.invokeExact(streamHandle);
@@ -107,6 +127,7 @@ final class Output implements AutoCloseable {
                 onDevice;
                 onHost;
                 Arena arena = Arena.ofConfined()) {
+            others.forEach(DeviceMemory::close);
             check(cuCtxPopCurrent_v2(arena.allocate(ADDRESS)));
         }
     }

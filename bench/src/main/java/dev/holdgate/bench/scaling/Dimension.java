@@ -12,6 +12,9 @@ import java.util.stream.IntStream;
 enum Dimension {
     SIZE("Bytes in an act", SMALL_BYTES, 5, 10),
     FLIGHT("Acts in flight", 1, 4, 1),
+    BATCH("Rows in one hold", 4, 4, 1),
+    STREAMS("Open streams", 4, 4, 1),
+    REQUESTS("Requests in a decoder's step", 4, 4, 1),
     TENANTS("Tenants, each with a budget", 10, 4, 1),
     SELECTORS("Rules told apart by a selector", 10, 3, 1),
     CONDITIONS("Rules that differ only in `when`", 10, 3, 10);
@@ -22,7 +25,7 @@ enum Dimension {
 
     final String title;
 
-    /** How many times more work one act needs after a step. */
+    /** How many times more work one act or token needs after a step. */
     final int needed;
 
     private final int first;
@@ -41,9 +44,12 @@ enum Dimension {
 
     Setting at(int value) {
         return switch (this) {
-            case SIZE -> new Setting(POLICY, value, 1, 1);
-            case FLIGHT -> new Setting(POLICY, SMALL_BYTES, value, 1);
-            case TENANTS -> new Setting(POLICY + BUDGET, SMALL_BYTES, IN_FLIGHT, value);
+            case SIZE -> Setting.acts(POLICY, value, 1, 1);
+            case FLIGHT -> Setting.acts(POLICY, SMALL_BYTES, value, 1);
+            case BATCH -> Setting.rows(POLICY, value);
+            case STREAMS -> Setting.streams(value);
+            case REQUESTS -> Setting.requests(value);
+            case TENANTS -> Setting.acts(POLICY + BUDGET, SMALL_BYTES, IN_FLIGHT, value);
             case SELECTORS -> ruleForEachTenant(value, (rule, tenant) -> rule + "    tenant: " + tenant + "\n");
             case CONDITIONS ->
                 ruleForEachTenant(value, (rule, tenant) -> rule.replace(CONDITION, "act.tenant == \"" + tenant + "\""));
@@ -57,6 +63,6 @@ enum Dimension {
                 .mapToObj(number -> "tenant-" + number)
                 .map(tenant -> narrow.apply(POLICY.substring(ruleStart).replace("embeddings", tenant), tenant))
                 .collect(joining("", POLICY.substring(0, ruleStart), ""));
-        return new Setting(policy, SMALL_BYTES, IN_FLIGHT, tenants);
+        return Setting.acts(policy, SMALL_BYTES, IN_FLIGHT, tenants);
     }
 }

@@ -11,10 +11,11 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** The time of one act at each point of each {@link Dimension}, in one JVM. */
+/** The time of one act or token at each point of each {@link Dimension}, in one JVM. */
 @Command(
         name = "scaling",
-        description = "What ten times the size, the acts in flight, the tenants or the rules adds to an act.",
+        description =
+                "What ten times the size, acts in flight, batch, streams, tenants or rules adds to an act or token.",
         showDefaultValues = true)
 public final class ScalingCommand implements Callable<Integer> {
     @Spec
@@ -33,13 +34,13 @@ public final class ScalingCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         long nanos = (long) (seconds * 1e9);
-        Markdown table = new Markdown("Grows", "To", "Time for an act", "÷ the line above", "The job needs");
+        Markdown table = new Markdown("Grows", "To", "Time for an act or token", "÷ the line above", "The job needs");
         for (Dimension dimension : dimensions) {
             double previous = 0;
             for (int point : dimension.points()) {
                 boolean first = previous == 0;
                 // The first point of a dimension runs code that has yet to be compiled.
-                double time = dimension.at(point).nanosPerAct(nanos, first);
+                double time = dimension.at(point).nanosEach(nanos, first);
                 table.row(
                         first ? dimension.title : "",
                         Markdown.format("%,d", point),

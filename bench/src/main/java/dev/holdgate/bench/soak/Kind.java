@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /** What a soak does, and how often in a thousand acts. */
 enum Kind {
-    SMALL("Small, to a buffer", 737),
+    SMALL("Small, to a buffer", 727),
     DURABLE("Small, `durability: disk`", 10),
     LANDED("Small, from a landing slot", 20),
     RECEIPT("Small, with its receipt", 1),
@@ -25,7 +25,10 @@ enum Kind {
     STREAM("Stream, to a channel", 5),
     STREAM_FILE("Stream, to a directory", 1),
     STREAM_DENIED("Stream with a denied pattern", 2),
-    STREAM_DROPPED("Stream closed unfinished", 2);
+    STREAM_DROPPED("Stream closed unfinished", 2),
+    GENERATION("Generation", 6),
+    GENERATION_DENIED("Generation with a denied pattern", 2),
+    GENERATION_DROPPED("Generation closed unfinished", 2);
 
     static final String RELEASED = "released";
     static final String IN_DOUBT = "in doubt";
@@ -42,15 +45,16 @@ enum Kind {
     /** Returns the ways in which an act may end, unless an epoch changes under it. */
     Set<String> endings(boolean revoked) {
         return switch (this) {
-            case SMALL, DURABLE, LANDED, RECEIPT, FILE, CHANNEL, LARGE, STREAM, STREAM_FILE -> Set.of(RELEASED);
+            case SMALL, DURABLE, LANDED, RECEIPT, FILE, CHANNEL, LARGE, STREAM, STREAM_FILE, GENERATION ->
+                Set.of(RELEASED);
             case WRONG_PURPOSE -> Set.of("EF-013");
             case TOO_PRECISE -> Set.of("EF-023");
             case OVER_BUDGET -> Set.of(RELEASED, "EF-012");
             case REVOCABLE -> Set.of(revoked ? "EF-031" : RELEASED);
-            case CANCELLED, STREAM_DROPPED -> Set.of("EF-002");
+            case CANCELLED, STREAM_DROPPED, GENERATION_DROPPED -> Set.of("EF-002");
             case RACED, LARGE_CANCELLED -> Set.of(RELEASED, "EF-002", IN_DOUBT);
             case FORGOTTEN -> Set.of(LEFT_HELD);
-            case STREAM_DENIED -> Set.of("EF-012");
+            case STREAM_DENIED, GENERATION_DENIED -> Set.of("EF-012");
         };
     }
 

@@ -25,6 +25,7 @@ final class Site implements AutoCloseable {
               client: {type: buffer}
               files: {type: directory, path: out}
               pipe: {type: channel}
+              reader: {type: caller}
             rules:
               - &tensors
                 name: embeddings
@@ -33,7 +34,7 @@ final class Site implements AutoCloseable {
                 to: [client, files, pipe]
                 purpose: search
                 dtype: F32
-                when: act.model == "minilm"
+                when: act.model == "minilm" && act.bytes < LIMIT
                 durability: process
                 budget: {bytes: 1TiB, per: tenant, window: 10s}
               - {<<: *tensors, name: durable, purpose: billing, durability: disk}
@@ -44,23 +45,47 @@ final class Site implements AutoCloseable {
                 class: DATA_EXPORT
                 to: [files, pipe]
                 durability: process
-                content:
+                content: &content
                   - {name: ssn, pattern: '\\d{3}-\\d{2}-\\d{4}', action: deny}
                   - {name: token, pattern: 'Bearer \\w+', action: redact}
+              - name: generation
+                effect: allow
+                class: DATA_EXPORT
+                to: reader
+                durability: process
+                logprobs: {top: 5, mantissa_bits: 7}
+                budget: {tokens: 1000000000, per: tenant, window: 10s}
+                content: *content
             """;
 
     private final ByteBuffer received = ByteBuffer.allocateDirect(3 * LARGE_BYTES);
     private final Deployment deployment;
+    private long reloads;
 
     Site() throws IOException {
         deployment = Deployment.start(
-                POLICY,
+                policy(0),
                 Egress.builder()
                         .backend(Backends.cpu(PoolLimits.defaults().capacityBytes(6L * LARGE_BYTES)))
                         .holdTimeout(Duration.ofSeconds(10))
                         .destination("client", Destination.buffer(received))
                         .destination(
                                 "pipe", Destination.channel(Channels.newChannel(OutputStream.nullOutputStream()))));
+    }
+
+    /** No two versions are the same, so whatever is kept of each one adds up. */
+    private static String policy(long version) {
+        return POLICY.replace("LIMIT", Long.toString(2L * LARGE_BYTES + version));
+    }
+
+    /** Puts a new policy in force, which allows the same acts as the last. */
+    void reload() throws IOException {
+        Files.writeString(deployment.scratch().resolve("policy.yaml"), policy(++reloads));
+        var _ = ped().reload();
+    }
+
+    long reloads() {
+        return reloads;
     }
 
     EmbeddedPed ped() {

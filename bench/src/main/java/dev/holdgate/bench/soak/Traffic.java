@@ -13,7 +13,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** Deals acts in rounds from a shuffled deck, revokes and lifts among them, and checks how each one ends. */
+/** Deals acts in rounds from a shuffled deck, revokes, lifts and reloads among them, and checks how each one ends. */
 final class Traffic {
     /** The acts in flight together. It divides the deck, so a round has two large acts at most. */
     static final int ROUND_ACTS = 20;
@@ -32,7 +32,8 @@ final class Traffic {
     }
 
     /**
-     * Starts a round of acts, and waits for them. The last round of each deck has a revocation or a lift in its midst.
+     * Starts a round of acts, and waits for them. The middle round of each deck has a reload in its midst, and the
+     * last has a revocation or a lift.
      *
      * @throws IllegalStateException if an act ends in a way that its kind does not allow
      */
@@ -43,13 +44,16 @@ final class Traffic {
         List<Kind> kinds = deck.subList(dealt, dealt + ROUND_ACTS);
         dealt = (dealt + ROUND_ACTS) % deck.size();
         boolean newEpoch = dealt == 0;
+        boolean newPolicy = dealt == deck.size() / 2;
 
         List<Supplier<String>> started = kinds.stream().map(acts::start).toList();
         if (newEpoch) {
             revokeOrLift();
+        } else if (newPolicy) {
+            site.reload();
         }
         for (int i = 0; i < ROUND_ACTS; i++) {
-            count(kinds.get(i), started.get(i).get(), newEpoch);
+            count(kinds.get(i), started.get(i).get(), newEpoch, newPolicy);
         }
         site.clearBuffer();
         if (newEpoch) {
@@ -70,10 +74,11 @@ final class Traffic {
         return epochs % 2 == 1;
     }
 
-    private void count(Kind kind, String ending, boolean newEpoch) {
+    private void count(Kind kind, String ending, boolean newEpoch, boolean newPolicy) {
         // A new epoch voids whatever authority is not yet consumed.
         boolean raced = newEpoch
-                && (ending.equals("EF-031") || kind.endings(!isRevoked()).contains(ending));
+                ? ending.equals("EF-031") || kind.endings(!isRevoked()).contains(ending)
+                : newPolicy && ending.equals("EF-030");
         if (!raced && !kind.endings(isRevoked()).contains(ending)) {
             throw new IllegalStateException(
                     "an act of the kind " + kind + " ended as " + ending,
@@ -90,6 +95,7 @@ final class Traffic {
                         .map(ending -> Markdown.format("%,d %s", ending.getValue(), ending.getKey()))
                         .collect(joining("; "))));
         table.row("Revocations and lifts", Markdown.format("%,d", epochs));
+        table.row("Reloads", Markdown.format("%,d", site.reloads()));
         return table;
     }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdgate.testing.DriverDouble;
 import java.io.IOException;
+import java.lang.foreign.ValueLayout;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -60,6 +62,9 @@ class GpuRowsTest {
         large.mebibytes = MEBIBYTES;
         open(large);
 
+        assertThatThrownBy(() -> large.deployment.egress().register(large.received))
+                .as("registering its buffer a second time")
+                .isInstanceOf(IllegalArgumentException.class);
         assertThat(work(large::pinnedCopy)).isEqualTo(ONE_WAIT);
         assertThat(work(() -> assertThat(large.copyAndHashTwice()).isTrue())).isEqualTo(ONE_WAIT);
         assertThat(governed(large::governed)).isEqualTo(new Work(4 + COPIES, 7 + 2 * COPIES));
@@ -97,8 +102,41 @@ class GpuRowsTest {
     }
 
     @Test
+    void aGovernedStepBringsEachRowsTokenToTheHost() throws Exception {
+        DecodeStep step = new DecodeStep();
+        step.rows = FULL_SIZE ? 256 : 2;
+        open(step);
+
+        assertThat(step.governed()).isEqualTo(step.rows);
+        assertThat(step.requests.finish()).isEqualTo(step.rows);
+    }
+
+    /** The double cannot run cuBLAS, so this counts the products instead. */
+    @Test
+    void bothBusyLoopsSampleAfterEachProduct() throws Exception {
+        AtomicInteger products = new AtomicInteger();
+        BusyLoop loop = new BusyLoop() {
+            @Override
+            Runnable product() {
+                return products::incrementAndGet;
+            }
+        };
+        loop.rows = FULL_SIZE ? 256 : 1;
+        open(loop);
+
+        loop.ungoverned();
+        long token = loop.output.pinned().get(ValueLayout.JAVA_LONG, 0);
+        loop.governed();
+
+        assertThat(PyTorchStepTest.logit(token)).isGreaterThan(PyTorchStepTest.LIKELY);
+        assertThat(products).hasValue(2 * BusyLoop.TURNS);
+        assertThat(loop.requests.finish()).isEqualTo((long) loop.rows * BusyLoop.TURNS);
+    }
+
+    @Test
     void jmhCannotTimeTheDouble() {
         assertThatThrownBy(new SmallAct()::setUp).hasMessageContaining("is the driver double");
+        assertThatThrownBy(new PyTorchStep()::setUp).hasMessageContaining("is the driver double");
     }
 
     private <T extends OnGpu> T open(T unopened) throws Exception {

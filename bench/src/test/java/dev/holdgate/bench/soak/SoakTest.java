@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 class SoakTest {
     @Test
-    void everyKindOfActEndsAsItShouldThroughARevocationAndALift() throws IOException {
+    void everyKindOfActEndsAsItShouldThroughReloadsARevocationAndALift() throws IOException {
         try (Site site = new Site()) {
             Traffic traffic = new Traffic(site);
             for (int acts = 0; acts < 2000; acts += Traffic.ROUND_ACTS) {
@@ -22,7 +22,7 @@ class SoakTest {
             assertThat(traffic.table().toString())
                     .contains(Stream.of(Kind.values()).map(kind -> kind.title).toList())
                     .containsPattern("revoked by turns \\| \\d+ EF-031; \\d+ released")
-                    .contains("| Revocations and lifts | 2 |");
+                    .contains("| Revocations and lifts | 2 |", "| Reloads | 2 |");
         }
     }
 

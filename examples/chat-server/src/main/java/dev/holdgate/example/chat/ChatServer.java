@@ -34,8 +34,8 @@ final class ChatServer implements AutoCloseable {
     private final Batcher batcher;
     private final OpenAiServer server;
 
-    ChatServer(OpenAiServer.Builder http, Egress egress, Path folder, int rows, int maxContext) throws IOException {
-        Model model = Model.load(folder);
+    ChatServer(OpenAiServer.Builder http, Egress egress, Model model, Path folder, int rows, int maxContext)
+            throws IOException {
         Vocabulary vocabulary = Vocabulary.load(folder);
         Prompts prompts = new Prompts(folder);
         context = Math.min(maxContext, model.config().maxPositions());

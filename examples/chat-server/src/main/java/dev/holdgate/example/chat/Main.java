@@ -1,6 +1,7 @@
 package dev.holdgate.example.chat;
 
 import dev.holdgate.Egress;
+import dev.holdgate.example.chat.transformer.Model;
 import dev.holdgate.openai.OpenAiServer;
 import dev.holdgate.ped.EmbeddedPed;
 import dev.holdgate.ped.PolicyException;
@@ -80,8 +81,8 @@ public final class Main implements Callable<Integer> {
                 .build();
         try {
             Models models = new Models(System.getenv(), System.err);
-            ChatServer server =
-                    new ChatServer(http, egress, model == null ? models.find() : models.find(model), rows, context);
+            Path folder = model == null ? models.find() : models.find(model);
+            ChatServer server = new ChatServer(http, egress, Model.load(folder), folder, rows, context);
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                 server.close();
                 egress.close();

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.holdgate.example.chat.transformer.Model;
 import dev.holdgate.openai.OpenAiServer;
 import dev.holdgate.testkit.OpenAiClient;
 import dev.holdgate.testkit.OpenAiClient.AfterFirst;
@@ -50,6 +52,20 @@ class BatcherTest {
 
     private static String text(CompletableFuture<JsonNode> answer) {
         return initials(answer.join().at("/choices/0/text").asText());
+    }
+
+    @Test
+    void theUngovernedTwinGivesTheSameAnswer() throws IOException {
+        Path model = TinyModel.write(directory.resolve("twin"));
+        ObjectNode request =
+                request(words(3), 30).put("temperature", 0.8).put("top_p", 0.9).put("seed", 7);
+        try (Served served = serve(2, 100);
+                ChatServer twin = new ChatServer(
+                        OpenAiServer.builder().port(0), BareDecoder.egress(), Model.load(model), model, 2, 100)) {
+            assertThat(text(served.answer(twin, "demo-paid", request)))
+                    .hasSize(30)
+                    .isEqualTo(text(served.answer("demo-paid", request)));
+        }
     }
 
     @Test
@@ -187,7 +203,8 @@ class BatcherTest {
     void aBatchWhoseCachesCouldNotFitIsRefusedAtTheStart() throws IOException {
         Path model = TinyModel.write(directory.resolve("model"));
         try (Site site = Site.open(directory, Served.policy())) {
-            assertThatThrownBy(() -> new ChatServer(OpenAiServer.builder(), site.egress(), model, 1 << 30, ENDLESS))
+            assertThatThrownBy(() -> new ChatServer(
+                            OpenAiServer.builder(), site.egress(), Model.load(model), model, 1 << 30, ENDLESS))
                     .hasMessageEndingWith("lower --rows or --context");
         }
     }

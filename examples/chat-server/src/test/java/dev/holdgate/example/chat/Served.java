@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.holdgate.example.chat.transformer.Model;
 import dev.holdgate.openai.OpenAiServer;
 import dev.holdgate.testkit.Site;
 import java.io.IOException;
@@ -33,7 +34,7 @@ final class Served implements AutoCloseable {
 
     Served(OpenAiServer.Builder builder, Path directory, Path model, int rows, int context) throws IOException {
         site = Site.open(directory, policy());
-        server = new ChatServer(builder.port(0), site.egress(), model, rows, context);
+        server = new ChatServer(builder.port(0), site.egress(), Model.load(model), model, rows, context);
     }
 
     static String policy() throws IOException {
@@ -50,8 +51,12 @@ final class Served implements AutoCloseable {
     }
 
     CompletableFuture<HttpResponse<String>> post(String key, ObjectNode body) {
+        return post(server, key, body);
+    }
+
+    private CompletableFuture<HttpResponse<String>> post(ChatServer to, String key, ObjectNode body) {
         return http.sendAsync(
-                HttpRequest.newBuilder(uri(body.has("prompt") ? COMPLETIONS : CHAT))
+                HttpRequest.newBuilder(URI.create(to.url()).resolve(body.has("prompt") ? COMPLETIONS : CHAT))
                         .header("Authorization", "Bearer " + key)
                         .header("Content-Type", "application/json")
                         .POST(BodyPublishers.ofString(body.toString()))
@@ -60,7 +65,11 @@ final class Served implements AutoCloseable {
     }
 
     CompletableFuture<JsonNode> answer(String key, ObjectNode body) {
-        return post(key, body).thenApply(response -> {
+        return answer(server, key, body);
+    }
+
+    CompletableFuture<JsonNode> answer(ChatServer from, String key, ObjectNode body) {
+        return post(from, key, body).thenApply(response -> {
             assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
             try {
                 return JSON.readTree(response.body());
