@@ -5,6 +5,7 @@ import static dev.holdgate.assurance.fuzz.Format.texts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.holdgate.Refusal;
 import dev.holdgate.format.cbor.CborReader;
 import dev.holdgate.format.cbor.CborWriter;
 import dev.holdgate.format.cbor.MalformedCborException;
@@ -61,7 +62,12 @@ enum PolicySources implements Format {
         } catch (BadGitleaksFileException | BadPatternException _) {
             return false;
         }
-        Patterns.screen(rules, parts[parts.length - 1]);
+        try {
+            Patterns.screen(rules, parts[parts.length - 1]);
+        } catch (Refusal refusal) {
+            // A rule may be too costly for a text, but its validator may not fail.
+            require(refusal.denied().reason().startsWith("too many possible matches"));
+        }
         // A remote PED sends them to its sinks.
         ContentRules sent =
                 compiler.read(new CborReader(rules.write(new CborWriter()).toBytes()));
