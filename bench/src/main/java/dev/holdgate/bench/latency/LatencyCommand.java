@@ -21,7 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.SequencedMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
@@ -68,7 +68,7 @@ public final class LatencyCommand implements Callable<Integer> {
     @Option(names = "--plot", paramLabel = "FILE", description = "Write the percentiles here as an SVG.")
     Path plotFile = Path.of(System.getProperty("java.io.tmpdir"), "latency.svg");
 
-    private final Map<String, Histogram> lines = new LinkedHashMap<>();
+    private final SequencedMap<String, Histogram> lines = new LinkedHashMap<>();
     private final StalledReader stalledReader = new StalledReader();
 
     @Override
@@ -143,15 +143,17 @@ public final class LatencyCommand implements Callable<Integer> {
     }
 
     private Markdown table() {
-        Markdown table = new Markdown("Small acts", "p50", "p99", "p99.9", "Longest", "p99 ÷ alone");
+        Markdown table = new Markdown("Small acts", "p50", "p99", "p99.9", "Longest", "p99 ÷ alone", "p99 ÷ hand-off");
         double alone = (double) lines.values().iterator().next().getValueAtPercentile(99);
+        double handOff = (double) lines.lastEntry().getValue().getValueAtPercentile(99);
         lines.forEach((name, latencies) -> table.row(
                 name,
                 Markdown.time((double) latencies.getValueAtPercentile(50)),
                 Markdown.time((double) latencies.getValueAtPercentile(99)),
                 Markdown.time((double) latencies.getValueAtPercentile(99.9)),
                 Markdown.time((double) latencies.getMaxValue()),
-                Markdown.format("%.2f", (double) latencies.getValueAtPercentile(99) / alone)));
+                Markdown.format("%.2f", (double) latencies.getValueAtPercentile(99) / alone),
+                Markdown.format("%.2f", (double) latencies.getValueAtPercentile(99) / handOff)));
         return table;
     }
 }
