@@ -22,6 +22,7 @@ class GpuRowsTest {
     private static final boolean FULL_SIZE = Boolean.getBoolean("holdgate.bench.fullSize");
     private static final int MEBIBYTES = FULL_SIZE ? 64 : 6;
     private static final int COPIES = MEBIBYTES / 2;
+    private static final int DIRECT_COPIES = Math.ceilDiv(MEBIBYTES, 4);
     private static final Work ONE_WAIT = new Work(0, 1);
 
     private OnGpu benchmark;
@@ -67,7 +68,7 @@ class GpuRowsTest {
                 .isInstanceOf(IllegalArgumentException.class);
         assertThat(work(large::pinnedCopy)).isEqualTo(ONE_WAIT);
         assertThat(work(() -> assertThat(large.copyAndHashTwice()).isTrue())).isEqualTo(ONE_WAIT);
-        assertThat(governed(large::governed)).isEqualTo(new Work(4 + COPIES, 7 + 2 * COPIES));
+        assertThat(governed(large::governed)).isEqualTo(new Work(4 + DIRECT_COPIES, 5 + 2 * DIRECT_COPIES));
         assertThat(large.received.flip().mismatch(large.output.pinned().asByteBuffer()))
                 .isEqualTo(-1);
     }
@@ -86,7 +87,7 @@ class GpuRowsTest {
                     assertThat(DriverDouble.bytesToHost()).isGreaterThanOrEqualTo(sealedBytes);
                     sealed.awaitOutcome();
                 }))
-                .isEqualTo(new Work(4 + 2 * COPIES, 7 + 2 * COPIES));
+                .isEqualTo(new Work(4 + 2 * COPIES, 5 + 2 * COPIES));
     }
 
     @Test
@@ -96,7 +97,7 @@ class GpuRowsTest {
         open(topK);
 
         assertThat(work(topK::pinnedCopy)).isEqualTo(ONE_WAIT);
-        assertThat(governed(topK::governed)).isEqualTo(new Work(FULL_SIZE ? 9 : 8, 7));
+        assertThat(governed(topK::governed)).isEqualTo(new Work(FULL_SIZE ? 9 : 8, 6));
         assertThat(topK.received.position()).isEqualTo(topK.rows * 5 * 8);
         assertThat(DriverDouble.bytesToHost()).isLessThan(topK.received.position() + 256);
     }

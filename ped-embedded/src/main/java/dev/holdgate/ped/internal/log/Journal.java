@@ -47,6 +47,7 @@ public final class Journal {
         this.last = new Cursor.Block(end.segment(), end.offset(), BLOCK_BYTES);
         this.size = end.index();
         this.clock = clock;
+        this.syncDueNanos = clock.nanos();
         this.health = health;
         this.onUnsynced = onUnsynced;
         this.writer = new SegmentWriter(files, end());
@@ -211,8 +212,17 @@ public final class Journal {
         if (writer.hasLostWrites()) {
             noteSynced(writer.sync());
         }
+        long startNanos = clock.nanos();
         writer.write(end());
         noteSynced(writer.sync());
+        putOffSync(startNanos + SYNC_DELAY_NANOS);
+    }
+
+    /** What a sync has left out came after it began. So while acts sync for themselves, the duty adds no sync. */
+    private synchronized void putOffSync(long dueNanos) {
+        if (dueNanos - syncDueNanos > 0) {
+            syncDueNanos = dueNanos;
+        }
     }
 
     private synchronized void noteSynced(long records) {
@@ -221,18 +231,17 @@ public final class Journal {
 
     /** Syncs if that is due, as a step of a duty. */
     long syncIfDue() {
-        long records;
+        long records = 0;
         synchronized (this) {
             long now = clock.nanos();
-            if (watched && syncDueNanos - now > 0) {
-                return syncDueNanos - now;
+            if (!watched || syncDueNanos - now <= 0) {
+                watched = size > synced;
+                if (!watched) {
+                    return Duty.IDLE;
+                }
+                syncDueNanos = now + SYNC_DELAY_NANOS;
+                records = size;
             }
-            watched = size > synced;
-            if (!watched) {
-                return Duty.IDLE;
-            }
-            syncDueNanos = now + SYNC_DELAY_NANOS;
-            records = size;
         }
         sync(records);
         while (writer.allocate()) {}
