@@ -31,9 +31,7 @@ public interface ActEvent {
     Outcome outcome();
 
     /** Tells whether it is a stream that ended part-way, and of which the log knows exactly how much left. */
-    default boolean wasCutShort() {
-        return false;
-    }
+    boolean wasCutShort();
 
     /** Returns how many bytes were handed to the destination. */
     long deliveredBytes();

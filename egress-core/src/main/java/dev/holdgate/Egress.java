@@ -115,14 +115,10 @@ public interface Egress extends AutoCloseable {
     boolean isReady();
 
     /** Returns why acts cannot be released, in words for an operator, or nothing if they can. */
-    default Optional<String> whyNotReady() {
-        return isReady() ? Optional.empty() : Optional.of("the controller is not ready");
-    }
+    Optional<String> whyNotReady();
 
     /** Returns the room that is left for the evidence log, or nothing if that is not on a disk. It asks the file system. */
-    default Optional<DiskHeadroom> diskHeadroom() {
-        return Optional.empty();
-    }
+    Optional<DiskHeadroom> diskHeadroom();
 
     /**
      * Registers a direct buffer with the GPU's driver, which locks it in memory. A large output whose {@linkplain
@@ -134,14 +130,10 @@ public interface Egress extends AutoCloseable {
      *     of it is registered already
      * @throws IllegalStateException if the driver cannot lock that much memory
      */
-    default Registration register(ByteBuffer buffer) {
-        return () -> {};
-    }
+    Registration register(ByteBuffer buffer);
 
     /** Returns the number of the GPU that outputs are held on, or nothing if they are held in host memory. */
-    default OptionalInt gpu() {
-        return OptionalInt.empty();
-    }
+    OptionalInt gpu();
 
     /** Returns the present load. It does not wait for any act. */
     Status status();

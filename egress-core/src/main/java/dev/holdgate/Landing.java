@@ -53,5 +53,5 @@ public non-sealed interface Landing extends Reservation {
      * Says that the producer has stopped for good, so that the slot's memory can be used again although its task failed.
      * It does not end the slot. It may be called before or after the task fails, and it can be repeated.
      */
-    default void reclaim() {}
+    void reclaim();
 }

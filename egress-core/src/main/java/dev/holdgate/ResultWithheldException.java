@@ -1,6 +1,7 @@
 package dev.holdgate;
 
 import dev.holdgate.Outcome.Denied;
+import dev.holdgate.data.Internal;
 import java.io.Serial;
 
 /**
@@ -20,6 +21,7 @@ public final class ResultWithheldException extends NotReleasedException {
     }
 
     /** Returns what a model or a client is told in place of a result. */
+    @Internal
     public static String words(Denied why) {
         return "The call was made, but Holdgate withholds its result. Do not repeat it. " + why.outward();
     }

@@ -6,6 +6,7 @@ import dev.holdgate.ped.internal.audit.Audit;
 import dev.holdgate.ped.internal.control.Owners;
 import dev.holdgate.ped.internal.keys.DamagedKeysException;
 import dev.holdgate.ped.internal.keys.KeyDirectory;
+import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.state.StateOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -32,7 +33,9 @@ final class ExistingState {
         if (!Files.isDirectory(directory)) {
             throw new Failure(ExitStatus.BAD_INPUT, directory + ": no such directory");
         }
-        if (Stream.of(KeyDirectory.NAME, "log", "head").map(directory::resolve).allMatch(Files::notExists)) {
+        if (Stream.of(KeyDirectory.NAME, LogFiles.LOG, LogFiles.HEAD)
+                .map(directory::resolve)
+                .allMatch(Files::notExists)) {
             throw new Failure(ExitStatus.BAD_INPUT, directory + ": it is not a state directory");
         }
         return directory;

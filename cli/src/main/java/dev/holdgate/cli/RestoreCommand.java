@@ -30,6 +30,9 @@ final class RestoreCommand implements Action {
     private static final String FORGOTTEN =
             "revocations, spending, marks against duplicates, evidence, and changes to API keys, pins and signing keys";
 
+    /** A sibling of the original would be compared with the original's checkpoint, and could replace that. */
+    private static final String REHEARSAL = "To rehearse, restore under another parent folder";
+
     @Option(names = "--state", paramLabel = "DIR", required = true, description = "A new or empty directory.")
     private Path directory;
 
@@ -89,7 +92,7 @@ final class RestoreCommand implements Action {
         } catch (DirectoryNotEmptyException e) {
             throw new Failure(
                     ExitStatus.BAD_INPUT,
-                    directory + " is not empty: stop its owner and move it aside, or name a new directory",
+                    directory + " is not empty: stop its owner and move it aside. " + REHEARSAL,
                     e);
         } catch (BadBackupException e) {
             throw new Failure(ExitStatus.BAD_INPUT, file + ": " + e.getMessage(), e);
@@ -97,7 +100,7 @@ final class RestoreCommand implements Action {
             throw new Failure(
                     ExitStatus.REFUSED,
                     e.getMessage() + ". The state would forget all since the backup: " + FORGOTTEN
-                            + ". To restore anyway, add --accept-rollback",
+                            + ". To replace the state anyway, stop its owner and add --accept-rollback. " + REHEARSAL,
                     e);
         } catch (DamageException | DamagedKeysException e) {
             throw new Failure(ExitStatus.REFUSED, "nothing was restored: the backup is damaged: " + e.getMessage(), e);

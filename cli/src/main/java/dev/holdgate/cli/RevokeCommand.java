@@ -12,11 +12,13 @@ import dev.holdgate.format.authority.Epochs;
 import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.internal.audit.Audit;
 import dev.holdgate.ped.internal.audit.RecordFields;
+import dev.holdgate.ped.internal.control.Owners;
 import dev.holdgate.ped.internal.control.Revoking;
 import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.rename.RuleRecord;
 import dev.holdgate.ped.internal.state.Revocations;
 import dev.holdgate.ped.internal.state.StateOptions;
+import dev.holdgate.ped.internal.state.StateSummary;
 import dev.holdgate.spi.state.Attribution;
 import dev.holdgate.spi.state.Revocation;
 import dev.holdgate.spi.state.Revocation.Scope;
@@ -254,14 +256,10 @@ final class RevokeCommand implements Action {
         if (lift || by != null || reason != null) {
             throw new Failure(ExitStatus.BAD_INPUT, "--list changes nothing, so it takes no --lift, --by or --reason");
         }
+        Listing found = listing();
+        List<Revocation> all = found.revocations();
         Map<Revocation, RevocationChange> origins = new HashMap<>();
-        List<Revocation> all = ask(owner -> {
-            if (json) {
-                owner.origins()
-                        .forEach(origin -> origins.put(origin.revocation().canonical(), origin));
-            }
-            return owner.revocations();
-        });
+        found.origins().forEach(origin -> origins.put(origin.revocation().canonical(), origin));
         for (Revocation each : all) {
             RevocationChange origin = origins.get(each);
             JsonLine line =
@@ -272,5 +270,27 @@ final class RevokeCommand implements Action {
             terminal.err().line("Nothing is revoked.");
         }
         return ExitStatus.OK;
+    }
+
+    private record Listing(List<Revocation> revocations, List<RevocationChange> origins) {}
+
+    /** Owning a state writes to it, and would upgrade one of an earlier release. So one with no owner is only read. */
+    private Listing listing() {
+        Request<Listing> request = place -> new Listing(place.revocations(), json ? place.origins() : List.of());
+        if (fleet.isGiven() || state == null || checkpoint != null) {
+            return ask(request);
+        }
+        Path directory = ExistingState.at(state).directory();
+        try {
+            return Owners.askIfRunning(directory, request::of).orElseGet(() -> {
+                StateSummary found = StateSummary.read(directory);
+                // A stopped node's revocations may be stale, and asking says so.
+                return found.rollbackCheck() == StateSummary.RollbackCheck.FLEET
+                        ? ask(request)
+                        : new Listing(found.revocations(), found.origins());
+            });
+        } catch (IOException e) {
+            throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);
+        }
     }
 }

@@ -33,7 +33,9 @@ record StatusReport(
         String why = whyNotReady();
         lines.add(line("state", directory.toString()));
         lines.add(line("log", found.log() + ", " + Text.count(found.records(), "record")));
-        lines.add(line("owner", owner != null ? "running" : found.closed() ? "none" : "none that answers"));
+        lines.add(line(
+                "owner",
+                owner != null ? "running" : found.closed() || found.restored() ? "none" : "none that answers"));
         lines.add(line("ready", why == null ? "yes" : "no: " + why));
         lines.add(line("policy", "epoch " + found.epochs().policy() + (owner == null ? "" : text(owner.policy()))));
         if (owner != null && owner.policy().problem() != null) {
@@ -41,7 +43,8 @@ record StatusReport(
         }
         lines.add(line(
                 "revoked",
-                found.revocations() + " in force, in epoch " + found.epochs().revocation()));
+                found.revocations().size() + " in force, in epoch "
+                        + found.epochs().revocation()));
         if (owner != null) {
             if (owner.load() != null) {
                 lines.add(line("load", text(owner.load())));
@@ -66,6 +69,9 @@ record StatusReport(
     private @Nullable String whyNotReady() {
         if (owner != null) {
             return owner.whyNotReady();
+        }
+        if (found.restored()) {
+            return "no controller has run since the restore";
         }
         return found.closed()
                 ? "no controller is running"
@@ -165,7 +171,7 @@ record StatusReport(
         }
         line.put("policy_epoch", found.epochs().policy())
                 .put("revocation_epoch", found.epochs().revocation())
-                .put("revocations", found.revocations());
+                .put("revocations", found.revocations().size());
         if (owner != null) {
             putOwner(line, owner);
         }

@@ -53,7 +53,7 @@ class BackupCommandTest {
             ped.state().store().put("pins", "server", "tools");
             Evidence.release(egress, Evidence.ALLOWED).orElseThrow();
             backUp(backup).assertExited(0);
-            restore(backup, site.state()).assertFailed(2, "is not empty");
+            restore(backup, site.state()).assertFailed(2, "is not empty", "another parent folder");
         }
         Path copy = site.root().resolve("elsewhere/state");
 
@@ -61,6 +61,9 @@ class BackupCommandTest {
 
         run.assertExited(0);
         assertThat(run.out()).contains("has forgotten all since", "revocations", "no checkpoint was found");
+        assertThat(Run.holdgate("status", "--state", copy).out())
+                .contains("since the restore")
+                .doesNotContain("crashed");
         assertThat(mode(backup)).isEqualTo("rw-------");
         for (Path file : Evidence.tree(copy)) {
             assertThat(mode(file)).endsWith("------");
@@ -92,7 +95,7 @@ class BackupCommandTest {
         accepted.assertExited(0);
         assertThat(accepted.out()).contains("rolled back: " + named);
         assertThat(site.root().resolve("named.before-restore-1")).hasBinaryContent(latest);
-        restore(older, site.root().resolve("other")).assertFailed(3, "EF-032");
+        restore(older, site.root().resolve("other")).assertFailed(3, "EF-032", "another parent folder");
         Evidence.released(site, "--checkpoint", named);
         assertThat(Evidence.audit(site, "verify").out())
                 .contains("3 released", "may have been lost", "records lost: at least");

@@ -119,6 +119,17 @@ class RevokeTest {
     }
 
     @Test
+    void aListWithNoOwnerChangesNothing() throws IOException {
+        open().close();
+        revoke("--tenant", "acme", "--by", "ann").assertExited(0);
+        byte[] head = Files.readAllBytes(site.state().resolve("head"));
+
+        assertThat(revoke("--list", "--json").out()).contains("acme", "\"by\":\"ann\"");
+
+        assertThat(site.state().resolve("head")).hasBinaryContent(head);
+    }
+
+    @Test
     void waitsForAnOwnerThatHasNoSocket() throws Exception {
         CompletableFuture<Run> command;
         try (var _ = DirectoryState.open(site.state(), Platform.system())) {

@@ -82,6 +82,11 @@ public final class Canonical {
         return Urls.escaped(text);
     }
 
+    /** Tells whether a URL's host is this machine, by its spelling alone. */
+    public static boolean isLoopback(String host) {
+        return host.matches("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
+    }
+
     /** Returns the scheme, host and any unusual port of a URL, with no final slash. */
     public static String origin(String url) {
         return Urls.origin(url);

@@ -1,4 +1,5 @@
-/** The plain data behind the API's values, for code that implements the SPI. Applications do not need it. */
+/** The plain data behind the API's values. Applications do not need it. */
+@Internal
 @NullMarked
 package dev.holdgate.data;
 

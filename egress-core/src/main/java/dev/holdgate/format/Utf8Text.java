@@ -2,7 +2,6 @@ package dev.holdgate.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -33,11 +32,6 @@ public final class Utf8Text {
     }
 
     /** Is {@link #ofFile} for content too large to decode at once. It fails with a {@link CharacterCodingException}. */
-    public static Reader reader(byte[] content) throws IOException {
-        return reader(new ByteArrayInputStream(content));
-    }
-
-    /** Does the same for a stream. */
     public static Reader reader(InputStream content) throws IOException {
         var reader = new PushbackReader(new InputStreamReader(content, UTF_8.newDecoder()));
         int first = reader.read();

@@ -5,6 +5,7 @@ import dev.holdgate.Outcome;
 import dev.holdgate.Sampling;
 import dev.holdgate.StreamCutException;
 import dev.holdgate.Token;
+import dev.holdgate.data.Internal;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.format.pattern.Place;
 import java.util.List;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>What is released goes to the receiver before the call that wrote it returns. Only {@link #finish} is a clean end. One
  * thread at a time writes and finishes, and any may call the other methods.
  */
+@Internal
 public interface AnswerStream extends AutoCloseable {
     /**
      * What the model is asked for.

@@ -6,6 +6,7 @@ import dev.holdgate.Intent;
 import dev.holdgate.Outcome;
 import dev.holdgate.Refusal;
 import dev.holdgate.StreamCutException;
+import dev.holdgate.data.Internal;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.spi.state.Store;
 import java.time.Duration;
@@ -41,6 +42,7 @@ public interface Gate {
      * @param receiver gets what is released, on the writer's thread. It should not block.
      * @throws StreamCutException if the request is denied
      */
+    @Internal
     AnswerStream answer(Intent intent, AnswerStream.Request request, Consumer<? super AnswerStream.Piece> receiver)
             throws StreamCutException;
 
@@ -51,9 +53,11 @@ public interface Gate {
      * @param shape null if it is not known yet
      * @param intent whose destination has the type {@code caller}
      */
+    @Internal
     Optional<Outcome.Denied> precheck(DType dtype, long @Nullable [] shape, Intent intent);
 
     /** Returns where an integration keeps what it must remember. */
+    @Internal
     Store store();
 
     /**
@@ -63,9 +67,11 @@ public interface Gate {
      *
      * @throws Refusal if the state's secret cannot be read or made
      */
+    @Internal
     byte[] derivedKey(String use) throws Refusal;
 
     /** Waits until the listeners have been told of every outcome so far, and returns false if the time ran out first. */
+    @Internal
     boolean awaitListeners(Duration timeout);
 
     /** Records the denial of something that cannot be governed, and returns its outcome. */
@@ -91,5 +97,6 @@ public interface Gate {
     }
 
     /** Returns whether the policy file has a change that is not in force: one that waits, was refused or is superseded. */
+    @Internal
     boolean isPolicyStale();
 }

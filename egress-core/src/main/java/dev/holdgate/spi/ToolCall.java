@@ -8,6 +8,7 @@ import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Refusal;
 import dev.holdgate.ResultWithheldException;
 import dev.holdgate.data.ConsequenceClass;
+import dev.holdgate.data.Internal;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.spi.ped.Declaration;
 import java.io.Serial;
@@ -19,6 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The invocation of a tool in the host's own process. */
+@Internal
 public final class ToolCall<T extends @Nullable Object> implements Action {
     private final Call outline;
     private final String arguments;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -23,7 +24,8 @@ class Utf8TextTest {
 
             assertThat(Utf8Text.decode(ByteBuffer.wrap(bytes))).isEqualTo(saved);
             assertThat(Utf8Text.ofFile(bytes, "keys")).isEqualTo(text);
-            assertThat(Utf8Text.reader(bytes).readAllAsString()).isEqualTo(text);
+            assertThat(Utf8Text.reader(new ByteArrayInputStream(bytes)).readAllAsString())
+                    .isEqualTo(text);
         }
     }
 
@@ -33,7 +35,8 @@ class Utf8TextTest {
             assertThatIOException()
                     .isThrownBy(() -> Utf8Text.ofFile(bytes, "keys"))
                     .withMessageContainingAll("keys", "UTF-8");
-            assertThatThrownBy(() -> Utf8Text.reader(bytes).readAllAsString())
+            assertThatThrownBy(() ->
+                            Utf8Text.reader(new ByteArrayInputStream(bytes)).readAllAsString())
                     .isInstanceOf(CharacterCodingException.class);
         }
     }

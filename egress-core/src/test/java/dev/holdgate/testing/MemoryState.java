@@ -62,7 +62,6 @@ public class MemoryState implements ProtectedState {
         return epochs;
     }
 
-    @Override
     public synchronized Epochs adoptPolicy(Digest policy) {
         epochs = new Epochs(epochs.policy() + 1, epochs.revocation());
         return epochs;

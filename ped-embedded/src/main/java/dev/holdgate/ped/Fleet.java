@@ -1,5 +1,6 @@
 package dev.holdgate.ped;
 
+import dev.holdgate.data.Internal;
 import dev.holdgate.ped.spi.SharedState;
 import java.nio.file.Path;
 
@@ -9,5 +10,6 @@ import java.nio.file.Path;
  */
 public interface Fleet {
     /** Opens a state directory as a member, and returns once that has its first lease. */
+    @Internal
     SharedState join(Path stateDir);
 }

@@ -25,7 +25,7 @@ import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The API is every public type outside the packages that only Holdgate's modules share. {@code release/api} has the released ones. */
+/** The API is every public type that is not internal, by its package's name or by a mark. {@code release/api} has the released ones. */
 class ApiTest {
     private static final Path RELEASED = Path.of(System.getProperty("holdgate.root"), "release/api");
     private static final List<JavaClass> API = new ClassFileImporter()
@@ -33,13 +33,19 @@ class ApiTest {
                             location -> !location.contains("/test-classes/") && !location.contains("-tests.jar"))
                     .importPackages("dev.holdgate")
                     .stream()
-                    .filter(type -> !type.getPackageName().matches(".*\\.(internal|format|rpc|testkit|cli)(\\..*)?")
-                            && isVisible(type))
+                    .filter(type -> !isInternal(type) && isVisible(type))
                     .sorted(Comparator.comparing(JavaClass::getName))
                     .toList();
 
     @TempDir
     private Path directory;
+
+    private static boolean isInternal(JavaClass type) {
+        return type.getPackageName().matches("dev\\.holdgate.*\\.(internal|format|rpc|testkit|cli)(\\..*)?")
+                || type.getPackage().isAnnotatedWith(Internal.class)
+                || type.isAnnotatedWith(Internal.class)
+                || type.getEnclosingClass().map(ApiTest::isInternal).orElse(false);
+    }
 
     private static boolean isVisible(JavaClass type) {
         return type.getModifiers().contains(JavaModifier.PUBLIC)
@@ -85,6 +91,7 @@ class ApiTest {
         }
     }
 
+    /** The SPI passes formats and data. Of those, the frozen programs keep what the manual shows. */
     @Test
     void noInternalTypeIsInTheApiUnlessItsMemberSaysSo() {
         assertThat(API).hasSizeGreaterThan(50);
@@ -93,7 +100,10 @@ class ApiTest {
                         .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC)
                                 && !member.isAnnotatedWith(Internal.class.getName()))
                         .filter(member -> member.getAllInvolvedRawTypes().stream()
-                                .anyMatch(type -> type.getPackageName().contains(".internal")))
+                                .anyMatch(type ->
+                                        member.getOwner().getPackageName().contains(".spi")
+                                                ? type.getPackageName().contains(".internal")
+                                                : isInternal(type)))
                         .map(member -> member.getFullName()))
                 .isEmpty();
     }

@@ -8,6 +8,7 @@ import dev.holdgate.format.Utf8Text;
 import dev.holdgate.format.digest.Sha256;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.ped.internal.disk.Disk;
+import dev.holdgate.ped.internal.log.LogFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -76,7 +77,7 @@ public final class ApiKeys {
         disk.replace(directory.resolve(id), (entry + "\n").getBytes(UTF_8));
         // Under sudo these would be root's, and the server could not read them.
         // The state directory itself is root's if it is a volume's root.
-        Path log = state.resolve("log");
+        Path log = state.resolve(LogFiles.LOG);
         UserPrincipal owner = Files.getOwner(Files.exists(log) ? log : state);
         if (!owner.equals(Files.getOwner(directory.resolve(id))) && "root".equals(System.getProperty("user.name"))) {
             for (Path made : List.of(directory, directory.resolve(id))) {

@@ -7,7 +7,6 @@ import dev.holdgate.Refusal;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.authority.Epochs;
-import dev.holdgate.format.digest.Digest;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -49,9 +48,6 @@ public interface ProtectedState {
 
     /** Refuses unless {@link #epochs} are known to be current, which shared state can fail to know. It never blocks. */
     default void requireCurrent() throws Refusal {}
-
-    /** Makes this the policy in force, in a new epoch unless it already is, and syncs that. If it throws, nothing has changed. */
-    Epochs adoptPolicy(Digest policy);
 
     /** Revokes, in a new epoch. Once it has returned, no act that it covers is consumed. */
     Epochs revoke(Revocation revocation, Attribution attribution);

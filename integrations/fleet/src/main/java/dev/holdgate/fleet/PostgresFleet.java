@@ -1,5 +1,6 @@
 package dev.holdgate.fleet;
 
+import dev.holdgate.data.Internal;
 import dev.holdgate.fleet.internal.db.Database;
 import dev.holdgate.fleet.internal.node.FleetState;
 import dev.holdgate.fleet.internal.node.Membership;
@@ -49,6 +50,7 @@ public final class PostgresFleet implements Fleet {
     }
 
     @Override
+    @Internal
     public SharedState join(Path stateDir) {
         return Membership.join(url, lease, stateDir, true);
     }

@@ -9,6 +9,7 @@ import dev.holdgate.Outcome;
 import dev.holdgate.chat.GovernedByDefault;
 import dev.holdgate.chat.Outcomes;
 import dev.holdgate.chat.StoreWrites;
+import dev.holdgate.data.Internal;
 import dev.langchain4j.agent.tool.ReturnBehavior;
 import dev.langchain4j.agent.tool.ToolSpecification;
 import dev.langchain4j.data.message.TextContent;
@@ -51,9 +52,11 @@ public final class Governed {
     public static final String INTENT = "holdgate.intent";
 
     /** Marks a model, tool, provider of tools or store that is governed. A proxy that stands for one should have the mark too. */
+    @Internal
     public interface Decorator {}
 
     /** Marks a container's proxy for a model, a provider of tools or a store. A service with such a model governs its tools too. */
+    @Internal
     public interface ContainerProxy extends Decorator {
         /** Returns what governs the object. */
         Governed holdgateGoverned();
@@ -87,6 +90,7 @@ public final class Governed {
      * Returns a copy that asks this for the intent before the supplier, and even where that may not be asked. It is for a
      * container that knows when an intent is right on any thread, and gives nothing otherwise.
      */
+    @Internal
     public Governed preferring(Supplier<Optional<Intent>> certain) {
         return new Governed(egress, intents.preferring(requireNonNull(certain, "certain")), leftOut);
     }
@@ -95,6 +99,7 @@ public final class Governed {
      * Returns a copy for a container, which governs what the application has not. Another {@code Governed} replaces its
      * decorators of chat models and tools. A service that has one of its models has its tools governed too.
      */
+    @Internal
     public Governed asDefault() {
         return new Governed(egress, intents.asDefault(), leftOut);
     }
@@ -109,6 +114,7 @@ public final class Governed {
     }
 
     /** Tells whether {@link AiServices} built an object, so that {@link #service} takes it. */
+    @Internal
     public static boolean isService(Object object) {
         return ServiceContext.of(object).isPresent();
     }

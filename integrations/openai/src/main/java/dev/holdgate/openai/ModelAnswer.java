@@ -46,6 +46,7 @@ final class ModelAnswer {
     private final int maxTokens;
     private final Texts texts;
     private final SortedMap<Integer, ToolCall> calls = new TreeMap<>();
+    private List<ToolCall> wholeCalls = List.of();
     private int toolChars;
     private @Nullable String finishReason;
     private long promptTokens = -1;
@@ -80,6 +81,7 @@ final class ModelAnswer {
         if (finishReason == null && !done) {
             throw new BadAnswerException("its answer has no end");
         }
+        wholeCalls = calls.values().stream().filter(this::isWhole).toList();
         return true;
     }
 
@@ -175,7 +177,7 @@ final class ModelAnswer {
     }
 
     private boolean hasCutCall() {
-        return toolCalls().size() < calls.size();
+        return wholeCalls.size() < calls.size();
     }
 
     /** Returns one of OpenAI's words for why it ended, with {@code stop} for {@code tool_calls}. */
@@ -188,7 +190,7 @@ final class ModelAnswer {
 
     /** Returns them in order, and none that was cut off. A client could otherwise get most of a secret by cutting one short. */
     List<ToolCall> toolCalls() {
-        return calls.values().stream().filter(this::isWhole).toList();
+        return wholeCalls;
     }
 
     private boolean isWhole(ToolCall call) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdgate.Intent;
+import dev.holdgate.data.Internal;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -46,6 +47,7 @@ public final class ModelServer {
     private static final Duration MAX_SILENCE = Duration.ofMinutes(10);
 
     /** Opens connections to a server. */
+    @Internal
     public interface Connector {
         /** Returns a new connection, in blocking mode. */
         SocketChannel connect() throws IOException;
@@ -74,6 +76,7 @@ public final class ModelServer {
     }
 
     /** Returns one that has no other way out, and is started again if it dies. Its acts have the runtime {@code confined}. */
+    @Internal
     public static ModelServer confined(Connector connector) {
         return new ModelServer(() -> ModelCall.Connection.of(connector.connect()), true, "", "Host: localhost\r\n");
     }

@@ -3,6 +3,7 @@ package dev.holdgate.payments;
 import static java.util.stream.Collectors.toSet;
 
 import dev.holdgate.data.ConsequenceClass;
+import dev.holdgate.data.Internal;
 import dev.holdgate.data.Names;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.spi.term.Limit;
@@ -18,6 +19,7 @@ import java.util.TreeMap;
  * The policy term {@code spending}: the currencies that a rule may pay in, each with a limit, or the arguments of a tool
  * whose totals are limited. It is for the PED to load.
  */
+@Internal
 public final class SpendingTerm implements Term {
     @Override
     public String key() {

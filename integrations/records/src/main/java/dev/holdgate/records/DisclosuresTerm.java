@@ -2,6 +2,7 @@ package dev.holdgate.records;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.holdgate.data.Internal;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.spi.term.Limit;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 
 /** The policy term {@code disclosures}: a limit on the exports about each subject. It is for the PED to load. */
+@Internal
 public final class DisclosuresTerm implements Term {
     static final String KEY = "disclosures";
 

@@ -3,6 +3,7 @@ package dev.holdgate.records;
 import dev.holdgate.Code;
 import dev.holdgate.Refusal;
 import dev.holdgate.data.ConsequenceClass;
+import dev.holdgate.data.Internal;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.json.Json;
 import dev.holdgate.spi.term.Requirement;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The policy term {@code fields}: the form in which each field of a record leaves. It is for the PED to load. */
+@Internal
 public final class FieldsTerm implements Term {
     private static final int MAX_FIELDS = 1000;
     private static final int MAX_LAST = 64;

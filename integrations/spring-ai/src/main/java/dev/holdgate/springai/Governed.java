@@ -7,6 +7,7 @@ import dev.holdgate.Intent;
 import dev.holdgate.NotReleasedException;
 import dev.holdgate.Outcome;
 import dev.holdgate.chat.GovernedByDefault;
+import dev.holdgate.data.Internal;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -37,6 +38,7 @@ public final class Governed {
     public static final String INTENT = "holdgate.intent";
 
     /** Marks a model, tool, store or client that is governed. A proxy that stands for one should have the mark too. */
+    @Internal
     public interface Decorator {}
 
     final Egress egress;
@@ -82,6 +84,7 @@ public final class Governed {
      * Returns a copy that first asks this for the intent, on any thread, even inside Reactor's operators. It is for a container
      * that knows when a thread serves a request, and gives nothing otherwise.
      */
+    @Internal
     public Governed preferring(Supplier<Optional<Intent>> certain) {
         return new Governed(egress, intents.preferring(requireNonNull(certain, "certain")), leftOut);
     }
@@ -90,6 +93,7 @@ public final class Governed {
      * Returns a copy for a container, which governs what the application has not. Another {@code Governed} replaces its
      * decorators of tools and clients, and the rest take the intent of another's client that uses them.
      */
+    @Internal
     public Governed asDefault() {
         return new Governed(egress, intents.asDefault(), leftOut);
     }

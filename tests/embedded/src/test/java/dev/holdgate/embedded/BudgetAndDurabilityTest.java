@@ -125,7 +125,7 @@ class BudgetAndDurabilityTest {
         }
 
         assertThat(seen).singleElement().satisfies(act -> {
-            assertThat(act.validation().durability()).isEqualTo(expected);
+            assertThat(act.validations().getLast().durability()).isEqualTo(expected);
             assertThat(act.consumed()).isNotNull();
         });
     }

@@ -4,7 +4,6 @@ import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
 /**
  * conda-forge's {@code llama-server} and a small real model, which {@code .ci/llama} installs. If one is missing the test is
@@ -17,20 +16,9 @@ public final class LlamaCpp {
         return require("llama.cpp/bin/llama-server");
     }
 
-    /** Returns what a confined server must be able to read: its installation and the models. */
-    public static List<Path> readPaths() {
-        return List.of(
-                server().resolve("../..").normalize(), chatModel().resolve("..").normalize());
-    }
-
     /** Returns SmolLM2-135M-Instruct, with its chat template. */
     public static Path chatModel() {
         return require("models/gguf/smollm2-135m-instruct-q8_0.gguf");
-    }
-
-    /** Returns a model that gives 576 numbers for a text when served with {@code --embeddings --pooling mean}. */
-    public static Path embeddingModel() {
-        return chatModel();
     }
 
     private static Path require(String name) {

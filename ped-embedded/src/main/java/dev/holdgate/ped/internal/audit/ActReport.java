@@ -64,11 +64,6 @@ public record ActReport(
     /** The allows that applied to an act, and the terms on which they did. */
     public record Validation(long index, Instant recorded, List<String> rules, Epochs epochs, Durability durability) {}
 
-    /** Returns the latest validation, if it has one. */
-    public @Nullable Validation validation() {
-        return validations.isEmpty() ? null : validations.getLast();
-    }
-
     /** Returns the allows that applied last, or none if it was never validated. */
     public List<String> rules() {
         return validations.isEmpty() ? List.of() : validations.getLast().rules();

@@ -1,5 +1,8 @@
 package dev.holdgate.ped.internal.backup;
 
+import static dev.holdgate.ped.internal.log.LogFiles.HEAD;
+import static dev.holdgate.ped.internal.log.LogFiles.LOG;
+
 import dev.holdgate.ped.internal.checkpoint.Verifier;
 import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.keys.KeyDirectory;
@@ -38,8 +41,6 @@ import java.util.zip.ZipOutputStream;
  */
 public final class Backup {
     private static final String RESERVE = "reserve";
-    private static final String HEAD = "head";
-    private static final String LOG = "log";
 
     /** These belong to a process or to the file system, and not to the state. */
     static final Set<String> NEVER_COPIED =

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * @param archives directories that old segments have been moved to, besides those in the {@link StorageSettings}
  */
 public record LogFiles(Disk disk, Path state, List<Path> archives) {
+    public static final String LOG = "log";
+    public static final String HEAD = "head";
+
     private static final int DIGITS = 12;
 
     private static final Pattern SEGMENT_NAME = Pattern.compile("[0-9]{" + DIGITS + "}\\.seg");
@@ -38,7 +41,7 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
     }
 
     public Path directory() {
-        return state.resolve("log");
+        return state.resolve(LOG);
     }
 
     /** Returns how much this process may still write to the log's disk. */
@@ -47,7 +50,7 @@ public record LogFiles(Disk disk, Path state, List<Path> archives) {
     }
 
     public Path head() {
-        return state.resolve("head");
+        return state.resolve(HEAD);
     }
 
     /** Returns where the owner writes a segment. */

@@ -112,10 +112,9 @@ public final class PeriodScan {
                 skippedRecords += summary.after().records() - summary.before().records();
             }
             // The chain ends in the head's signature, so a query needs the stored checkpoints only to locate damage.
-            Scan.Limit limit = (place, _) -> stopsAt(place);
-            Scan scan = period.equals(Period.ALL)
-                    ? Scan.until(files, keys, head, outside, number, limit, this::visit)
-                    : Scan.vouchedUntil(files, keys, head, outside, number, limit, this::visit);
+            long vouched = period.equals(Period.ALL) ? 0 : head.checkpoint().size();
+            Scan scan =
+                    Scan.until(files, keys, head, outside, number, vouched, (place, _) -> stopsAt(place), this::visit);
             link(number, scan.treeBefore(), scan.treeAfter());
             checkpoints += scan.checkpoints();
             if (!scan.hasStoppedEarly()) {

@@ -95,14 +95,14 @@ public final class Scan {
     /** Reads from a segment's start on, and checks every signature. {@link LogFiles#holding} finds a record's segment. */
     public static Scan from(LogFiles files, Collection<Verifier> keys, Head head, long segment, Visitor visitor)
             throws IOException {
-        return until(files, keys, head, null, segment, NO_LIMIT, visitor);
+        return until(files, keys, head, null, segment, 0, NO_LIMIT, visitor);
     }
 
     /** Visits these segments alone, and reads on only as far as a checkpoint that covers them. */
     public static void segments(
             LogFiles files, Collection<Verifier> keys, Head head, long first, long last, Visitor visitor)
             throws IOException {
-        until(files, keys, head, null, first, (_, unmatched) -> unmatched.segment() > last, (place, entry) -> {
+        until(files, keys, head, null, first, 0, (_, unmatched) -> unmatched.segment() > last, (place, entry) -> {
             if (place.segment() <= last) {
                 visitor.visit(place, entry);
             }
@@ -110,34 +110,22 @@ public final class Scan {
     }
 
     /**
-     * Checks no stored checkpoint that the head covers. If it stops early, the caller must tie {@link #treeAfter} to the
-     * head, and the outside checkpoint need not be among its records.
+     * If it stops early, no checkpoint need cover its last records, or the outside one be among them.
+     *
+     * @param vouched how many records' stored checkpoints to pass over. Unless that is none, a caller whose scan stops
+     *     early must tie {@link #treeAfter} to the head.
      */
-    static Scan vouchedUntil(
-            LogFiles files,
-            Collection<Verifier> keys,
-            Head head,
-            @Nullable Checkpoint outside,
-            long first,
-            Limit limit,
-            Visitor visitor)
-            throws IOException {
-        long vouched = head.checkpoint().size();
-        return new Scan(files, keys, head, outside, files.requireStart(first), lastSegment(files, head), vouched)
-                .run(limit, visitor);
-    }
-
-    /** If it stops early, no checkpoint need cover its last records, or the outside one be among them. */
     static Scan until(
             LogFiles files,
             Collection<Verifier> keys,
             Head head,
             @Nullable Checkpoint outside,
             long first,
+            long vouched,
             Limit limit,
             Visitor visitor)
             throws IOException {
-        return new Scan(files, keys, head, outside, files.requireStart(first), lastSegment(files, head), 0)
+        return new Scan(files, keys, head, outside, files.requireStart(first), lastSegment(files, head), vouched)
                 .run(limit, visitor);
     }
 
@@ -305,11 +293,6 @@ public final class Scan {
 
     public Head head() {
         return head;
-    }
-
-    /** Returns the first record that was read. */
-    public LogPosition from() {
-        return new LogPosition(start.number(), 0, start.index());
     }
 
     /** Returns the place after the last record. */

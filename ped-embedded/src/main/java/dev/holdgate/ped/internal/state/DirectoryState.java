@@ -231,7 +231,7 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
         return inForce.epochs();
     }
 
-    @Override
+    /** Makes this the policy in force, in a new epoch unless it already is, and syncs that. If it throws, nothing has changed. */
     public Epochs adoptPolicy(Digest policy) {
         synchronized (administering) {
             synchronized (journal) {
@@ -334,7 +334,7 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
     /** Returns who made each revocation in force, when and why. It leaves out those of which the log no longer says. */
     public List<RevocationChange> origins() {
         synchronized (journal) {
-            return inForce.origins();
+            return inForce.revocations.origins();
         }
     }
 

@@ -2,6 +2,7 @@ package dev.holdgate.ped.internal.state;
 
 import dev.holdgate.data.Canonical;
 import dev.holdgate.ped.internal.keys.KeyDirectory;
+import dev.holdgate.ped.internal.log.LogFiles;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import dev.holdgate.spi.ped.Declaration;
 import java.nio.file.Path;
@@ -11,7 +12,7 @@ import java.util.Optional;
 
 /** Finds a destination whose recipient could read or change a state directory. */
 public final class Exposure {
-    private static final List<String> PRIVATE = List.of(KeyDirectory.NAME, "log", "pins", "control");
+    private static final List<String> PRIVATE = List.of(KeyDirectory.NAME, LogFiles.LOG, FileStore.NAME, "control");
 
     private Exposure() {}
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** A file for each value. Each is replaced by a rename, so a writer need not own the state directory. */
 public record FileStore(Disk disk, Path state) implements Store {
     /** Release 0.1.0 kept only MCP pins here. */
-    private static final String NAME = "pins";
+    static final String NAME = "pins";
 
     @Override
     public @Nullable String get(String namespace, String key) throws IOException {

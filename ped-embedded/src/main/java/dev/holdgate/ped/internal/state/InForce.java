@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -118,13 +117,5 @@ final class InForce {
         revocations
                 .stored()
                 .forEach(revocation -> opening.add(new Entry.StillRevoked(revocation, revocations.origin(revocation))));
-    }
-
-    /** Returns how each revocation in force came to be, where that is known. */
-    List<RevocationChange> origins() {
-        return revocations.stored().stream()
-                .flatMap(each -> Stream.ofNullable(revocations.origin(each)))
-                .map(Entry.Revoked::change)
-                .toList();
     }
 }

@@ -11,7 +11,10 @@ import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 
 import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.keys.KeyDirectory;
+import dev.holdgate.ped.internal.log.LogFiles;
+import dev.holdgate.ped.internal.log.StorageSettings;
 import dev.holdgate.ped.internal.log.Warnings;
+import dev.holdgate.ped.internal.rename.RuleRecord;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -29,16 +32,16 @@ import java.util.Set;
  * a volume with {@code fsGroup} at each mount. It touches only the state's own files, and the caller owns the state.
  */
 final class PrivateFiles {
-    private static final List<String> SECRETS = List.of("secret", "authority.key");
+    private static final List<String> SECRETS = List.of(Pseudonyms.NAME, "authority.key");
     private static final List<String> OTHERS = List.of(
             KeyDirectory.NAME,
-            "log",
-            "head",
-            "reserve",
-            "rules",
+            LogFiles.LOG,
+            LogFiles.HEAD,
+            Reserve.NAME,
+            RuleRecord.FILE,
             "policy-edit",
-            "log-settings",
-            "pins",
+            StorageSettings.FILE,
+            FileStore.NAME,
             "clients",
             "receipts",
             DirectoryState.FLEET_MARKER,

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Any thread may call, but none that holds the journal's monitor.
  */
 final class Pseudonyms {
-    private static final String NAME = "secret";
+    static final String NAME = "secret";
     private static final String HEADER = "# holdgate secret, version 1\n";
     private static final int KEY_BYTES = 32;
 

@@ -6,6 +6,7 @@ import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.spi.state.Revocation;
 import dev.holdgate.spi.state.Revocation.Scope;
+import dev.holdgate.spi.state.RevocationChange;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The revocations in force. One thread at a time changes them, and any may read without blocking. */
@@ -89,6 +91,14 @@ public final class Revocations {
 
     List<Revocation> list() {
         return listed(revoked.keySet());
+    }
+
+    /** Returns who made each, when and why, where that is known. It is for the thread that changes them. */
+    List<RevocationChange> origins() {
+        return stored().stream()
+                .flatMap(each -> Stream.ofNullable(origin(each)))
+                .map(Entry.Revoked::change)
+                .toList();
     }
 
     /** Returns the record that put a spelling in force, if it is known. It is for the thread that changes them. */

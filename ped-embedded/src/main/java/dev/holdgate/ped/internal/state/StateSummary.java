@@ -12,6 +12,8 @@ import dev.holdgate.ped.internal.log.Scan;
 import dev.holdgate.ped.internal.log.SiblingCheckpoint;
 import dev.holdgate.ped.internal.log.StateErrors;
 import dev.holdgate.ped.internal.rename.RuleRecord;
+import dev.holdgate.spi.state.Revocation;
+import dev.holdgate.spi.state.RevocationChange;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,14 +24,18 @@ import java.util.List;
  *
  * @param log the log's name, as its checkpoints give it
  * @param closed whether the last owner closed the log; if not, it is running or has crashed
+ * @param restored whether it comes from a backup, and has had no owner since
+ * @param origins who made the revocations, where that is known
  * @param checkpoint where the checkpoint beside the directory belongs
  */
 public record StateSummary(
         String log,
         long records,
         boolean closed,
+        boolean restored,
         Epochs epochs,
-        int revocations,
+        List<Revocation> revocations,
+        List<RevocationChange> origins,
         RollbackCheck rollbackCheck,
         Path checkpoint) {
     /** Whether a restore of the directory would show. */
@@ -78,8 +84,10 @@ public record StateSummary(
                 head.checkpoint().origin(),
                 scan.end().index(),
                 scan.isStopped(),
+                files.disk().exists(files.state().resolve(RestoreMarks.FINISHED)),
                 replay.epochs,
-                replay.revocations.list().size(),
+                replay.revocations.list(),
+                replay.revocations.origins(),
                 files.disk().exists(files.state().resolve(DirectoryState.FLEET_MARKER))
                         ? RollbackCheck.FLEET
                         : check(sibling.check(kept, keys, head), sibling.file()),

@@ -2,6 +2,7 @@ package dev.holdgate.fleet.internal.db;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.holdgate.data.Canonical;
 import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,13 +10,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.postgresql.Driver;
 
 /** A fleet's URL, with safe values for the driver's properties that it leaves out. */
 final class ConnectionSettings {
-    private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
 
     /** The URL without its properties. The driver quotes a URL that it cannot read, so it is given those apart. */
     private final String address;
@@ -52,7 +51,7 @@ final class ConnectionSettings {
     private boolean isLocal() {
         Properties parsed = Driver.parseURL(address, properties);
         return parsed != null
-                && Stream.of(parsed.getProperty("PGHOST", "").split(",", -1)).allMatch(LOOPBACK.asMatchPredicate());
+                && Stream.of(parsed.getProperty("PGHOST", "").split(",", -1)).allMatch(Canonical::isLoopback);
     }
 
     Connection connect() throws SQLException {

@@ -60,10 +60,6 @@ public record FleetEpochs(Database database) {
                 .getFirst();
     }
 
-    public Epochs adopt(Digest policy) throws IOException {
-        return change(connection -> adopt(connection, policy));
-    }
-
     static int adopt(Connection connection, Digest policy) throws SQLException {
         return Database.execute(
                 connection,

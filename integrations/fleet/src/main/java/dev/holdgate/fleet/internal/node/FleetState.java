@@ -15,7 +15,6 @@ import dev.holdgate.fleet.internal.db.SharedStore;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.authority.Epochs;
-import dev.holdgate.format.digest.Digest;
 import dev.holdgate.ped.node.NodeDirectory;
 import dev.holdgate.ped.spi.SharedState;
 import dev.holdgate.ped.spi.Spending;
@@ -189,11 +188,6 @@ public final class FleetState implements SharedState {
     @Override
     public void requireCurrent() throws Refusal {
         var _ = lease.require();
-    }
-
-    @Override
-    public Epochs adoptPolicy(Digest policy) {
-        return change(() -> fleetEpochs.adopt(policy));
     }
 
     @Override

@@ -5,17 +5,20 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
+import dev.holdgate.data.Canonical;
 import dev.holdgate.mcp.internal.rpc.Mirrors;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Who may use the listener. A web page can reach loopback too, so its origin is checked first. */
 public final class Admission {
     private static final int MIN_TOKEN_CHARS = 16;
-    private static final String LOOPBACK = "(localhost|127(\\.[0-9]{1,3}){3}|\\[::1])(:[0-9]+)?";
+    private static final Pattern ORIGIN = Pattern.compile("https?://(.+?)(:[0-9]+)?");
 
     private final byte[] authorisation;
     private final Set<String> origins;
@@ -40,7 +43,8 @@ public final class Admission {
         Headers response = exchange.getResponseHeaders();
         response.set("Vary", "Origin");
         for (String origin : request.getOrDefault("Origin", List.of())) {
-            if (!origins.contains(origin) && !origin.matches("https?://" + LOOPBACK)) {
+            Matcher parts = ORIGIN.matcher(origin);
+            if (!origins.contains(origin) && !(parts.matches() && Canonical.isLoopback(parts.group(1)))) {
                 throw new Rejection(403, "this origin is not allowed");
             }
         }

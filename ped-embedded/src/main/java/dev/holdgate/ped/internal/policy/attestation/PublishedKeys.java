@@ -1,6 +1,7 @@
 package dev.holdgate.ped.internal.policy.attestation;
 
 import com.nimbusds.jose.util.DefaultResourceRetriever;
+import dev.holdgate.data.Canonical;
 import dev.holdgate.ped.internal.policy.wording.Words;
 import dev.holdgate.platform.Clock;
 import java.io.IOException;
@@ -8,7 +9,6 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.text.ParseException;
 import java.time.Duration;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The keys that a verifier publishes at a URL. They are fetched when a token needs them, and never to load a policy. */
@@ -23,7 +23,6 @@ public final class PublishedKeys implements KeySource {
     private static final Duration MIN_INTERVAL = Duration.ofSeconds(5);
 
     private static final int TIMEOUT_MILLIS = 5000;
-    private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
 
     private final URI url;
     private final Certificates certificates;
@@ -51,7 +50,7 @@ public final class PublishedKeys implements KeySource {
         } catch (URISyntaxException e) {
             throw new ParseException("is not a valid URL: " + e.getReason(), 0);
         }
-        boolean local = url.getHost() != null && LOOPBACK.matcher(url.getHost()).matches();
+        boolean local = url.getHost() != null && Canonical.isLoopback(url.getHost());
         boolean secure = "https".equals(url.getScheme()) || (local && "http".equals(url.getScheme()));
         if (url.getHost() == null || url.getUserInfo() != null || !secure) {
             throw new ParseException("must be a file, or an https URL with no user name or password", 0);
