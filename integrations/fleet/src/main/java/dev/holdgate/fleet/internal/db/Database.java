@@ -92,6 +92,24 @@ public final class Database implements AutoCloseable {
         });
     }
 
+    /** Is {@link #run} for a caller that reports a failure as I/O. */
+    public <T extends @Nullable Object> T use(Work<T> work) throws IOException {
+        try {
+            return run(work);
+        } catch (SQLException e) {
+            throw unreachable(e);
+        }
+    }
+
+    /** Runs one statement in a transaction of its own. */
+    public void execute(String sql, @Nullable Object... parameters) throws SQLException {
+        var _ = run(connection -> execute(connection, sql, parameters));
+    }
+
+    public <T> List<T> query(String sql, Reading<T> reading, @Nullable Object... parameters) throws SQLException {
+        return run(connection -> query(connection, sql, reading, parameters));
+    }
+
     private Connection take() throws SQLException {
         Idle spare = idle.poll();
         if (spare != null && (System.nanoTime() - spare.sinceNanos < RECHECK_NANOS || spare.connection.isValid(1))) {

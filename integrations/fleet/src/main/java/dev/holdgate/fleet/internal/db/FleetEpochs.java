@@ -117,19 +117,11 @@ public record FleetEpochs(Database database) {
 
     /** Returns who made each revocation in force, when and why, where that is known. */
     public List<RevocationChange> origins() throws IOException {
-        try {
-            return database.run(RevocationHistory::origins);
-        } catch (SQLException e) {
-            throw Database.unreachable(e);
-        }
+        return database.use(RevocationHistory::origins);
     }
 
     public Set<Revocation> revocations() throws IOException {
-        try {
-            return database.run(FleetEpochs::read).revoked;
-        } catch (SQLException e) {
-            throw Database.unreachable(e);
-        }
+        return database.use(FleetEpochs::read).revoked;
     }
 
     private static void raise(Connection connection) throws SQLException {
@@ -179,12 +171,11 @@ public record FleetEpochs(Database database) {
             if (System.nanoTime() - startNanos > leaseNanos) {
                 long waitedMillis = TimeUnit.NANOSECONDS.toMillis(leaseNanos);
                 // Their leases have run out, so no later change need wait for them. One that has joined since has none.
-                var _ = database.run(connection -> Database.execute(
-                        connection,
+                database.execute(
                         "update holdgate.nodes set leased = false" + BEHIND + " and lease_ms <= ?",
                         epochs.policy(),
                         epochs.revocation(),
-                        waitedMillis));
+                        waitedMillis);
                 return;
             }
             LockSupport.parkNanos(pauseNanos);
@@ -193,12 +184,11 @@ public record FleetEpochs(Database database) {
     }
 
     private long longestLeaseBehind(Epochs epochs) throws SQLException {
-        return TimeUnit.MILLISECONDS.toNanos(database.run(connection -> Database.query(
-                        connection,
+        return TimeUnit.MILLISECONDS.toNanos(database.query(
                         "select max(lease_ms) from holdgate.nodes" + BEHIND,
                         row -> row.getLong(1),
                         epochs.policy(),
-                        epochs.revocation()))
+                        epochs.revocation())
                 .getFirst());
     }
 }

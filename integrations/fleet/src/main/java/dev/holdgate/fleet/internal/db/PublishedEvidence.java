@@ -25,8 +25,7 @@ public record PublishedEvidence(Evidence evidence, List<String> rules) {
 
     /** Replaces the act's earlier evidence, if it has any. */
     public void publish(Database database, ActId act) throws SQLException {
-        var _ = database.run(connection -> Database.execute(
-                connection,
+        database.execute(
                 PUBLISH,
                 act.toString(),
                 evidence.index(),
@@ -34,13 +33,12 @@ public record PublishedEvidence(Evidence evidence, List<String> rules) {
                 evidence.epochs().policy(),
                 evidence.epochs().revocation(),
                 evidence.durability() == Durability.DISK,
-                rules.toArray(String[]::new)));
+                rules.toArray(String[]::new));
     }
 
     public static Optional<PublishedEvidence> read(Database database, ActId act) throws SQLException {
         return database
-                .run(connection -> Database.query(
-                        connection,
+                .query(
                         "select record, digest, policy_epoch, revocation_epoch, disk, rules from holdgate.evidence where act = ?",
                         row -> new PublishedEvidence(
                                 new Evidence(
@@ -49,7 +47,7 @@ public record PublishedEvidence(Evidence evidence, List<String> rules) {
                                         new Epochs(row.getLong(3), row.getLong(4)),
                                         row.getBoolean(5) ? Durability.DISK : Durability.PROCESS),
                                 List.of((String[]) row.getArray(6).getArray())),
-                        act.toString()))
+                        act.toString())
                 .stream()
                 .findAny();
     }

@@ -22,11 +22,7 @@ public final class SharedPolicy {
 
     /** Returns it if its epoch or its revision is higher than this. */
     public static Optional<StoredPolicy> after(Database database, long epoch, long revision) throws IOException {
-        try {
-            return database.run(connection -> read(connection, epoch, revision));
-        } catch (SQLException e) {
-            throw Database.unreachable(e);
-        }
+        return database.use(connection -> read(connection, epoch, revision));
     }
 
     /** Revises it in one transaction, and returns what is stored afterwards. It waits for no node. */

@@ -34,14 +34,13 @@ final class FleetSpending {
         long[] millis = names.stream()
                 .mapToLong(name -> requireNonNull(windows.get(name.rule())).toMillis())
                 .toArray();
-        return database.run(connection -> Database.query(
-                connection,
+        return database.query(
                 USED,
                 row -> {
                     Slices.Name name = names.get(row.getInt(1) - 1);
                     return new Spending(name.rule(), name.tenant(), row.getLong(2), row.getLong(3));
                 },
                 keys,
-                millis));
+                millis);
     }
 }

@@ -107,7 +107,7 @@ public final class FleetState implements SharedState {
         }
         if (pseudonyms != null) {
             worker.every(Duration.ofMillis(250), () -> tidy(false));
-            worker.every(Duration.ofMinutes(10), () -> database.run(connection -> Database.execute(connection, PRUNE)));
+            worker.every(Duration.ofMinutes(10), () -> database.execute(PRUNE));
         }
     }
 

@@ -22,8 +22,7 @@ public final class Membership {
         NodeDirectory directory = null;
         try {
             Migrations.apply(database);
-            UUID fleet = database.run(connection -> Database.query(
-                            connection, "select id from holdgate.fleet", row -> UUID.fromString(row.getString(1))))
+            UUID fleet = database.query("select id from holdgate.fleet", row -> UUID.fromString(row.getString(1)))
                     .getFirst();
             directory = NodeDirectory.open(
                     stateDir, fleet, node -> checkpointOf(database, node), alone -> StateImport.once(database, alone));
@@ -48,18 +47,14 @@ public final class Membership {
     }
 
     private static Optional<String> checkpointOf(Database database, UUID node) throws IOException {
-        try {
-            return database
-                    .run(connection -> Database.query(
-                            connection,
-                            "select checkpoint from holdgate.nodes where id = ? and checkpoint is not null",
-                            row -> row.getString(1),
-                            node))
-                    .stream()
-                    .findAny();
-        } catch (SQLException e) {
-            throw Database.unreachable(e);
-        }
+        return database
+                .use(connection -> Database.query(
+                        connection,
+                        "select checkpoint from holdgate.nodes where id = ? and checkpoint is not null",
+                        row -> row.getString(1),
+                        node))
+                .stream()
+                .findAny();
     }
 
     /**
@@ -67,12 +62,11 @@ public final class Membership {
      * lease has run out, all its slices count as spent.
      */
     private static void takeOver(Database database, UUID node, UUID run) throws SQLException, IOException {
-        long leaseMillis = database.run(connection -> Database.query(
-                        connection,
+        long leaseMillis = database.query(
                         "insert into holdgate.nodes as n (id, run) values (?, ?) on conflict (id) do update set run = excluded.run returning case when n.leased then n.lease_ms else 0 end",
                         row -> row.getLong(1),
                         node,
-                        run))
+                        run)
                 .getFirst();
         try {
             Thread.sleep(leaseMillis);
@@ -80,9 +74,8 @@ public final class Membership {
             Thread.currentThread().interrupt();
             throw new IOException("the wait for its last lease to run out was interrupted", e);
         }
-        var _ = database.run(connection -> Database.execute(
-                connection,
+        database.execute(
                 "select holdgate.settle(run, array_agg(number), array_agg(bytes), array_agg(acts)) from holdgate.slices where node = ? group by run",
-                node));
+                node);
     }
 }

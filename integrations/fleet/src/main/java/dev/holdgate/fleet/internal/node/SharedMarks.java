@@ -80,14 +80,13 @@ final class SharedMarks {
                 byte[][] spellings = wanted.spellings.stream()
                         .map(text -> Database.key(text))
                         .toArray(byte[][]::new);
-                String holder = database.run(connection -> Database.query(
-                                connection,
+                String holder = database.query(
                                 CLAIM,
                                 row -> row.getString(1),
                                 Arrays.copyOfRange(spellings, 1, spellings.length),
                                 spellings[0],
                                 act.toString(),
-                                mark.window().toMillis()))
+                                mark.window().toMillis())
                         .getFirst();
                 if (!holder.equals(act.toString())) {
                     return Optional.of(mark.repeats(holder));
@@ -113,8 +112,7 @@ final class SharedMarks {
     }
 
     void clear(Collection<String> acts) throws SQLException {
-        var _ = database.run(connection -> Database.execute(
-                connection, "delete from holdgate.marks where act = any(?)", (Object) acts.toArray(String[]::new)));
+        database.execute("delete from holdgate.marks where act = any(?)", (Object) acts.toArray(String[]::new));
     }
 
     /** The worker calls it before each claim, and a few times a second. */

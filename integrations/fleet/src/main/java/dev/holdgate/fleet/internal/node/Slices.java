@@ -321,8 +321,7 @@ final class Slices {
         }
         List<Answer> answers;
         try {
-            answers = database.run(connection -> Database.query(
-                    connection,
+            answers = database.query(
                     TAKE,
                     row -> {
                         int place = row.getInt(1);
@@ -332,7 +331,7 @@ final class Slices {
                                         first + place, term, row.getLong(2), row.getLong(3), requests.get(place - 1));
                         return new Answer(place - 1, slice, row.getLong(4));
                     },
-                    parameters.toArray()));
+                    parameters.toArray());
         } catch (SQLException | Error lost) {
             // The database may have granted the slices before the answer was lost, so they are given back.
             synchronized (this) {
@@ -362,11 +361,7 @@ final class Slices {
         activeRules.note(budget.rule(), budget.window());
         for (String spelling :
                 leased.merged.equals(budget.otherSpellings()) ? List.<String>of() : budget.otherSpellings()) {
-            var _ = database.run(connection -> Database.execute(
-                    connection,
-                    "select holdgate.merge_budget(?, ?)",
-                    Database.key(budget.rule(), spelling),
-                    leased.key));
+            database.execute("select holdgate.merge_budget(?, ?)", Database.key(budget.rule(), spelling), leased.key);
         }
         leased.merged = budget.otherSpellings();
     }
@@ -404,22 +399,20 @@ final class Slices {
                     .collect(Collectors.toCollection(LinkedHashSet::new));
         }
         for (long[] used : shrinking) {
-            var _ = database.run(connection -> Database.execute(
-                    connection,
+            database.execute(
                     "update holdgate.slices set bytes = ?, acts = ? where number = ? and run = ?",
                     used[0],
                     used[1],
                     used[2],
-                    lease.run));
+                    lease.run);
         }
         if (!done.isEmpty()) {
-            var _ = database.run(connection -> Database.execute(
-                    connection,
+            database.execute(
                     "select holdgate.settle(?, ?, ?, ?)",
                     lease.run,
                     done.stream().mapToLong(slice -> slice.number).toArray(),
                     done.stream().mapToLong(slice -> slice.usedBytes).toArray(),
-                    done.stream().mapToLong(slice -> slice.usedActs).toArray()));
+                    done.stream().mapToLong(slice -> slice.usedActs).toArray());
             synchronized (this) {
                 retired.removeAll(done);
             }
