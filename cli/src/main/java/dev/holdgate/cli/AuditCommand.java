@@ -3,7 +3,6 @@ package dev.holdgate.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.ped.internal.control.Owner;
 import dev.holdgate.ped.internal.control.Owners;
@@ -32,34 +31,23 @@ final class AuditCommand {
     @Command(
             name = "checkpoint",
             description = "Print the latest signed checkpoint, to keep elsewhere. A running owner signs a fresh one.")
-    static final class Checkpoint implements Action {
+    static final class Checkpoint extends Action {
         @Mixin
-        private ExistingState state = new ExistingState();
-
-        private final Terminal terminal;
-
-        Checkpoint(Terminal terminal) {
-            this.terminal = terminal;
-        }
+        private ExistingState state;
 
         @Override
-        public ExitStatus run() {
-            try {
-                byte[] note = Owners.askIfRunning(state.directory(), Owner::checkpoint)
-                        .orElseGet(() -> state.read(audit -> audit.checkpoint().toBytes()));
-                new String(note, UTF_8).lines().forEach(terminal.out()::line);
-                return ExitStatus.OK;
-            } catch (IOException e) {
-                throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);
-            }
+        ExitStatus run() throws IOException {
+            byte[] note = Owners.askIfRunning(state.directory(), Owner::checkpoint)
+                    .orElseGet(() -> state.read(audit -> audit.checkpoint().toBytes()));
+            new String(note, UTF_8).lines().forEach(terminal.out()::line);
+            return ExitStatus.OK;
         }
     }
 
     @Command(
             name = "receipt",
             description = "Make the receipt of a released act, or of what left a stream that was cut short.")
-    @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-    static final class Receipt implements Action {
+    static final class Receipt extends Action {
         @Parameters(paramLabel = "ACT", description = "The act's identifier.")
         private String act;
 
@@ -69,15 +57,9 @@ final class AuditCommand {
         @Option(names = "--out", paramLabel = "FILE", required = true, description = "A new file for the receipt.")
         private Path out;
 
-        private final Terminal terminal;
-
-        Receipt(Terminal terminal) {
-            this.terminal = terminal;
-        }
-
         @Override
-        public ExitStatus run() {
-            ActId id = id();
+        ExitStatus run() {
+            ActId id = Failure.onBadInput(() -> ActId.parse(act));
             byte[] receipt = options.onlyLog()
                     .scan(terminal.progress(), audit -> audit.receipt(id))
                     .orElseThrow(() -> new Failure(ExitStatus.REFUSED, "the log has no signed release of act " + id));
@@ -87,14 +69,6 @@ final class AuditCommand {
             } catch (IOException e) {
                 String reason = e instanceof FileAlreadyExistsException ? "it exists already" : Failure.reason(e);
                 throw new Failure(ExitStatus.BAD_INPUT, out + ": " + reason, e);
-            }
-        }
-
-        private ActId id() {
-            try {
-                return ActId.parse(act);
-            } catch (IllegalArgumentException e) {
-                throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
             }
         }
     }

@@ -1,7 +1,6 @@
 package dev.holdgate.cli;
 
 import dev.holdgate.cli.terminal.JsonLine;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.ped.internal.audit.ActFields;
@@ -31,7 +30,7 @@ import picocli.CommandLine.Option;
             "List acts, then the revocations and lifts that concern them, and verify the log.",
             "One log's acts come in the order in which they ended. Those of several logs come in the order of their times."
         })
-final class AuditListCommand implements Action {
+final class AuditListCommand extends Action {
     @Mixin
     private AuditOptions options = new AuditOptions();
 
@@ -49,16 +48,11 @@ final class AuditListCommand implements Action {
             description = "With --json, also print an object for each revocation, lift and restore.")
     private boolean revocations;
 
-    private final Terminal terminal;
     private final Set<ActId> listedInDoubt = new HashSet<>();
     private boolean anyAct;
 
-    AuditListCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         if (follower.isWanted()) {
             return feed();
         }

@@ -1,6 +1,5 @@
 package dev.holdgate.cli;
 
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.ped.internal.audit.LoggedPolicy;
 import dev.holdgate.ped.internal.policy.source.PolicyText;
@@ -15,7 +14,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "policy", description = "Print the policy of an epoch, as the log has it.")
-final class AuditPolicyCommand implements Action {
+final class AuditPolicyCommand extends Action {
     /** What could steer a terminal. All else is printed as it is, so that the output is the file. */
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\t\\n\\r]]");
 
@@ -28,14 +27,8 @@ final class AuditPolicyCommand implements Action {
     @Option(names = "--file", paramLabel = "PATH", description = "Print this file instead, as the policy names it.")
     private @Nullable String file;
 
-    private final Terminal terminal;
-
-    AuditPolicyCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         if (epoch != null && epoch < 1) {
             throw new Failure(ExitStatus.BAD_INPUT, "policy epochs count from 1");
         }

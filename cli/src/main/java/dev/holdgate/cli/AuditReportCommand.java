@@ -7,7 +7,6 @@ import dev.holdgate.cli.report.Html;
 import dev.holdgate.cli.report.Page;
 import dev.holdgate.cli.report.RevocationTable;
 import dev.holdgate.cli.report.Verdict;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.ped.internal.audit.Report;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.policy.Policy;
@@ -25,7 +24,7 @@ import picocli.CommandLine.Option;
 
 /** A log that does not verify still gets its page, which says so first. */
 @Command(name = "report", description = "Verify the log, and sum it up as one HTML page. Damage is exit 3.")
-final class AuditReportCommand implements Action {
+final class AuditReportCommand extends Action {
     @Mixin
     private AuditOptions options = new AuditOptions();
 
@@ -41,14 +40,8 @@ final class AuditReportCommand implements Action {
     @Option(names = "--policy", paramLabel = "P", description = "The policy, for the limits of its budgets.")
     private @Nullable Path policyFile;
 
-    private final Terminal terminal;
-
-    AuditReportCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() throws IOException {
+    ExitStatus run() throws IOException {
         Instant since = filter.since();
         Instant until = filter.until();
         if (since != null && until != null && !since.isBefore(until)) {

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.cli.terminal.Printer;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.ped.internal.audit.RecordFields;
 import dev.holdgate.ped.internal.audit.Report;
@@ -17,21 +16,15 @@ import picocli.CommandLine.Option;
 
 /** Says whether the log is intact, and what that verdict does not cover. */
 @Command(name = "verify", description = "Check every record and signature of the log. Damage is exit 3.")
-final class AuditVerifyCommand implements Action {
+final class AuditVerifyCommand extends Action {
     @Mixin
     private AuditOptions options = new AuditOptions();
 
     @Option(names = "--json", description = "Print the result as a JSON object.")
     private boolean json;
 
-    private final Terminal terminal;
-
-    AuditVerifyCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         Map<Standing, Long> acts = new EnumMap<>(Standing.class);
         Report found =
                 options.read(terminal.progress(), act -> acts.merge(Standing.of(act), 1L, Long::sum), (_, _) -> {});

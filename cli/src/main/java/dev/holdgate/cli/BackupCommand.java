@@ -1,6 +1,5 @@
 package dev.holdgate.cli;
 
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.data.Canonical;
 import dev.holdgate.ped.internal.backup.Backup;
@@ -30,10 +29,9 @@ import picocli.CommandLine.Parameters;
             "Copy a state directory into one file, even while its owner runs.",
             "The file holds the private keys, and only you can read it."
         })
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-final class BackupCommand implements Action {
+final class BackupCommand extends Action {
     @Mixin
-    private ExistingState state = new ExistingState();
+    private ExistingState state;
 
     @Option(names = "--with-archive", description = "Copy the segments in the log's archive too.")
     private boolean withArchive;
@@ -41,14 +39,8 @@ final class BackupCommand implements Action {
     @Parameters(paramLabel = "FILE", description = "The backup to write. It must not exist.")
     private Path file;
 
-    private final Terminal terminal;
-
-    BackupCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         Path directory = state.directory().toAbsolutePath();
         requireNewFileOutside(directory);
         Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);

@@ -3,7 +3,6 @@ package dev.holdgate.cli;
 import dev.holdgate.Intent;
 import dev.holdgate.cli.serve.ApiKeys;
 import dev.holdgate.cli.terminal.JsonLine;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.data.Canonical;
 import dev.holdgate.ped.internal.control.Owner;
 import dev.holdgate.ped.internal.control.Owners;
@@ -26,8 +25,7 @@ final class ClientCommand {
     @Command(
             name = "add",
             description = "Make a key and print it. Only its hash is stored, so it cannot be shown again.")
-    @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-    static final class Add implements Action {
+    static final class Add extends Action {
         @Option(
                 names = "--state",
                 paramLabel = "DIR",
@@ -44,14 +42,8 @@ final class ClientCommand {
                 description = "A label of its acts, such as tier=free. Can be repeated.")
         private List<String> labels = new ArrayList<>();
 
-        private final Terminal terminal;
-
-        Add(Terminal terminal) {
-            this.terminal = terminal;
-        }
-
         @Override
-        public ExitStatus run() {
+        ExitStatus run() {
             try {
                 Intent named = LabelOptions.addAll(Intent.to("any").tenant(tenant), labels);
                 if (PedOptions.isNew(state)) {
@@ -70,78 +62,54 @@ final class ClientCommand {
     }
 
     @Command(name = "list", description = "Print each key's ID, tenant and labels.")
-    @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-    static final class ListKeys implements Action {
+    static final class ListKeys extends Action {
         @Mixin
         private ExistingState state;
 
         @Option(names = "--json", description = "Print one JSON object a line.")
         private boolean json;
 
-        private final Terminal terminal;
-
-        ListKeys(Terminal terminal) {
-            this.terminal = terminal;
-        }
-
         @Override
-        public ExitStatus run() {
-            try {
-                for (ApiKeys.Entry key : new ApiKeys(state.directory()).list()) {
-                    if (json) {
-                        terminal.out()
-                                .line(new JsonLine()
-                                        .put("id", key.id())
-                                        .put("created", key.created())
-                                        .put("tenant", key.tenant())
-                                        .putLabels("labels", key.labels()));
-                    } else {
-                        StringBuilder line = new StringBuilder(key.id() + "  " + key.created() + "  " + key.tenant());
-                        key.labels()
-                                .forEach((name, value) -> line.append("  ")
-                                        .append(name)
-                                        .append('=')
-                                        .append(value));
-                        terminal.out().line(line.toString());
-                    }
+        ExitStatus run() throws IOException {
+            for (ApiKeys.Entry key : new ApiKeys(state.directory()).list()) {
+                if (json) {
+                    terminal.out()
+                            .line(new JsonLine()
+                                    .put("id", key.id())
+                                    .put("created", key.created())
+                                    .put("tenant", key.tenant())
+                                    .putLabels("labels", key.labels()));
+                } else {
+                    StringBuilder line = new StringBuilder(key.id() + "  " + key.created() + "  " + key.tenant());
+                    key.labels()
+                            .forEach((name, value) ->
+                                    line.append("  ").append(name).append('=').append(value));
+                    terminal.out().line(line.toString());
                 }
-                return ExitStatus.OK;
-            } catch (IOException e) {
-                throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);
             }
+            return ExitStatus.OK;
         }
     }
 
     @Command(
             name = "remove",
             description = "Refuse a key from now on. Its open answers go on, unless its tenant is revoked.")
-    @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-    static final class Remove implements Action {
+    static final class Remove extends Action {
         @Mixin
         private ExistingState state;
 
         @Parameters(paramLabel = "ID", description = "The key's ID, as 'client list' prints it, or the key itself.")
         private String key;
 
-        private final Terminal terminal;
-
-        Remove(Terminal terminal) {
-            this.terminal = terminal;
-        }
-
         @Override
-        public ExitStatus run() {
-            try {
-                Optional<String> id = ApiKeys.idOf(key.strip());
-                if (id.isEmpty() || !new ApiKeys(state.directory()).remove(id.get())) {
-                    throw new Failure(
-                            ExitStatus.BAD_INPUT, "there is no such key; 'holdgate client list' prints their IDs");
-                }
-                terminal.out().line("removed " + id.get());
-                return ExitStatus.OK;
-            } catch (IOException e) {
-                throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);
+        ExitStatus run() throws IOException {
+            Optional<String> id = ApiKeys.idOf(key.strip());
+            if (id.isEmpty() || !new ApiKeys(state.directory()).remove(id.get())) {
+                throw new Failure(
+                        ExitStatus.BAD_INPUT, "there is no such key; 'holdgate client list' prints their IDs");
             }
+            terminal.out().line("removed " + id.get());
+            return ExitStatus.OK;
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.holdgate.cli;
 
-import dev.holdgate.cli.terminal.Terminal;
 import java.io.PrintWriter;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -14,7 +13,7 @@ import picocli.CommandLine.Parameters;
             "Print a script with which bash or zsh completes commands and options.",
             "To use it: source <(holdgate completion)"
         })
-final class CompletionCommand implements Action {
+final class CompletionCommand extends Action {
     private enum Shell {
         BASH,
         ZSH
@@ -24,14 +23,8 @@ final class CompletionCommand implements Action {
     @SuppressWarnings("UnusedVariable") // It is there to refuse the name of another shell.
     private Shell shell = Shell.BASH;
 
-    private final Terminal terminal;
-
-    CompletionCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         CommandLine all = HoldgateCommand.all(terminal);
         all.getCommandSpec().removeSubcommand("help");
         all.addSubcommand("help", namesOf(all));

@@ -1,7 +1,6 @@
 package dev.holdgate.cli;
 
 import dev.holdgate.Backend;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.cuda.CudaDriver;
 import dev.holdgate.format.digest.Blake3;
@@ -23,7 +22,7 @@ import picocli.CommandLine.Option;
 
 /** Prints a line for each part of the installation. One that fails does not keep the others from being tried. */
 @Command(name = "doctor", description = "Test this installation: the JDK, hashing, and each backend.")
-final class DoctorCommand implements Action {
+final class DoctorCommand extends Action {
     private static final PoolLimits SMALL_POOL = PoolLimits.defaults().capacityBytes(4L << 20);
 
     @Option(names = "--policy", paramLabel = "P", description = "Check this policy too.")
@@ -32,15 +31,10 @@ final class DoctorCommand implements Action {
     @Option(names = "--state", paramLabel = "DIR", description = "Verify the evidence in this state directory too.")
     private @Nullable Path state;
 
-    private final Terminal terminal;
     private ExitStatus status = ExitStatus.OK;
 
-    DoctorCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         ok("java", "%s, %s".formatted(Runtime.version(), System.getProperty("java.home")));
         startUp();
         hashing();

@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** A state directory that is already there. A mistyped path must not take a revocation, or pass an audit. */
-@SuppressWarnings("NullAway.Init") // Picocli sets the field.
 final class ExistingState {
     @Option(names = "--state", paramLabel = "DIR", required = true, description = "The state directory.")
     private Path directory;

@@ -45,14 +45,10 @@ final class FleetOption {
 
     /** Returns what the fleet remembers of its policy. */
     Optional<RuleRecord> rules() {
-        return use(false, database -> {
-            try {
-                return database.run(connection -> Optional.ofNullable(SharedRules.read(connection)))
-                        .map(stored -> RuleRecord.decode(stored, "the fleet's database"));
-            } catch (SQLException e) {
-                throw Database.unreachable(e);
-            }
-        });
+        return use(
+                false,
+                database -> database.use(connection -> Optional.ofNullable(SharedRules.read(connection)))
+                        .map(stored -> RuleRecord.decode(stored, "the fleet's database")));
     }
 
     /** Uses the database without becoming a node. Unless it may be set up, a mistyped one must not take a revocation. */

@@ -21,7 +21,6 @@ import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Option;
 
 /** The options of {@code serve} that face its clients: where it listens, who they are, and what they may take. */
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class FrontOptions {
     @Option(
             names = "--listen",

@@ -1,6 +1,5 @@
 package dev.holdgate.cli;
 
-import dev.holdgate.cli.terminal.Terminal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -9,18 +8,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "help", description = "Show a command's options, as in 'holdgate help policy check'.")
-final class HelpCommand implements Action {
+final class HelpCommand extends Action {
     @Parameters(paramLabel = "COMMAND", description = "The command's words. Without any, the commands are listed.")
     private List<String> words = new ArrayList<>();
 
-    private final Terminal terminal;
-
-    HelpCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         CommandLine command = HoldgateCommand.neededBy(words.toArray(String[]::new), terminal);
         for (String word : words) {
             CommandLine next = command.getSubcommands().get(word);

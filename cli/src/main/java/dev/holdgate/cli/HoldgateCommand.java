@@ -76,10 +76,13 @@ final class HoldgateCommand {
     private record Factory(Terminal terminal) implements CommandLine.IFactory {
         @Override
         public <K> K create(Class<K> type) throws Exception {
-            if (!Action.class.isAssignableFrom(type) && type != PedOptions.class) {
-                return CommandLine.defaultFactory().create(type);
+            K made = type == PedOptions.class
+                    ? type.cast(new PedOptions(terminal))
+                    : CommandLine.defaultFactory().create(type);
+            if (made instanceof Action action) {
+                action.terminal = terminal;
             }
-            return type.getDeclaredConstructor(Terminal.class).newInstance(terminal);
+            return made;
         }
     }
 

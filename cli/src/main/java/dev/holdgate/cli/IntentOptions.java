@@ -7,7 +7,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that say where an output is to go, why, and for whom. */
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class IntentOptions {
     @Option(names = "--to", paramLabel = "NAME", required = true, description = "A destination of the policy.")
     private String destination;

@@ -42,18 +42,12 @@ final class KeysCommand {
     }
 
     @Command(name = "show", description = "List the log's keys, oldest first.")
-    static final class Show implements Action {
+    static final class Show extends Action {
         @Mixin
-        private ExistingState state = new ExistingState();
-
-        private final Terminal terminal;
-
-        Show(Terminal terminal) {
-            this.terminal = terminal;
-        }
+        private ExistingState state;
 
         @Override
-        public ExitStatus run() {
+        ExitStatus run() {
             List<Verifier> keys = publicKeys(state);
             for (Verifier key : keys) {
                 String kind = switch (key.algorithm()) {
@@ -68,36 +62,24 @@ final class KeysCommand {
     }
 
     @Command(name = "export", description = "Print every public key, one a line: what --key takes.")
-    static final class Export implements Action {
+    static final class Export extends Action {
         @Mixin
-        private ExistingState state = new ExistingState();
-
-        private final Terminal terminal;
-
-        Export(Terminal terminal) {
-            this.terminal = terminal;
-        }
+        private ExistingState state;
 
         @Override
-        public ExitStatus run() {
+        ExitStatus run() {
             publicKeys(state).forEach(key -> terminal.out().line(key.toString()));
             return ExitStatus.OK;
         }
     }
 
     @Command(name = "rotate", description = "Sign with a new key from now on. Old receipts still verify.")
-    static final class Rotate implements Action {
+    static final class Rotate extends Action {
         @Mixin
-        private ExistingState state = new ExistingState();
-
-        private final Terminal terminal;
-
-        Rotate(Terminal terminal) {
-            this.terminal = terminal;
-        }
+        private ExistingState state;
 
         @Override
-        public ExitStatus run() {
+        ExitStatus run() {
             return announce(terminal, state.ask(Owner::rotateKey));
         }
     }
@@ -109,8 +91,7 @@ final class KeysCommand {
                 "Sign with a key that is made in a PKCS#11 token. Stop the owner first.",
                 "From then on every owner needs the token's PIN in " + Token.PIN_VARIABLE + "."
             })
-    @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-    static final class Move implements Action {
+    static final class Move extends Action {
         @Mixin
         private ExistingState state;
 
@@ -120,27 +101,11 @@ final class KeysCommand {
         @Option(names = "--slot", paramLabel = "ID", required = true, description = "The slot's ID, in decimal.")
         private long slot;
 
-        private final Terminal terminal;
-
-        Move(Terminal terminal) {
-            this.terminal = terminal;
-        }
-
         @Override
-        public ExitStatus run() {
-            Token token = token();
+        ExitStatus run() throws IOException {
+            Token token = Failure.onBadInput(() -> new Token(library.toAbsolutePath(), slot));
             try (DirectoryState owned = Owners.open(state.directory(), StateOptions.defaults())) {
                 return announce(terminal, owned.signing().rotateKey(keys -> keys.moveTo(token)));
-            } catch (IOException e) {
-                throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);
-            }
-        }
-
-        private Token token() {
-            try {
-                return new Token(library.toAbsolutePath(), slot);
-            } catch (IllegalArgumentException e) {
-                throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
             }
         }
     }

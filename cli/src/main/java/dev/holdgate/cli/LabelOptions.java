@@ -16,11 +16,7 @@ final class LabelOptions {
     private @Nullable String request;
 
     Intent addTo(Intent given) {
-        try {
-            return addAll(request == null ? given : given.request(request), labels);
-        } catch (IllegalArgumentException e) {
-            throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
-        }
+        return Failure.onBadInput(() -> addAll(request == null ? given : given.request(request), labels));
     }
 
     static Intent addAll(Intent given, List<String> labels) {

@@ -1,7 +1,6 @@
 package dev.holdgate.cli;
 
 import dev.holdgate.cli.terminal.Printer;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.data.Canonical;
 import dev.holdgate.ped.StateException;
@@ -43,9 +42,9 @@ final class LogCommand {
                 "Show or change the log's archive and retention period.",
                 "They are kept in the state directory. A running owner takes them up within seconds."
             })
-    static final class Settings implements Action {
+    static final class Settings extends Action {
         @Mixin
-        private ExistingState state = new ExistingState();
+        private ExistingState state;
 
         @Option(
                 names = "--archive",
@@ -72,14 +71,8 @@ final class LogCommand {
                 description = "Give up lost segments and archives, so that audits start after them, with a note.")
         private boolean acceptMissing;
 
-        private final Terminal terminal;
-
-        Settings(Terminal terminal) {
-            this.terminal = terminal;
-        }
-
         @Override
-        public ExitStatus run() {
+        ExitStatus run() {
             if ((archive != null && noArchive) || (retention != null && noRetention)) {
                 throw new Failure(ExitStatus.BAD_INPUT, "an option and its --no- form cannot both be given");
             }
@@ -162,18 +155,12 @@ final class LogCommand {
             name = "compact",
             description =
                     "Compress, archive and delete the segments that are due. A running owner does this by itself.")
-    static final class Compact implements Action {
+    static final class Compact extends Action {
         @Mixin
-        private ExistingState state = new ExistingState();
-
-        private final Terminal terminal;
-
-        Compact(Terminal terminal) {
-            this.terminal = terminal;
-        }
+        private ExistingState state;
 
         @Override
-        public ExitStatus run() {
+        ExitStatus run() throws IOException {
             try (DirectoryState owned = Owners.open(state.directory(), StateOptions.defaults())) {
                 List<String> problems = owned.compact();
                 if (!problems.isEmpty()) {
@@ -185,8 +172,6 @@ final class LogCommand {
                     throw e;
                 }
                 terminal.out().line("an owner is running, and compacts the log by itself");
-            } catch (IOException e) {
-                throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);
             }
             return ExitStatus.OK;
         }

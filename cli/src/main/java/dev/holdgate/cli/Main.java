@@ -6,6 +6,7 @@ import dev.holdgate.cli.terminal.LogLines;
 import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.ped.PolicyException;
 import dev.holdgate.ped.StateException;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -93,7 +94,7 @@ public final class Main {
                 invalid.problems().forEach(problem -> terminal.err().line(problem.toString()));
                 return ExitStatus.BAD_INPUT.code();
             }
-            case StateException _, IllegalStateException _ -> terminal.error(Failure.reason(thrown));
+            case IOException _, StateException _, IllegalStateException _ -> terminal.error(Failure.reason(thrown));
             default -> terminal.error("fault: " + thrown);
         }
         return ExitStatus.FAULT.code();

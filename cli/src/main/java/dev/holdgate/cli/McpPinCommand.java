@@ -1,6 +1,5 @@
 package dev.holdgate.cli;
 
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.fleet.internal.db.SharedStore;
 import dev.holdgate.mcp.internal.Pin;
@@ -23,9 +22,7 @@ import picocli.CommandLine.Option;
             "Vouch for a server's command or URL and for its tools as they are now, and show what has changed.",
             "A gateway that is running heeds it at once."
         })
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-final class McpPinCommand implements Action {
-    private final Terminal terminal;
+final class McpPinCommand extends Action {
 
     @Option(names = "--state", paramLabel = "DIR", description = "The state directory, made if new.")
     private @Nullable Path state;
@@ -39,12 +36,8 @@ final class McpPinCommand implements Action {
     @Option(names = "--dry-run", description = "Show what has changed, and pin nothing.")
     private boolean dryRun;
 
-    McpPinCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         if (fleet.isGiven()) {
             return fleet.use(true, database -> pin(new SharedStore(database)));
         }

@@ -3,7 +3,6 @@ package dev.holdgate.cli;
 import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.Refusal;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.mcp.internal.Gateway;
 import dev.holdgate.mcp.internal.client.Admission;
 import dev.holdgate.mcp.internal.client.HttpFront;
@@ -27,12 +26,9 @@ import picocli.CommandLine.Option;
 @Command(
         name = "run",
         description = "Serve a client on standard input and output until it closes, or many with --listen.")
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-final class McpRunCommand implements Action {
+final class McpRunCommand extends Action {
     private static final String TOKEN = "HOLDGATE_MCP_TOKEN";
     private static final Duration MAX_CALL_TIMEOUT = Duration.ofDays(1);
-
-    private final Terminal terminal;
 
     @Mixin
     private PedOptions ped;
@@ -78,12 +74,8 @@ final class McpRunCommand implements Action {
     @Option(names = "--agent", paramLabel = "A", description = "The agent that makes them. No default.")
     private @Nullable String agent;
 
-    McpRunCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() throws IOException {
         try {
             return serve(
                     intent(),
@@ -92,8 +84,6 @@ final class McpRunCommand implements Action {
                     listen == null ? null : new Listener(Listening.address(listen), admission()));
         } catch (IllegalArgumentException e) {
             throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
-        } catch (IOException e) {
-            throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);
         }
     }
 

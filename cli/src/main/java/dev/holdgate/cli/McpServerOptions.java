@@ -12,7 +12,6 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Which MCP server is meant, and how it is reached. */
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class McpServerOptions {
     private static final String TOKEN = "HOLDGATE_MCP_SERVER_TOKEN";
 
@@ -39,12 +38,7 @@ final class McpServerOptions {
         if (command.isEmpty() == (url == null)) {
             throw new Failure(ExitStatus.BAD_INPUT, "give either the server's command, after --, or its --url");
         }
-        try {
-            return url == null
-                    ? new ProcessUpstream(List.copyOf(command))
-                    : new HttpUpstream(url, System.getenv(TOKEN));
-        } catch (IllegalArgumentException e) {
-            throw new Failure(ExitStatus.BAD_INPUT, Failure.reason(e), e);
-        }
+        return Failure.onBadInput(() ->
+                url == null ? new ProcessUpstream(List.copyOf(command)) : new HttpUpstream(url, System.getenv(TOKEN)));
     }
 }

@@ -21,7 +21,6 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** The options of a command that releases: the policy that decides, and the state that it owns while it runs. */
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class PedOptions {
     @Option(names = "--policy", paramLabel = "P", required = true, description = "The policy file.")
     private Path policy;

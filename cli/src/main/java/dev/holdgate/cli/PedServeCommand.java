@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.holdgate.cli.serve.ServerTls;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.fleet.internal.remote.PedServer;
 import dev.holdgate.spi.ped.PolicyDomain;
 import java.io.IOException;
@@ -27,11 +26,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "serve",
         description = "Decide and sign the acts of sinks in other processes, until it is stopped. It needs --fleet.")
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-final class PedServeCommand implements Action {
+final class PedServeCommand extends Action {
     private static final String PASSWORD = "HOLDGATE_TLS_PASSWORD";
-
-    private final Terminal terminal;
 
     @Mixin
     private PedOptions ped;
@@ -94,12 +90,8 @@ final class PedServeCommand implements Action {
         }
     }
 
-    PedServeCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() throws IOException {
         if (!ped.isInFleet()) {
             throw new Failure(ExitStatus.BAD_INPUT, "give --fleet: sinks read epochs and evidence from its database");
         }
@@ -119,8 +111,6 @@ final class PedServeCommand implements Action {
             throw new Failure(ExitStatus.FAULT, Failure.reason(end.join()));
         } catch (CancellationException _) {
             return ExitStatus.OK;
-        } catch (IOException e) {
-            throw new Failure(ExitStatus.FAULT, Failure.reason(e), e);
         }
     }
 }

@@ -2,7 +2,6 @@ package dev.holdgate.cli;
 
 import dev.holdgate.cli.policy.Lint;
 import dev.holdgate.cli.terminal.JsonLine;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.ped.PolicyException;
 import dev.holdgate.ped.PolicyException.Problem;
@@ -14,8 +13,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "check", description = "List a policy's errors, or else its rules that can never apply.")
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-final class PolicyCheckCommand implements Action {
+final class PolicyCheckCommand extends Action {
     @Parameters(paramLabel = "P", arity = "1..*", description = "The policy file, or several.")
     private List<Path> files;
 
@@ -25,14 +23,8 @@ final class PolicyCheckCommand implements Action {
     @Option(names = "--json", description = "Print a JSON object for each problem, and nothing else.")
     private boolean json;
 
-    private final Terminal terminal;
-
-    PolicyCheckCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         ExitStatus status = ExitStatus.OK;
         for (Path file : files) {
             status = status.or(check(file));

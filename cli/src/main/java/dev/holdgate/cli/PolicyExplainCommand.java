@@ -6,7 +6,6 @@ import dev.holdgate.cli.policy.Explanation;
 import dev.holdgate.cli.policy.SampleText;
 import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.cli.terminal.Printer;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.data.ConsequenceClass;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.pattern.Place;
@@ -24,8 +23,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "explain",
         description = "Say how each rule stands to one act, and to a text. Exits with 3 unless it is allowed.")
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-final class PolicyExplainCommand implements Action {
+final class PolicyExplainCommand extends Action {
     @Parameters(index = "0", paramLabel = "P", description = "The policy file.")
     private Path file;
 
@@ -45,14 +43,8 @@ final class PolicyExplainCommand implements Action {
     @Mixin
     private SampleOptions sampleOptions = new SampleOptions();
 
-    private final Terminal terminal;
-
-    PolicyExplainCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         Policy policy = Policy.load(file);
         Descriptor act;
         try {

@@ -3,7 +3,6 @@ package dev.holdgate.cli;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
-import dev.holdgate.cli.terminal.Terminal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -13,18 +12,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "init", description = "Write a commented starter policy, and tests for it. It replaces no file.")
-final class PolicyInitCommand implements Action {
+final class PolicyInitCommand extends Action {
     @Parameters(paramLabel = "P", arity = "0..1", description = "The policy file to write. Default: policy.yaml.")
     private Path file = Path.of("policy.yaml");
 
-    private final Terminal terminal;
-
-    PolicyInitCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         Path policy = Files.isDirectory(file) ? file.resolve("policy.yaml") : file;
         Path tests = PolicyTestCommand.testsOf(policy);
         for (Path each : List.of(policy, tests)) {

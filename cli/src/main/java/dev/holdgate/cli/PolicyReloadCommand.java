@@ -1,6 +1,5 @@
 package dev.holdgate.cli;
 
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.ped.PolicyException;
 import dev.holdgate.ped.internal.policy.live.PolicyControl;
 import picocli.CommandLine.Command;
@@ -12,19 +11,12 @@ import picocli.CommandLine.Mixin;
             "Have a running owner read its policy file again, and put it in force.",
             "A file that is replaced by a rename needs no reload. One that is edited in place does, and so does taking a fleet back to an earlier policy."
         })
-@SuppressWarnings("NullAway.Init") // Picocli sets the field.
-final class PolicyReloadCommand implements Action {
+final class PolicyReloadCommand extends Action {
     @Mixin
     private RunningPolicy running;
 
-    private final Terminal terminal;
-
-    PolicyReloadCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         try {
             PolicyControl.Reloaded now = running.ask(PolicyControl::reload);
             terminal.out()

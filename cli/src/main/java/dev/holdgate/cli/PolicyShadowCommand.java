@@ -2,7 +2,6 @@ package dev.holdgate.cli;
 
 import dev.holdgate.cli.terminal.JsonLine;
 import dev.holdgate.cli.terminal.Printer;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.ped.ShadowReport;
 import dev.holdgate.ped.ShadowReport.Disagreement;
@@ -18,24 +17,17 @@ import picocli.CommandLine.Parameters;
         description = "Try a policy beside a running owner's. It can release nothing.",
         subcommands = {PolicyShadowCommand.Start.class, PolicyShadowCommand.Report.class, PolicyShadowCommand.Stop.class
         })
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class PolicyShadowCommand {
     @Command(name = "start", description = "Start comparing this policy's decisions with the live one's.")
-    static final class Start implements Action {
+    static final class Start extends Action {
         @Parameters(paramLabel = "P", description = "The policy to try. The owner reads it, once.")
         private Path file;
 
         @Mixin
         private RunningPolicy running;
 
-        private final Terminal terminal;
-
-        Start(Terminal terminal) {
-            this.terminal = terminal;
-        }
-
         @Override
-        public ExitStatus run() {
+        ExitStatus run() {
             terminal.out().line(running.<String>ask(policy -> {
                 policy.startShadow(file);
                 return file + ": now the shadow policy";
@@ -45,7 +37,7 @@ final class PolicyShadowCommand {
     }
 
     @Command(name = "report", description = "List the disagreements so far.")
-    static final class Report implements Action {
+    static final class Report extends Action {
         @Mixin
         private RunningPolicy running;
 
@@ -55,14 +47,8 @@ final class PolicyShadowCommand {
         @Option(names = "--strict", description = "Exit with 3 unless some acts were compared, and all agreed.")
         private boolean strict;
 
-        private final Terminal terminal;
-
-        Report(Terminal terminal) {
-            this.terminal = terminal;
-        }
-
         @Override
-        public ExitStatus run() {
+        ExitStatus run() {
             ShadowReport report = running.ask(PolicyControl::shadowReport)
                     .orElseThrow(() -> new Failure(
                             ExitStatus.BAD_INPUT,
@@ -77,18 +63,12 @@ final class PolicyShadowCommand {
     }
 
     @Command(name = "stop", description = "Stop comparing, and list the disagreements.")
-    static final class Stop implements Action {
+    static final class Stop extends Action {
         @Mixin
         private RunningPolicy running;
 
-        private final Terminal terminal;
-
-        Stop(Terminal terminal) {
-            this.terminal = terminal;
-        }
-
         @Override
-        public ExitStatus run() {
+        ExitStatus run() {
             running.ask(PolicyControl::stopShadow)
                     .ifPresentOrElse(
                             report -> print(report, terminal.out()),

@@ -3,8 +3,6 @@ package dev.holdgate.cli;
 import dev.holdgate.cli.policy.Case;
 import dev.holdgate.cli.policy.CaseFile;
 import dev.holdgate.cli.terminal.JsonLine;
-import dev.holdgate.cli.terminal.Printer;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.ped.internal.policy.Policy;
 import dev.holdgate.ped.internal.policy.WrittenRule;
@@ -17,8 +15,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "test", description = "Run files of acts and expected outcomes, and list the rules that none reaches.")
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-final class PolicyTestCommand implements Action {
+final class PolicyTestCommand extends Action {
     @Parameters(index = "0", paramLabel = "P", description = "The policy file.")
     private Path file;
 
@@ -34,12 +31,6 @@ final class PolicyTestCommand implements Action {
     @Option(names = "--json", description = "Print a JSON object for each case and each rule that none reaches.")
     private boolean json;
 
-    private final Printer out;
-
-    PolicyTestCommand(Terminal terminal) {
-        this.out = terminal.out();
-    }
-
     /** Returns where a policy's tests are, unless they are named. */
     static Path testsOf(Path policy) {
         String name = String.valueOf(policy.getFileName());
@@ -47,7 +38,7 @@ final class PolicyTestCommand implements Action {
     }
 
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         Policy policy = Policy.load(file);
         List<Case> cases = (testFiles.isEmpty() ? List.of(testsOf(file)) : testFiles)
                 .stream()
@@ -65,12 +56,13 @@ final class PolicyTestCommand implements Action {
                 .toList();
         unreached.forEach(this::print);
         if (!json) {
-            out.line("%d passed, %d failed; %d of %s reached"
-                    .formatted(
-                            cases.size() - failed,
-                            failed,
-                            policy.ruleCount() - unreached.size(),
-                            Text.count(policy.ruleCount(), "rule")));
+            terminal.out()
+                    .line("%d passed, %d failed; %d of %s reached"
+                            .formatted(
+                                    cases.size() - failed,
+                                    failed,
+                                    policy.ruleCount() - unreached.size(),
+                                    Text.count(policy.ruleCount(), "rule")));
         }
         return failed > 0 || (strict && !unreached.isEmpty()) ? ExitStatus.REFUSED : ExitStatus.OK;
     }
@@ -84,15 +76,15 @@ final class PolicyTestCommand implements Action {
                     .put("place", each.place())
                     .put("result", passed ? "passed" : "failed")
                     .put("decision", decision);
-            out.line(passed ? line : line.put("mismatch", String.join("; ", result.mismatches())));
+            terminal.out().line(passed ? line : line.put("mismatch", String.join("; ", result.mismatches())));
         } else if (passed) {
-            out.line("ok      " + each.name());
+            terminal.out().line("ok      " + each.name());
         } else {
-            out.line("FAILED  " + each.name() + " (" + each.place() + ")");
-            result.mismatches().forEach(mismatch -> out.line("        " + mismatch));
-            out.line("        " + decision);
+            terminal.out().line("FAILED  " + each.name() + " (" + each.place() + ")");
+            result.mismatches().forEach(mismatch -> terminal.out().line("        " + mismatch));
+            terminal.out().line("        " + decision);
             if (explain) {
-                PolicyExplainCommand.printRules(policy, each.act(), "        ", out);
+                PolicyExplainCommand.printRules(policy, each.act(), "        ", terminal.out());
             }
         }
     }
@@ -100,12 +92,16 @@ final class PolicyTestCommand implements Action {
     private void print(WrittenRule unreached) {
         String name = unreached.rule().name();
         if (json) {
-            out.line(new JsonLine()
-                    .put("rule", name)
-                    .put("place", unreached.file() + ":" + unreached.line())
-                    .put("result", "unreached"));
+            terminal.out()
+                    .line(new JsonLine()
+                            .put("rule", name)
+                            .put("place", unreached.file() + ":" + unreached.line())
+                            .put("result", "unreached"));
         } else {
-            out.line(unreached.problem("no case reaches rule '" + name + "'").toString());
+            terminal.out()
+                    .line(unreached
+                            .problem("no case reaches rule '" + name + "'")
+                            .toString());
         }
     }
 }

@@ -3,7 +3,6 @@ package dev.holdgate.cli;
 import dev.holdgate.cli.receipt.Payload;
 import dev.holdgate.cli.receipt.ProvenRelease;
 import dev.holdgate.cli.terminal.JsonLine;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.ped.internal.audit.ActFields;
 import dev.holdgate.ped.internal.checkpoint.Checkpoint;
@@ -22,12 +21,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "verify", description = "Check, with only a public key, that a receipt proves a release.")
-@SuppressWarnings("NullAway.Init") // Picocli fills the fields.
-final class ReceiptVerifyCommand implements Action {
+final class ReceiptVerifyCommand extends Action {
     @Command(name = "receipt", description = "Check receipts.", subcommands = ReceiptVerifyCommand.class)
     static final class Group {}
-
-    private final Terminal terminal;
 
     @Parameters(paramLabel = "RECEIPT")
     private Path file;
@@ -51,12 +47,8 @@ final class ReceiptVerifyCommand implements Action {
     @Option(names = "--json", description = "Print the act as a line of JSON.")
     private boolean json;
 
-    ReceiptVerifyCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         if ((payload == null) != (digestKey == null)) {
             throw new Failure(ExitStatus.BAD_INPUT, "--payload and --digest-key go together");
         }

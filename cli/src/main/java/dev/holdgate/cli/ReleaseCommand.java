@@ -8,7 +8,6 @@ import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.Tensor;
 import dev.holdgate.cli.tensorfile.TensorFile;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.region.PoolLimits;
 import dev.holdgate.spi.ped.Declaration;
 import dev.holdgate.spi.ped.PolicyDomain;
@@ -27,8 +26,7 @@ import picocli.CommandLine.Parameters;
 
 /** Releases the tensors of a file. All input is checked before the first act begins. */
 @Command(name = "release", description = "Release the tensors of a file, each as one act, as far as the policy allows.")
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-final class ReleaseCommand implements Action {
+final class ReleaseCommand extends Action {
     /** A huge tensor, a slow disk or a pager may take any time, and whoever started the command can stop it. */
     private static final Duration PATIENCE = Duration.ofDays(1);
 
@@ -66,14 +64,8 @@ final class ReleaseCommand implements Action {
     @Option(names = "--json", description = "Print a JSON object for each act, with its digest and digest key.")
     private boolean json;
 
-    private final Terminal terminal;
-
-    ReleaseCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         Intent intent = intentOptions.intent();
         if (wait != null && (wait.isZero() || wait.compareTo(MAX_WAIT) > 0)) {
             throw new Failure(ExitStatus.BAD_INPUT, "--wait is from 1s to " + MAX_WAIT.toDays() + "d");

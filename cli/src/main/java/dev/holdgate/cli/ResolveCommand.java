@@ -1,6 +1,5 @@
 package dev.holdgate.cli;
 
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.ped.internal.control.Doubts;
 import dev.holdgate.ped.internal.state.StateOptions;
@@ -19,9 +18,7 @@ import picocli.CommandLine.Parameters;
             "Record how an act in doubt ended, once you have found that out from its destination.",
             "After --no-effect, the same payment or call is no longer refused as a duplicate."
         })
-@SuppressWarnings("NullAway.Init") // Picocli fills the fields.
-final class ResolveCommand implements Action {
-    private final Terminal terminal;
+final class ResolveCommand extends Action {
 
     @Parameters(paramLabel = "ID", description = "The act, as 'audit list --outcome in_doubt' gives it.")
     private String act;
@@ -50,12 +47,8 @@ final class ResolveCommand implements Action {
         boolean noEffect;
     }
 
-    ResolveCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         try {
             if (!finding.effected && !finding.noEffect) {
                 throw new IllegalArgumentException("say whether it took effect");

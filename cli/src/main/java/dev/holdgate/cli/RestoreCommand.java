@@ -1,7 +1,6 @@
 package dev.holdgate.cli;
 
 import dev.holdgate.cli.terminal.Printer;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.cli.terminal.Text;
 import dev.holdgate.ped.internal.backup.BadBackupException;
 import dev.holdgate.ped.internal.backup.KeptCheckpoint;
@@ -25,8 +24,7 @@ import picocli.CommandLine.Parameters;
 
 /** Restores a backup, and says what that forgets. */
 @Command(name = "restore", description = "Make a state directory from a backup, and verify it.")
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-final class RestoreCommand implements Action {
+final class RestoreCommand extends Action {
     private static final String FORGOTTEN =
             "revocations, spending, marks against duplicates, evidence, and changes to API keys, pins and signing keys";
 
@@ -50,14 +48,8 @@ final class RestoreCommand implements Action {
     @Parameters(paramLabel = "FILE", description = "What 'holdgate backup' wrote.")
     private Path file;
 
-    private final Terminal terminal;
-
-    RestoreCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         requireFile(file);
         if (checkpoint != null) {
             requireFile(checkpoint);

@@ -3,7 +3,6 @@ package dev.holdgate.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.holdgate.cli.terminal.JsonLine;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.ped.Consent;
 import dev.holdgate.ped.Review;
 import dev.holdgate.ped.internal.control.Owners;
@@ -43,19 +42,12 @@ final class ReviewCommand {
     }
 
     /** What they all have in common. */
-    @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-    abstract static class Step implements Action {
+    abstract static class Step extends Action {
         @Mixin
         private ExistingState state;
 
         @Option(names = "--json", description = "Print lines of JSON.")
         boolean json;
-
-        final Terminal terminal;
-
-        Step(Terminal terminal) {
-            this.terminal = terminal;
-        }
 
         /** Returns nothing if no owner is running, and so no act waits. */
         <T> Optional<T> ask(Owners.Request<T> request) {
@@ -86,12 +78,9 @@ final class ReviewCommand {
 
     @Command(name = "list", description = "List the acts that wait, oldest first.")
     static final class ListAll extends Step {
-        ListAll(Terminal terminal) {
-            super(terminal);
-        }
 
         @Override
-        public ExitStatus run() {
+        ExitStatus run() {
             Optional<List<Review>> found = ask(owner -> print(owner.reviews()));
             List<Review> waiting = found.orElse(List.of());
             if (found.isEmpty()) {
@@ -116,17 +105,12 @@ final class ReviewCommand {
     }
 
     @Command(name = "show", description = "Show one act, with all of a call's arguments but its credentials.")
-    @SuppressWarnings("NullAway.Init")
     static final class Show extends Step {
         @Parameters(paramLabel = "ACT", description = "The act's identifier.")
         private String id;
 
-        Show(Terminal terminal) {
-            super(terminal);
-        }
-
         @Override
-        public ExitStatus run() {
+        ExitStatus run() {
             Review review = askRunning(owner -> {
                 Review listed = owner.reviews().list().stream()
                         .filter(each -> each.id().equals(id))
@@ -152,7 +136,6 @@ final class ReviewCommand {
     }
 
     @Command(name = "approve", description = "Let an act ask for authority again. Every other check still applies.")
-    @SuppressWarnings("NullAway.Init")
     static final class Approve extends Step {
         @Parameters(paramLabel = "ACT", description = "The act's identifier.")
         private String id;
@@ -180,12 +163,8 @@ final class ReviewCommand {
                 description = "The envelope's size. Default: N times this act's.")
         private @Nullable Long bytes;
 
-        Approve(Terminal terminal) {
-            super(terminal);
-        }
-
         @Override
-        public ExitStatus run() {
+        ExitStatus run() {
             OptionalLong maxBytes = bytes == null ? OptionalLong.empty() : OptionalLong.of(bytes);
             askRunning(owner -> owner.reviews().approve(id, new Consent(reviewer.name, validity, acts, maxBytes)))
                     .forEach(covered -> decided(covered, "approved", reviewer));
@@ -194,7 +173,6 @@ final class ReviewCommand {
     }
 
     @Command(name = "deny", description = "Deny an act.")
-    @SuppressWarnings("NullAway.Init")
     static final class Deny extends Step {
         @Parameters(paramLabel = "ACT", description = "The act's identifier.")
         private String id;
@@ -205,12 +183,8 @@ final class ReviewCommand {
         @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for the act's caller and the log.")
         private String reason = "";
 
-        Deny(Terminal terminal) {
-            super(terminal);
-        }
-
         @Override
-        public ExitStatus run() {
+        ExitStatus run() {
             var _ = askRunning(owner -> {
                 owner.reviews().deny(id, reviewer.name, reason);
                 return true;

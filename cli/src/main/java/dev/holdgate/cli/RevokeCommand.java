@@ -4,7 +4,6 @@ import static dev.holdgate.cli.report.RevocationText.word;
 import static dev.holdgate.cli.report.RevocationText.words;
 
 import dev.holdgate.cli.terminal.JsonLine;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.data.Names;
 import dev.holdgate.fleet.internal.db.FleetEpochs;
 import dev.holdgate.format.act.ActId;
@@ -41,9 +40,7 @@ import picocli.CommandLine.Option;
             "Stop a set of acts from taking effect, whether or not a server is running.",
             "Once it has returned, no act that it covers is consumed."
         })
-@SuppressWarnings("NullAway.Init") // Picocli fills the fields.
-final class RevokeCommand implements Action {
-    private final Terminal terminal;
+final class RevokeCommand extends Action {
 
     @Option(
             names = "--state",
@@ -143,12 +140,8 @@ final class RevokeCommand implements Action {
         }
     }
 
-    RevokeCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         if (target.list) {
             return list();
         }

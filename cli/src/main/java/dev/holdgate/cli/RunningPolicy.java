@@ -8,7 +8,6 @@ import java.util.Optional;
 import picocli.CommandLine.Option;
 
 /** The option that names a running owner, for the commands that act on its policy. */
-@SuppressWarnings("NullAway.Init") // Picocli sets the field.
 final class RunningPolicy {
     @Option(names = "--state", paramLabel = "DIR", required = true, description = "The running owner's state.")
     private Path state;

@@ -6,7 +6,6 @@ import dev.holdgate.Egress;
 import dev.holdgate.Intent;
 import dev.holdgate.cli.sandbox.ConfinedServer;
 import dev.holdgate.cli.serve.ApiKeys;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.data.Canonical;
 import dev.holdgate.micrometer.HoldgateMetrics;
 import dev.holdgate.openai.ModelServer;
@@ -30,8 +29,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "serve",
         description = "Serve OpenAI's routes as the only way out of a model server, until it is stopped.")
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-final class ServeCommand implements Action {
+final class ServeCommand extends Action {
     private static final Duration POLL = Duration.ofMillis(200);
 
     @Mixin
@@ -50,16 +48,11 @@ final class ServeCommand implements Action {
     @Mixin
     private ModelServerOptions model;
 
-    private final Terminal terminal;
     private List<String> models = List.of();
     private String lastProblem = "";
 
-    ServeCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         OpenAiServer.Builder server;
         ModelServer running;
         ConfinedServer.Settings settings;

@@ -1,7 +1,6 @@
 package dev.holdgate.cli;
 
 import dev.holdgate.cli.terminal.JsonLine;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.data.Canonical;
 import dev.holdgate.ped.StateException;
 import dev.holdgate.ped.internal.control.Owner;
@@ -22,21 +21,15 @@ import picocli.CommandLine.Option;
             "Show a controller's readiness, policy, load, fullest budgets and disk, and whether a rollback would be noticed.",
             "It only reads. A sound state exits with 0, whether or not a controller is running or ready."
         })
-final class StatusCommand implements Action {
+final class StatusCommand extends Action {
     @Mixin
-    private ExistingState state = new ExistingState();
+    private ExistingState state;
 
     @Option(names = "--json", description = "Print a JSON object.")
     private boolean json;
 
-    private final Terminal terminal;
-
-    StatusCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         StateSummary found = state.inspect(this::read);
         Path directory = Canonical.path(state.directory());
         StatusReport report = new StatusReport(directory, found, found.closed() ? null : askOwner(directory));

@@ -5,7 +5,6 @@ import dev.holdgate.Intent;
 import dev.holdgate.Outcome.Released;
 import dev.holdgate.StreamCutException;
 import dev.holdgate.TextStream;
-import dev.holdgate.cli.terminal.Terminal;
 import dev.holdgate.data.StreamLimits;
 import dev.holdgate.region.Backends;
 import dev.holdgate.region.PoolLimits;
@@ -28,8 +27,7 @@ import picocli.CommandLine.Spec;
         name = "stream",
         description =
                 "Release a command's output, or else standard input, as it comes and as far as the policy's content rules allow.")
-@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-final class StreamCommand implements Action {
+final class StreamCommand extends Action {
     private static final Duration LIFETIME = Duration.ofDays(1);
 
     /** Text needs no region. */
@@ -59,14 +57,8 @@ final class StreamCommand implements Action {
     @Spec
     private CommandSpec spec;
 
-    private final Terminal terminal;
-
-    StreamCommand(Terminal terminal) {
-        this.terminal = terminal;
-    }
-
     @Override
-    public ExitStatus run() {
+    ExitStatus run() {
         Intent intent = intentOptions.intent();
         if (maxBytes <= 0) {
             throw new Failure(ExitStatus.BAD_INPUT, "--max-bytes is at least 1, not " + maxBytes);
