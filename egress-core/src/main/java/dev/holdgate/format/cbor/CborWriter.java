@@ -128,15 +128,6 @@ public final class CborWriter {
         return Arrays.copyOf(buffer, size);
     }
 
-    /** Returns the same as {@link #toBytes}, in the spare array if that has the right length. */
-    public byte[] toBytes(byte[] spare) {
-        if (spare.length != size) {
-            return toBytes();
-        }
-        System.arraycopy(buffer, 0, spare, 0, size);
-        return spare;
-    }
-
     private CborWriter head(int major, long argument) {
         ensure(1 + Long.BYTES);
         if (argument < 24) {

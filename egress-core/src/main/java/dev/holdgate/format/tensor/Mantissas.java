@@ -11,10 +11,6 @@ import java.lang.foreign.MemorySegment;
  * @param addedBits what the rest of the region adds, whatever it holds
  */
 public record Mantissas(DType dtype, long start, long end, int addedBits) {
-    /** Returns those of a plain tensor. */
-    public static Mantissas all(DType dtype, long sizeBytes) {
-        return new Mantissas(dtype, 0, sizeBytes, 0);
-    }
 
     /**
      * Corrects the precision of a piece that was measured as if it held nothing but elements.

@@ -105,7 +105,8 @@ public enum Archives implements Format {
     private static byte[] compressed(byte[] note) throws IOException {
         MemoryDisk disk = new MemoryDisk();
         try (GzipWriter out = new GzipWriter(disk.open(FILE))) {
-            out.write(Frames.of(EntryCodec.encode(new Entry.Synced(1)), 1, 0));
+            byte[] frame = Frames.of(EntryCodec.encode(new Entry.Synced(1)), 1, 0);
+            out.write(frame, frame.length);
             out.finish(note);
         }
         return disk.bytes(FILE);
