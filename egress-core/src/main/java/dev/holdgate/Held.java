@@ -35,7 +35,10 @@ public interface Held {
      */
     CompletableFuture<Optional<Outcome>> park(Duration maxWait);
 
-    /** Asks for authority and, given it, delivery. It does not wait, and calling it again starts nothing new. */
+    /**
+     * Asks for authority and, given it, delivery. It waits for nothing, and calling it again starts nothing new. Delivery
+     * starts when the outcome is asked for, or else within about 10 ms.
+     */
     Release release();
 
     /**

@@ -20,6 +20,9 @@ public class DecodeStep extends Decoding {
         for (int row = 0; row < rows; row++) {
             tokens += step.token(row).isPresent() ? 1 : 0;
         }
+        if (tokens < rows) {
+            throw new IllegalStateException("only " + tokens + " of " + rows + " rows had a token");
+        }
         return tokens;
     }
 }

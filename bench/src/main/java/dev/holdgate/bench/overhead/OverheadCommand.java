@@ -10,6 +10,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -39,6 +40,9 @@ import picocli.CommandLine.Spec;
         showDefaultValues = true)
 public final class OverheadCommand implements Callable<Integer> {
     private static final int CLIENTS = 16;
+
+    /** What the log's threads still have to do after a turn counts in that turn's processor time. */
+    private static final Duration SETTLING = Duration.ofMillis(30);
 
     @Spec
     CommandSpec spec;
@@ -142,7 +146,9 @@ public final class OverheadCommand implements Callable<Integer> {
             for (Future<Integer> answered : threads.invokeAll(requests)) {
                 var _ = answered.get();
             }
-            return new Turn((double) (System.nanoTime() - startNanos), (double) (cpuNanos() - cpuNanos));
+            long nanos = System.nanoTime() - startNanos;
+            Thread.sleep(warming ? Duration.ZERO : SETTLING);
+            return new Turn((double) nanos, (double) (cpuNanos() - cpuNanos));
         }
 
         private int post(String url, int number, boolean warming) throws IOException, InterruptedException {

@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdgate.format.cbor.CborWriter;
 import java.util.AbstractMap;
+import java.util.AbstractSet;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.LinkedHashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable map that keeps its canonical encoding, since many acts share one and each is encoded several times. */
@@ -88,10 +89,18 @@ public final class Attributes extends AbstractMap<String, Value> {
 
     @Override
     public Set<Entry<String, Value>> entrySet() {
-        Set<Entry<String, Value>> entries = new LinkedHashSet<>();
-        for (int i = 0; i < keys.length; i++) {
-            entries.add(Map.entry(keys[i], values[i]));
-        }
-        return Collections.unmodifiableSet(entries);
+        return new AbstractSet<>() {
+            @Override
+            public Iterator<Entry<String, Value>> iterator() {
+                return IntStream.range(0, keys.length)
+                        .mapToObj(i -> Map.entry(keys[i], values[i]))
+                        .iterator();
+            }
+
+            @Override
+            public int size() {
+                return keys.length;
+            }
+        };
     }
 }

@@ -101,7 +101,7 @@ public final class Engine {
         this.issuer = new Issuer(state.sinkId(), key);
         this.watchers = new Watchers(platform);
         this.timer = new Timer(this);
-        this.lanes = new Lanes(platform.scheduler(), this::run, timer::touch, latch::noteShortage);
+        this.lanes = new Lanes(platform.scheduler(), this::run, timer::lookSoon, latch::noteShortage);
         this.decisions = new Decisions(this, ped, routing);
         this.deliveries = new Deliveries(this);
         this.parking = new Parking(this, holdNanos);

@@ -62,13 +62,19 @@ final class Lanes {
         }
     }
 
+    /** Is told that acts are left for their caller. */
+    interface Unattended {
+        /** @param costly whether they are so many or so large that a thread's wake is nothing beside them */
+        void note(boolean costly);
+    }
+
     interface Runner {
         void run(List<Act> acts, boolean mayBlock);
     }
 
     private final Scheduler scheduler;
     private final Runner runner;
-    private final Runnable onUnattended;
+    private final Unattended onUnattended;
     private final Runnable onShortage;
 
     /** A decision can be slow, so each tenant has a lane. Acts that were released together have one of their own. */
@@ -81,7 +87,7 @@ final class Lanes {
     private final IdentityHashMap<Object, Lane> byTarget = new IdentityHashMap<>();
     private final List<Lane> unattended = new ArrayList<>();
 
-    Lanes(Scheduler scheduler, Runner runner, Runnable onUnattended, Runnable onShortage) {
+    Lanes(Scheduler scheduler, Runner runner, Unattended onUnattended, Runnable onShortage) {
         this.scheduler = scheduler;
         this.runner = runner;
         this.onUnattended = onUnattended;
@@ -132,6 +138,7 @@ final class Lanes {
      */
     void queue(List<Act> acts, Work work, boolean byCaller) {
         List<Lane> starting = new ArrayList<>(0);
+        boolean anyLeft = false;
         synchronized (this) {
             for (Act act : acts) {
                 Place place = act.place;
@@ -151,8 +158,12 @@ final class Lanes {
                     if (add(act, lane, byCaller, acts.size() == 1)) {
                         starting.add(lane);
                     }
+                    anyLeft |= lane.unattended;
                 }
             }
+        }
+        if (anyLeft) {
+            onUnattended.note(acts.size() > 1 || !acts.getFirst().operation().isSmall());
         }
         starting.forEach(this::startWorker);
     }
@@ -199,7 +210,6 @@ final class Lanes {
             unattended.add(lane);
             lane.unattended = true;
         }
-        onUnattended.run();
         return false;
     }
 

@@ -1,5 +1,7 @@
 package dev.holdgate.internal.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Reduction;
 import dev.holdgate.Refusal;
@@ -188,7 +190,8 @@ final class Pass {
         CompletableFuture<?>[] measured = new CompletableFuture<?>[acts.size()];
         boolean done = true;
         for (int i = 0; i < measured.length; i++) {
-            acts.get(i).place.group = measured;
+            Lanes.Place place = acts.get(i).place;
+            place.group = requireNonNullElse(place.group, measured);
             measured[i] = acts.get(i).operation().measured();
             done &= measured[i].isDone();
         }

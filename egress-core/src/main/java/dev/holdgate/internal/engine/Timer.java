@@ -81,6 +81,14 @@ final class Timer implements Scheduler.Duty {
         }
     }
 
+    /** Asks for a tick soon, or at once. */
+    void lookSoon(boolean atOnce) {
+        touch();
+        if (atOnce) {
+            requireNonNull(loop).wake();
+        }
+    }
+
     /** From now on it waits for no act. */
     void abandonAll() {
         abandoning = true;

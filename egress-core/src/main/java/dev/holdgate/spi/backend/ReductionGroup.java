@@ -4,7 +4,10 @@ import dev.holdgate.Refusal;
 import dev.holdgate.format.digest.DigestKey;
 import dev.holdgate.format.tensor.Plan;
 
-/** Reductions that run together where their bytes are. One thread adds them, and must then start it. Neither waits. */
+/**
+ * Reductions that run together where their bytes are. One thread adds them, and must then start it. Neither waits, but brief
+ * work on the host is done at once.
+ */
 public interface ReductionGroup {
     /**
      * Returns the region of a result, which is {@linkplain Region#captured captured} once it is made and measured.

@@ -7,7 +7,6 @@ import dev.holdgate.format.tensor.Reducer;
 import dev.holdgate.region.internal.device.Bulk;
 import dev.holdgate.region.internal.device.Contents;
 import dev.holdgate.region.internal.device.Derivation;
-import dev.holdgate.region.internal.device.Device;
 import dev.holdgate.region.internal.device.Span;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -17,11 +16,7 @@ import java.util.List;
 record HostBulk(HostDevice device) implements Bulk {
     @Override
     public List<Measurement> capture(Tensor batch, List<Tensor> rows, List<Contents> targets) throws Refusal {
-        List<Span> spans = targets.stream().map(Contents::span).toList();
-        if (device.copyInStreamOrder(batch, rows, spans).isCompletedExceptionally()) {
-            throw Device.unreadableSource();
-        }
-        return measure(targets);
+        return device.capture(rows, targets);
     }
 
     @Override

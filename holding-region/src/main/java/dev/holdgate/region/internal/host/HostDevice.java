@@ -2,7 +2,6 @@ package dev.holdgate.region.internal.host;
 
 import dev.holdgate.Refusal;
 import dev.holdgate.Tensor;
-import dev.holdgate.data.Strides;
 import dev.holdgate.format.digest.Blake3;
 import dev.holdgate.format.digest.Measurement;
 import dev.holdgate.format.digest.Pieces;
@@ -84,12 +83,7 @@ public abstract sealed class HostDevice implements Device permits CpuDevice, Emu
     @Override
     public CompletableFuture<Measurement> capture(Tensor source, Contents target) {
         try {
-            Strides strides = source.strides();
-            if (strides.isDense()) {
-                return CompletableFuture.completedFuture(measureFirst(bytesOf(source), target));
-            }
-            strides.gather(bytesOf(source), 0, view(target.span()));
-            return measure(target);
+            return CompletableFuture.completedFuture(copyAndMeasure(source, target));
         } catch (IllegalStateException | InternalError _) {
             // The JVM's words for an arena that was closed, and for a mapped file that was cut short.
             return CompletableFuture.failedFuture(Device.unreadableSource());
@@ -100,7 +94,7 @@ public abstract sealed class HostDevice implements Device permits CpuDevice, Emu
     public CompletableFuture<Void> copyInStreamOrder(Tensor source, List<Tensor> parts, List<Span> targets) {
         try {
             for (int i = 0; i < parts.size(); i++) {
-                parts.get(i).strides().gather(bytesOf(parts.get(i)), 0, view(targets.get(i)));
+                gather(parts.get(i), targets.get(i));
             }
             return DONE;
         } catch (IllegalStateException | InternalError _) {
@@ -111,6 +105,34 @@ public abstract sealed class HostDevice implements Device permits CpuDevice, Emu
     @Override
     public CompletableFuture<Measurement> measure(Contents contents) {
         return CompletableFuture.completedFuture(measureFirst(null, contents));
+    }
+
+    List<Measurement> capture(List<Tensor> sources, List<Contents> targets) throws Refusal {
+        try {
+            if (!targets.stream().allMatch(Contents::isSmall)) {
+                return IntStream.range(0, sources.size())
+                        .mapToObj(i -> copyAndMeasure(sources.get(i), targets.get(i)))
+                        .toList();
+            }
+            for (int i = 0; i < sources.size(); i++) {
+                gather(sources.get(i), targets.get(i).span());
+            }
+            return measureSmall(pool, targets);
+        } catch (IllegalStateException | InternalError _) {
+            throw Device.unreadableSource();
+        }
+    }
+
+    private Measurement copyAndMeasure(Tensor source, Contents target) {
+        if (source.strides().isDense()) {
+            return measureFirst(bytesOf(source), target);
+        }
+        gather(source, target.span());
+        return measureFirst(null, target);
+    }
+
+    private void gather(Tensor source, Span target) {
+        source.strides().gather(bytesOf(source), 0, view(target));
     }
 
     List<Measurement> measureFirst(List<Contents> batch) {
@@ -236,16 +258,24 @@ public abstract sealed class HostDevice implements Device permits CpuDevice, Emu
     @Override
     public CompletableFuture<Void> wipe(Span span) {
         int pieces = Pieces.count(span.paddedBytes());
-        if (pieces < MIN_SHARED_PIECES) {
+        if (pieces < MIN_SHARED_PIECES || !zeroOnAllCores(span, pieces)) {
             pool.zero(offsetOf(span), span.paddedBytes());
-        } else {
-            SharedLoop.run(
-                    pieces, i -> pool.zero(offsetOf(span) + Pieces.offset(i), Pieces.sizeBytes(i, span.paddedBytes())));
         }
         if (span.sizeBytes() <= Regions.SMALL_BYTES) {
             staging.zero(offsetOf(span), span.sizeBytes());
         }
         return DONE;
+    }
+
+    /** Returns false if there is no heap for that. */
+    private boolean zeroOnAllCores(Span span, int pieces) {
+        try {
+            SharedLoop.run(
+                    pieces, i -> pool.zero(offsetOf(span) + Pieces.offset(i), Pieces.sizeBytes(i, span.paddedBytes())));
+            return true;
+        } catch (OutOfMemoryError _) {
+            return false;
+        }
     }
 
     @Override

@@ -15,12 +15,15 @@ import java.util.List;
 import java.util.concurrent.Executor;
 
 /**
- * Makes the results of reductions: small ones on the host at once, and others on workers. None waits for room, since a pool full of sources would then wait for
- * itself: with no room, a result is written over its source. Any thread may call.
+ * Makes the results of reductions: brief ones on the host at once, and others on workers. None waits for room, since a pool
+ * full of sources would then wait for itself: with no room, a result is written over its source. Any thread may call.
  */
 final class ReductionRunner {
-    /** The host reduces this much in about a millisecond. */
-    private static final long MAX_BRIEF_BYTES = 1 << 19;
+    /** The host rounds this many elements in about a millisecond. */
+    private static final long MAX_BRIEF_ELEMENTS = 1 << 17;
+
+    /** Ranking an element may take this many times as long. */
+    private static final int RANKING_COST = 8;
 
     private final Device device;
     private final Leases leases;
@@ -51,10 +54,12 @@ final class ReductionRunner {
 
             @Override
             public void start() {
+                if (isBrief(tasks)) {
+                    run(tasks);
+                    return;
+                }
                 try {
-                    if (isBrief(tasks)) {
-                        run(tasks);
-                    } else if (tasks.size() == 1
+                    if (tasks.size() == 1
                             && tasks.getFirst().derivation().source().sizeBytes() <= Regions.SMALL_BYTES) {
                         queue(tasks.getFirst());
                     } else if (!tasks.isEmpty()) {
@@ -68,11 +73,14 @@ final class ReductionRunner {
     }
 
     private boolean isBrief(List<Task> tasks) {
-        long bytes = 0;
+        long elements = 0;
         for (int i = 0; i < tasks.size(); i++) {
-            bytes += tasks.get(i).derivation().source().sizeBytes();
+            Plan plan = tasks.get(i).derivation().plan();
+            elements += plan.rows() * plan.columns() * (plan.ranks() ? RANKING_COST : 1);
         }
-        return !tasks.isEmpty() && bytes <= MAX_BRIEF_BYTES && device.gpu().isEmpty();
+        return !tasks.isEmpty()
+                && elements <= MAX_BRIEF_ELEMENTS
+                && device.gpu().isEmpty();
     }
 
     private Region prepare(PooledRegion source, Plan plan, DigestKey key, List<Task> tasks) throws Refusal {

@@ -110,6 +110,8 @@ class PolicyConditionTest extends PolicyFiles {
             act.model.matches(act.tenant)           ; written out in quotes
             act.model.matches('((a{999}){999}){999}') ; too large
             act.model.matches('a{999}b{999}c{999}') ; too large
+            .act.tenant == 'acme'                   ; without the dot
+            .args.amount > 1                        ; without the dot
             act.shape.map(d, d + d) == []           ; map() is not available
             act.shape.all(a, act.shape.all(b, a == b)) ; one loop inside another
             """)

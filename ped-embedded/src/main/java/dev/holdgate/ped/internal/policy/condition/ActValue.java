@@ -18,6 +18,7 @@ import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.ped.internal.policy.rule.Field;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The variable {@code act}: a typed view of a descriptor, which fetches only the fields that are asked for. */
 @SuppressWarnings("Immutable") // A descriptor is immutable, but does not carry the annotation that CEL looks for.
@@ -30,9 +31,20 @@ final class ActValue extends StructValue<String, ActValue> {
             key -> Optional.ofNullable(FIELDS.get(key)).map(ActValue::typeOf));
 
     private final Descriptor act;
+    private final List<Field> mentioned;
 
-    ActValue(Descriptor act) {
+    /** It gives no other field, since a verdict is remembered by the values of these. */
+    ActValue(Descriptor act, List<Field> mentioned) {
         this.act = act;
+        this.mentioned = mentioned;
+    }
+
+    private @Nullable Object valueOf(String key) {
+        Field field = requireNonNull(FIELDS.get(key));
+        if (!mentioned.contains(field)) {
+            throw new UndecidedException("it reads act." + key + " without naming it");
+        }
+        return field.of(act);
     }
 
     private static CelType typeOf(Field field) {
@@ -47,7 +59,7 @@ final class ActValue extends StructValue<String, ActValue> {
 
     @Override
     public Object select(String key) {
-        Object value = requireNonNull(FIELDS.get(key)).of(act);
+        Object value = valueOf(key);
         if (value == null) {
             throw CelAttributeNotFoundException.forFieldResolution(key);
         }
@@ -56,7 +68,7 @@ final class ActValue extends StructValue<String, ActValue> {
 
     @Override
     public Optional<Object> find(String key) {
-        return Optional.ofNullable(requireNonNull(FIELDS.get(key)).of(act));
+        return Optional.ofNullable(valueOf(key));
     }
 
     @Override

@@ -114,7 +114,7 @@ final class Condition implements Criterion {
         public Optional<Object> find(String name) {
             gaveArgs |= name.equals(ArgsValue.NAME);
             return switch (name) {
-                case ActValue.NAME -> Optional.of(new ActValue(act));
+                case ActValue.NAME -> Optional.of(new ActValue(act, mentioned));
                 case ArgsValue.NAME -> Optional.of(tables.args(act));
                 default -> Optional.empty();
             };

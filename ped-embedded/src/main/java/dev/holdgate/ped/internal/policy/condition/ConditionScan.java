@@ -51,7 +51,10 @@ final class ConditionScan {
 
     private void variable(CelNavigableExpr node) {
         String name = node.expr().ident().name();
-        if (name.equals(ActValue.NAME)) {
+        if (name.startsWith(".")) {
+            // CEL reads it as the variable, but nothing that looks for the variable by name would find it.
+            report(node, "write " + Words.quote(name.substring(1)) + " without the dot before it");
+        } else if (name.equals(ActValue.NAME)) {
             node.parent()
                     .filter(parent -> parent.getKind() == Kind.SELECT)
                     .ifPresentOrElse(
