@@ -47,10 +47,13 @@ final class ApiBreaks {
         options.addExcludeFromArgument(Optional.of("@" + Internal.class.getName() + ";@" + INTERNAL_IN_0_1), false);
         ApiBreaks found = new ApiBreaks();
         new JarArchiveComparator(JarArchiveComparatorOptions.of(options))
-                .compare(
-                        new JApiCmpArchive(released.toFile(), "released"),
-                        new JApiCmpArchive(current.toFile(), "current"))
-                .forEach(found::compare);
+                        .compare(
+                                new JApiCmpArchive(released.toFile(), "released"),
+                                new JApiCmpArchive(current.toFile(), "current"))
+                        .stream()
+                        // No program uses a new type, whatever japicmp makes of the interfaces that it implements.
+                        .filter(type -> type.getChangeStatus() != JApiChangeStatus.NEW)
+                        .forEach(found::compare);
         for (String type : closed) {
             found.compareCases(type, cases(released, type), cases(current, type));
         }

@@ -16,14 +16,15 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** A script that was written for 0.1.0's command still works. */
+/** A script that was written for any release's command still works. */
 class FrozenCommandsTest {
-    private static final Path FROZEN = Frozen.V0_1_0.resolve("commands");
-
-    @Test
-    void everyFlagIsStillAcceptedAndNoNewOneIsRequired() throws IOException {
-        List<String> then = Files.readAllLines(FROZEN.resolve("flags.txt"));
+    @ParameterizedTest
+    @MethodSource("dev.holdgate.release.Frozen#releases")
+    void everyFlagIsStillAcceptedAndNoNewOneIsRequired(Path release) throws IOException {
+        List<String> then = Files.readAllLines(release.resolve("commands/flags.txt"));
         Set<String> now = Commands.flags(InProcess.commands());
         Map<String, String> breaks = new TreeMap<>();
         then.stream()
@@ -39,10 +40,13 @@ class FrozenCommandsTest {
         assertThat(Changelog.read().unlisted(breaks)).isEmpty();
     }
 
-    @Test
-    void everySampleEndsAsItDidAndPrintsTheSameKeysWithTheSameTypes(@TempDir Path scratch) throws IOException {
-        JsonNode samples = Commands.JSON.readTree(FROZEN.resolve("samples.json").toFile());
-        List<JsonNode> results = Commands.run(FROZEN, scratch);
+    @ParameterizedTest
+    @MethodSource("dev.holdgate.release.Frozen#releases")
+    void everySampleEndsAsItDidAndPrintsTheSameKeysWithTheSameTypes(Path release, @TempDir Path scratch)
+            throws IOException {
+        JsonNode samples =
+                Commands.JSON.readTree(release.resolve("commands/samples.json").toFile());
+        List<JsonNode> results = Commands.run(release.resolve("commands"), scratch);
         Map<String, String> breaks = new TreeMap<>();
         for (int i = 0; i < samples.size(); i++) {
             JsonNode then = samples.get(i);

@@ -3,7 +3,6 @@ package dev.holdgate.release;
 import static dev.holdgate.release.Host.RELEASED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdgate.cli.InProcess;
 import dev.holdgate.fleet.PostgresFleet;
 import dev.holdgate.fleet.RemotePed;
 import dev.holdgate.fleet.internal.remote.PedServer;
@@ -51,12 +50,15 @@ class FrozenFleetTest extends FrozenStateCases {
     @BeforeEach
     void restore() throws IOException, SQLException {
         Frozen.copy(Frozen.V0_1_0.resolve("fleet"), directory);
+        load(directory.resolve("database.sql"));
+    }
+
+    private static void load(Path dump) throws IOException, SQLException {
         try (Connection connection = DriverManager.getConnection(postgres.url());
                 Statement statement = connection.createStatement()) {
             statement.execute("set time zone 'UTC'; drop schema if exists holdgate cascade");
             // A line that starts with a backslash is for psql.
-            statement.execute(
-                    Files.readString(directory.resolve("database.sql")).replaceAll("(?m)^\\\\.*", ""));
+            statement.execute(Files.readString(dump).replaceAll("(?m)^\\\\.*", ""));
             statement.execute(JUST_NOW);
         }
     }
@@ -85,12 +87,26 @@ class FrozenFleetTest extends FrozenStateCases {
         }
     }
 
+    @Test
+    void aFleetOfSchema3KeepsItsPolicyItsRenamedRuleAndWhoRevoked() throws IOException, SQLException {
+        load(Frozen.V0_2_0.resolve("fleet/database.sql"));
+
+        // The fleet has left the policy that this node starts with, for one that calls its first rule floats.
+        EmbeddedPed ped = open("new");
+        try (Host host = new Host(ped)) {
+            assertThat(ped.policyProblem()).isPresent();
+            assertThat(host.tensor("spent")).isEqualTo("EF-012 floats");
+            assertThat(host.tensor("half")).isEqualTo(RELEASED);
+            assertThat(host.tensor("m\u00fcller")).startsWith("EF-031");
+            assertThat(host.order("acme", "1042")).startsWith("EF-006");
+            assertThat(host.pay("too-much", 1901, "DE89370400440532013000")).startsWith("EF-012 payouts");
+        }
+        assertThat(revoke("--list", "--json")).contains("\"by\":\"ann\"", "Unpaid invoice");
+    }
+
     private String revoke(String... options) {
         Stream<String> command = Stream.of("revoke", "--fleet", postgres.url());
-        InProcess run =
-                InProcess.run("", Stream.concat(command, Stream.of(options)).toArray(String[]::new));
-        assertThat(run.status()).as(run.err()).isZero();
-        return run.out();
+        return Frozen.holdgate(Stream.concat(command, Stream.of(options)).toArray(String[]::new));
     }
 
     @Test

@@ -1,10 +1,10 @@
 package dev.holdgate.release;
 
+import static dev.holdgate.release.Frozen.holdgate;
 import static dev.holdgate.release.Host.RELEASED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.holdgate.cli.InProcess;
 import dev.holdgate.ped.EmbeddedPed;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,27 +36,13 @@ class FrozenSiteTest extends FrozenStateCases {
         return List.of("--state", "state");
     }
 
-    private static String holdgate(String... arguments) {
-        InProcess run = InProcess.run("", arguments);
-        assertThat(run.status()).as(run.err()).isZero();
-        return run.out();
-    }
-
     private List<JsonNode> acts() {
         return Frozen.jsonLines(holdgate("audit", "list", "--state", state.toString(), "--json"));
     }
 
     @Test
     void theLogListsEveryActAsItDid() throws IOException {
-        List<JsonNode> then = Frozen.jsonLines(Files.readString(directory.resolve("acts.jsonl")));
-
-        assertThat(acts())
-                .zipSatisfy(
-                        then,
-                        (now, was) -> was.properties()
-                                .forEach(member -> assertThat(now.get(member.getKey()))
-                                        .as("%s of %s", member.getKey(), was)
-                                        .isEqualTo(member.getValue())));
+        Frozen.assertAsItWas(acts(), directory.resolve("acts.jsonl"));
     }
 
     @Test

@@ -19,7 +19,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What 0.1.0 spent, marked, revoked and pinned still binds, alone or in a fleet. Its {@code Recorder} has the history. */
+/** What a release spent, marked, revoked and pinned still binds, alone or in a fleet. Its {@code Recorder} has the history. */
 abstract class FrozenStateCases {
     private static final String SPACED = "DE89 3704 0044 0532 0130 00";
     private static final String COMPACT = "DE89370400440532013000";

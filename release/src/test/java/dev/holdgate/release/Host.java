@@ -46,6 +46,10 @@ final class Host implements AutoCloseable {
                 .build();
     }
 
+    Egress egress() {
+        return egress;
+    }
+
     Recipient bank() {
         return bank;
     }

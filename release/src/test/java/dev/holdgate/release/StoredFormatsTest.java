@@ -27,6 +27,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -41,11 +42,15 @@ class StoredFormatsTest {
           - {name: calls, effect: review, class: TOOL_INVOKE, once: {args: order, window: 1h}}
         """;
 
-    static Stream<Path> releases() throws Exception {
+    @BeforeAll
+    static void recordIfAsked() throws Exception {
         String version = System.getProperty("holdgate.recordState");
         if (version != null) {
             record(RELEASED.resolve(version));
         }
+    }
+
+    static Stream<Path> releases() {
         return Stream.of(RELEASED.toFile().listFiles()).map(File::toPath);
     }
 
