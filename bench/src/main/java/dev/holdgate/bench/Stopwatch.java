@@ -13,8 +13,12 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** Times benchmarks with JMH, each once and all in the same way. JMH's own output goes to standard error. */
+/** Times benchmarks with JMH, each once and after a warm-up. JMH's own output goes to standard error. */
 final class Stopwatch {
+    /** On two cores, the compiler works on a small act's path for nearly 20 seconds. */
+    private static final Pattern SLOW_TO_COMPILE =
+            Pattern.compile("cpu\\.(SmallAct\\..*|(BatchRow|SparseAct)\\.governed)");
+
     private final Map<String, Double> timed = new HashMap<>();
     private final boolean quick;
 
@@ -43,7 +47,7 @@ final class Stopwatch {
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.NANOSECONDS)
                 .forks(quick ? 1 : 3)
-                .warmupIterations(12)
+                .warmupIterations(SLOW_TO_COMPILE.matcher(benchmark).matches() ? 22 : 12)
                 .warmupTime(TimeValue.seconds(1))
                 .measurementIterations(5)
                 .measurementTime(TimeValue.seconds(1))

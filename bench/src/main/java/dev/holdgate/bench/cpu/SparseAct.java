@@ -56,6 +56,11 @@ public class SparseAct {
                 .model("minilm")
                 .tenant("acme")
                 .into(Destination.channel(socket));
+    }
+
+    /** Each iteration has a new log, so that none is timed while the warm-up's million acts are being compressed. */
+    @Setup(Level.Iteration)
+    public void openGate() throws IOException {
         gate = new Gate(
                 Backends.cpu(),
                 Gate.tensorPolicy("process")
@@ -101,10 +106,14 @@ public class SparseAct {
         socket.write(bytes.clear());
     }
 
+    @TearDown(Level.Iteration)
+    public void closeGate() throws IOException {
+        gate.close();
+    }
+
     @TearDown
     public void close() throws IOException {
         floor.close();
-        gate.close();
         socket.close();
     }
 }

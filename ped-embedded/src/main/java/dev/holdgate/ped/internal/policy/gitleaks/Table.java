@@ -38,6 +38,9 @@ final class Table {
             return (Table) none.value(toml);
         } catch (StackOverflowError e) {
             throw none.bad("it is nested too deeply");
+        } catch (AssertionError e) {
+            // The library's recovery from some errors breaks its own assertions.
+            throw none.bad("it is not valid TOML");
         } catch (UnreadableException e) {
             throw none.bad("it " + e.getMessage());
         }

@@ -140,6 +140,7 @@ class GitleaksFileTest {
     @ParameterizedTest
     @CsvSource(delimiterString = " ~ ", quoteCharacter = '`', textBlock = """
             title = 'x'¶[[rules] ~ not valid TOML on line 2
+            [[rules]]#\b x¶ ~ not valid TOML
             title = 'x' ~ no [[rules]]
             [extend]¶useDefault = true ~ give [extend] their 'path'
             [extend]¶path = 'rules.toml' ~ in a circle
