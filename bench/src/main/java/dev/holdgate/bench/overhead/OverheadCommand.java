@@ -56,7 +56,7 @@ public final class OverheadCommand implements Callable<Integer> {
     @Option(
             names = "--seconds",
             converter = Positive.class,
-            description = "How long it measures. It warms up for a quarter as long.")
+            description = "How long it measures. It first warms up for three quarters as long.")
     double seconds = 130;
 
     @Option(
@@ -83,8 +83,8 @@ public final class OverheadCommand implements Callable<Integer> {
                     return ExitCode.SOFTWARE;
                 }
                 Clients clients = new Clients(example, twins, urls.get(0), urls.get(1), http, threads);
-                var _ = clients.rounds(seconds / 5, true);
-                var _ = clients.rounds(seconds / 20, false);
+                var _ = clients.rounds(seconds * 0.6, true);
+                var _ = clients.rounds(seconds * 0.15, false);
                 spec.commandLine().getOut().println(report(clients.rounds(seconds, false)));
                 return ExitCode.OK;
             } finally {

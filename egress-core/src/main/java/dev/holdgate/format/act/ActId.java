@@ -1,6 +1,7 @@
 package dev.holdgate.format.act;
 
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /**
  * Names one act for good.
@@ -9,13 +10,15 @@ import java.util.UUID;
  * @param sequence counts that run's acts from 1
  */
 public record ActId(UUID run, long sequence) {
+    private static final Pattern TEXT = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}-[1-9][0-9]{0,17}");
+
     /**
      * Reads what {@link #toString} wrote.
      *
      * @throws IllegalArgumentException if the text is anything else
      */
     public static ActId parse(String text) {
-        if (!text.matches("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}-[1-9][0-9]{0,17}")) {
+        if (!TEXT.matcher(text).matches()) {
             throw new IllegalArgumentException("an act's identifier is a UUID, a hyphen and a number");
         }
         int hyphen = text.lastIndexOf('-');
