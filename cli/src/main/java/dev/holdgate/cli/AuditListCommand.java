@@ -122,7 +122,7 @@ final class AuditListCommand extends Action {
             notes.add("not listed: " + Text.count(log.countedDenials(), "denial") + " counted in a flood");
         }
         if (log.unknownTails() > 0) {
-            notes.add("unsynced records may have been lost: see 'holdgate audit verify'");
+            notes.add("some records may have been lost: see 'holdgate audit verify'");
         }
         return notes;
     }

@@ -85,10 +85,12 @@ final class AuditVerifyCommand extends Action {
         log.restores().forEach(restore -> out.line("note: " + RecordFields.words(restore)));
         log.coverage().notes().forEach(note -> out.line("note: " + note));
         if (!log.closed()) {
-            out.line("note: the owner is running or has crashed; " + Text.count(unsigned(log), "record") + " unsigned");
+            out.line("note: the owner is running or has crashed, or this is a backup of a running one; "
+                    + Text.count(unsigned(log), "record") + " unsigned");
         }
         if (log.unknownTails() > 0) {
-            out.line("note: unsynced records may have been lost in " + Text.count(log.unknownTails(), "failure"));
+            out.line("note: records may have been lost to a power cut, a disk's failure or a restore: "
+                    + Text.count(log.unknownTails(), "time"));
         }
         if (!options.hasOutsideKeys()) {
             out.line("note: the keys came from the directory itself: see --key");

@@ -38,7 +38,7 @@ import picocli.CommandLine.Option;
         name = "revoke",
         description = {
             "Stop a set of acts from taking effect, whether or not a server is running.",
-            "Once it has returned, no act that it covers is consumed."
+            "Once it has returned, nothing more that it covers is released."
         })
 final class RevokeCommand extends Action {
 
