@@ -64,7 +64,7 @@ final class Lanes {
 
     /** Is told that acts are left for their caller. */
     interface Unattended {
-        /** @param costly whether they are so many or so large that a thread's wake is nothing beside them */
+        /** They are costly if they are so many or so large that a thread's wake is nothing beside them. */
         void note(boolean costly);
     }
 
