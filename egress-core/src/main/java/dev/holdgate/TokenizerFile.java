@@ -55,7 +55,8 @@ final class TokenizerFile {
             case Map<?, ?> ids -> ids.forEach((piece, id) -> pieces.put(id(id), (String) piece));
             case List<?> scored ->
                 scored.forEach(pair -> pieces.put(
-                        pieces.size(), text(list(pair).stream().findFirst().orElse(null))));
+                        pieces.size(),
+                        text(list(pair).isEmpty() ? null : list(pair).getFirst())));
             case null, default ->
                 throw new IllegalArgumentException("it has no model.vocab, so it is not a tokenizer.json");
         }

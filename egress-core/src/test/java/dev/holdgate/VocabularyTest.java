@@ -73,4 +73,13 @@ class VocabularyTest {
                         .isInstanceOf(IOException.class)
                         .hasMessageContainingAll("tokenizer.json", cause));
     }
+
+    @Test
+    void aScoreWithNoTokenIsRefused(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("tokenizer.json"), "{\"model\": {\"vocab\": [[-2.5]]}}");
+
+        assertThatThrownBy(() -> Vocabulary.load(file))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("not plain text");
+    }
 }
