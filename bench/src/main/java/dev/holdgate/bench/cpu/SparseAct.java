@@ -108,12 +108,13 @@ public class SparseAct {
 
     @TearDown(Level.Iteration)
     public void closeGate() throws IOException {
-        gate.close();
+        try (Floor _ = floor) {
+            gate.close();
+        }
     }
 
     @TearDown
     public void close() throws IOException {
-        floor.close();
         socket.close();
     }
 }

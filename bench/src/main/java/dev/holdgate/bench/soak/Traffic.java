@@ -53,7 +53,7 @@ final class Traffic {
             site.reload();
         }
         for (int i = 0; i < ROUND_ACTS; i++) {
-            count(kinds.get(i), started.get(i).get(), newEpoch, newPolicy);
+            count(kinds.get(i), started.get(i).get(), newEpoch);
         }
         site.clearBuffer();
         if (newEpoch) {
@@ -74,11 +74,10 @@ final class Traffic {
         return epochs % 2 == 1;
     }
 
-    private void count(Kind kind, String ending, boolean newEpoch, boolean newPolicy) {
+    private void count(Kind kind, String ending, boolean newEpoch) {
         // A new epoch voids whatever authority is not yet consumed.
         boolean raced = newEpoch
-                ? ending.equals("EF-031") || kind.endings(!isRevoked()).contains(ending)
-                : newPolicy && ending.equals("EF-030");
+                && (ending.equals("EF-031") || kind.endings(!isRevoked()).contains(ending));
         if (!raced && !kind.endings(isRevoked()).contains(ending)) {
             throw new IllegalStateException(
                     "an act of the kind " + kind + " ended as " + ending,
