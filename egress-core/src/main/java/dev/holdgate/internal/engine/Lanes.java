@@ -64,7 +64,7 @@ final class Lanes {
 
     /** Is told that acts are left for their caller. */
     interface Unattended {
-        /** They are costly if they are so many or so large that a thread's wake is nothing beside them. */
+        /** A batch or a large act is costly: beside its work, waking the timer at once costs little. */
         void note(boolean costly);
     }
 

@@ -21,7 +21,7 @@ final class Timer implements Scheduler.Duty {
     /** How long an act that is left for its caller waits, if the caller does not come. */
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-    /** The same, for a second after some caller has not come. Ticking this fast takes a few percent of a core. */
+    /** The tick for one second after a caller has failed to come. Ticking this fast takes a few percent of a core. */
     private static final long QUICK_TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     private static final long QUICK_FOR_NANOS = TimeUnit.SECONDS.toNanos(1);

@@ -63,7 +63,7 @@ record Form(
                 Attributes.of(all));
     }
 
-    /** Returns a reduced form as it is for the reduction of another act. */
+    /** Returns a copy of a reduced form that names this act as its parent. */
     Form withParent(ActId parent) {
         Attributes own = attributes.with(Lineage.PARENT, new Value.Text(parent.toString()));
         return new Form(custody, name, dtype, shape, sizeBytes, format, own);

@@ -23,7 +23,7 @@ final class Forms {
 
     private final @Nullable Reduced[] reductions = new Reduced[SLOTS];
 
-    /** How a reduction is made of a form, and the form of the result for some act or other. */
+    /** A reduction's plan and result. The result names the first act that needed it, so use {@link Form#withParent}. */
     record Reduced(Form source, Reduction reduction, Plan plan, Form result) {}
 
     @SuppressWarnings("ReferenceEquality") // Acts that are alike share their form.
