@@ -86,7 +86,10 @@ class AuditQuestionTest {
     }
 
     private static void adopt(History log, String text, Map<String, String> files) {
-        long epoch = log.state.adoptPolicy(new Digest(text.hashCode(), 0, 0, 0)).policy();
+        long epoch = log.state
+                .changes()
+                .adoptPolicy(new Digest(text.hashCode(), 0, 0, 0))
+                .policy();
         log.state.recordPolicy(epoch, new PolicyText(text, new TreeMap<>(files)).encode());
     }
 

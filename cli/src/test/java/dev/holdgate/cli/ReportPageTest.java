@@ -174,7 +174,7 @@ class ReportPageTest {
         Random random = new Random(6);
         List<String> tenants = List.of("acme", "acme", "acme", "acme", "globex", "globex", "<script>");
         try (History history = new History(site.state())) {
-            history.state.adoptPolicy(Policy.load(site.policy()).digest());
+            history.state.changes().adoptPolicy(Policy.load(site.policy()).digest());
             for (int minute = 0; minute < 24 * 60; minute++) {
                 history.at(Duration.ofMinutes(minute));
                 for (int i = random.nextInt(3 + (int) (8 * Math.pow(Math.sin(minute / 560.0), 4))); i > 0; i--) {

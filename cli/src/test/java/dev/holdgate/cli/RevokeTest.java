@@ -102,11 +102,12 @@ class RevokeTest {
         String name = "a\u001b[2J\nb\u009b";
         // Only release 0.1.0 could revoke such a name.
         try (DirectoryState state = DirectoryState.open(site.state(), Platform.system())) {
-            state.follow(
-                    new Epochs(0, 1),
-                    null,
-                    Set.of(new dev.holdgate.spi.state.Revocation(Scope.TENANT, name)),
-                    List.of());
+            state.changes()
+                    .follow(
+                            new Epochs(0, 1),
+                            null,
+                            Set.of(new dev.holdgate.spi.state.Revocation(Scope.TENANT, name)),
+                            List.of());
         }
         revoke("--tenant", name).assertFailed(2, "U+001B");
         for (Run run :

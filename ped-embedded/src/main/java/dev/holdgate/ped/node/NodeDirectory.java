@@ -159,7 +159,7 @@ public final class NodeDirectory implements AutoCloseable {
      */
     public void follow(
             Epochs epochs, @Nullable Digest policy, Set<Revocation> revoked, List<RevocationChange> history) {
-        state.follow(epochs, policy, revoked, history);
+        state.changes().follow(epochs, policy, revoked, history);
     }
 
     /** Syncs and signs all that has been recorded. */

@@ -24,20 +24,20 @@ public final class DirectoryRules implements RuleStore {
     private final LogFiles files;
     private final SigningKeys keys;
     private final StateTables tables;
-    private final DirectoryState state;
+    private final EpochChanges changes;
 
-    DirectoryRules(LogFiles files, SigningKeys keys, StateTables tables, DirectoryState state) {
+    DirectoryRules(LogFiles files, SigningKeys keys, StateTables tables, EpochChanges changes) {
         this.files = files;
         this.keys = keys;
         this.tables = tables;
-        this.state = state;
+        this.changes = changes;
     }
 
     @Override
     public Adopted adoptPolicy(Digest policy, Function<Past, RuleRecord> revision) {
-        return state.exclusively(() -> {
+        return changes.exclusively(() -> {
             RuleRecord revised = revise(policy, revision);
-            return new Adopted(state.adoptPolicy(policy), revised);
+            return new Adopted(changes.adoptPolicy(policy), revised);
         });
     }
 

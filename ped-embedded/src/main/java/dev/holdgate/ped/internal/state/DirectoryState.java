@@ -4,12 +4,10 @@ import dev.holdgate.DiskHeadroom;
 import dev.holdgate.Outcome.Denied;
 import dev.holdgate.Outcome.InDoubt;
 import dev.holdgate.Refusal;
-import dev.holdgate.data.Names;
 import dev.holdgate.format.act.ActId;
 import dev.holdgate.format.act.Descriptor;
 import dev.holdgate.format.act.DescriptorCodec;
 import dev.holdgate.format.authority.Epochs;
-import dev.holdgate.format.digest.Digest;
 import dev.holdgate.ped.internal.budget.Accounts;
 import dev.holdgate.ped.internal.budget.LoggedBudgets;
 import dev.holdgate.ped.internal.budget.StreamCharge;
@@ -46,7 +44,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -66,7 +63,6 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
 
     private final LogFiles files;
     private final Platform platform;
-    private final Reserve reserve;
     private final StateFiles resources;
     private final @Nullable Path namedCheckpoint;
     private final UUID sinkId;
@@ -80,10 +76,8 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
     private final Accounts accounts;
     private final Pseudonyms pseudonyms;
     private final LogSigning signing;
+    private final EpochChanges changes;
     private final DirectoryRules rules;
-
-    /** Taken first, by changes of epoch and by closing, so that revocations reach the reserve in order. */
-    private final Object administering = new Object();
 
     private volatile boolean justJoined;
 
@@ -92,7 +86,7 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
 
     private DirectoryState(StateFiles opened, Platform platform, StateOptions options) throws IOException {
         this.files = opened.log();
-        this.reserve = opened.reserve();
+        Reserve reserve = opened.reserve();
         this.resources = opened;
         StateSetup setup = opened.setup();
         LoggedBudgets logged = opened.budgets();
@@ -112,7 +106,8 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
         this.accounts = tables.budgets.accounts();
         this.pseudonyms = new Pseudonyms(files, platform, health, logged.hasPseudonyms() || tables.marks.size() > 0);
         this.signing = new LogSigning(log, setup);
-        this.rules = new DirectoryRules(files, setup.keys(), tables, this);
+        this.changes = new EpochChanges(this, log, inForce, reserve);
+        this.rules = new DirectoryRules(files, setup.keys(), tables, changes);
         recovery.start(log, tables, platform.clock());
         if (recovery.restored() != null && health.isGood()) {
             RestoreMarks.clear(files);
@@ -173,6 +168,10 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
         return signing;
     }
 
+    public EpochChanges changes() {
+        return changes;
+    }
+
     public DirectoryRules rules() {
         return rules;
     }
@@ -231,39 +230,6 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
         return inForce.epochs();
     }
 
-    /** Makes this the policy in force, in a new epoch unless it already is, and syncs that. If it throws, nothing has changed. */
-    public Epochs adoptPolicy(Digest policy) {
-        synchronized (administering) {
-            synchronized (journal) {
-                requireWritable();
-                inForce.adopt(policy);
-            }
-            // It is in force even if this fails. No act takes effect before it is synced, and each start adopts its
-            // own.
-            var _ = trySync();
-            return inForce.epochs();
-        }
-    }
-
-    /** Syncs the last change of epoch, and returns whether it could. The caller holds {@link #administering}. */
-    private boolean trySync() {
-        try {
-            journal.sync(inForce.recordsNeeded());
-            log.checkpointSoon();
-            return true;
-        } catch (UncheckedIOException | OutOfMemoryError _) {
-            return false;
-        }
-    }
-
-    /** Runs work on a writable log, with no other change of epoch meanwhile. */
-    <T> T exclusively(Supplier<T> work) {
-        synchronized (administering) {
-            requireWritable();
-            return work.get();
-        }
-    }
-
     /**
      * {@inheritDoc} It is on disk by then, even if the log cannot be written.
      *
@@ -273,56 +239,21 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
      */
     @Override
     public Epochs revoke(Revocation given, Attribution attribution) {
-        Revocation revocation = given.wellFormed();
-        synchronized (administering) {
-            Entry.Revoked revoked;
-            synchronized (journal) {
-                requireOpen();
-                revoked = inForce.revoke(revocation, attribution);
-            }
-            if (!trySync()) {
-                try {
-                    reserve.add(revoked, inForce.recordsNeeded());
-                } catch (IOException e) {
-                    throw new UncheckedIOException("the revocation holds in this process, but is not on disk: " + e, e);
-                }
-            }
-            return inForce.epochs();
-        }
+        return changes.revoke(given.wellFormed(), attribution);
     }
 
     @Override
     public Epochs lift(Revocation revocation, Attribution attribution) {
-        Names.checked("name to lift", revocation.name());
-        synchronized (administering) {
-            synchronized (journal) {
-                requireWritable();
-                inForce.lift(revocation, attribution);
-            }
-            syncOrExplain("lifting", inForce.recordsNeeded());
-            log.checkpointSoon();
-            return inForce.epochs();
-        }
+        return changes.lift(revocation, attribution);
     }
 
-    private void syncOrExplain(String change, long records) {
+    void syncOrExplain(String change, long records) {
         try {
             journal.sync(records);
         } catch (UncheckedIOException e) {
             throw new UncheckedIOException(
                     "the " + change + " holds in this process, but is not yet on disk: " + e.getMessage(),
                     new IOException(e));
-        }
-    }
-
-    /** Takes on a fleet's epochs, policy and revocations in one step. They last in the fleet, so this does not sync. */
-    public void follow(
-            Epochs epochs, @Nullable Digest policy, Set<Revocation> revoked, List<RevocationChange> history) {
-        synchronized (administering) {
-            synchronized (journal) {
-                requireOpen();
-                inForce.follow(epochs, policy, revoked, history);
-            }
         }
     }
 
@@ -534,7 +465,7 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
      */
     @Override
     public void close() {
-        synchronized (administering) {
+        synchronized (changes) {
             synchronized (journal) {
                 if (closed) {
                     return;
@@ -553,12 +484,12 @@ public final class DirectoryState implements ProtectedState, AutoCloseable {
         }
     }
 
-    private void requireWritable() {
+    void requireWritable() {
         requireOpen();
         health.require();
     }
 
-    private void requireOpen() {
+    void requireOpen() {
         if (closed) {
             throw new IllegalStateException("the state is closed");
         }

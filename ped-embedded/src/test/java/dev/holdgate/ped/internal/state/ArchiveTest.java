@@ -42,7 +42,7 @@ class ArchiveTest {
     void writeManySegmentsAndCrash() throws Exception {
         machine.options = machine.options.withSegmentBytes(2048);
         DirectoryState state = machine.open();
-        state.adoptPolicy(new Digest(1, 1, 1, 1));
+        state.changes().adoptPolicy(new Digest(1, 1, 1, 1));
         state.revoke(MODEL);
         Samples.release(state, early, DISK, BUDGET);
         Samples.consume(state, slow, DISK, BUDGET);
@@ -67,7 +67,7 @@ class ArchiveTest {
     void theLastSegmentAloneRecoversEverything() throws Exception {
         archive(1, last - 1);
         try (DirectoryState state = machine.open()) {
-            assertThat(state.adoptPolicy(new Digest(1, 1, 1, 1))).isEqualTo(new Epochs(1, 1));
+            assertThat(state.changes().adoptPolicy(new Digest(1, 1, 1, 1))).isEqualTo(new Epochs(1, 1));
             assertThat(state.revocations()).containsExactly(MODEL);
             assertThat(Samples.exhaust(state, samples, BUDGET)).isEqualTo(3);
         }

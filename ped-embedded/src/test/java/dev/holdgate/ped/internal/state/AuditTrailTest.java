@@ -31,7 +31,10 @@ class AuditTrailTest {
 
     private PolicyText adopt(String text, Map<String, String> files) {
         PolicyText policy = new PolicyText(text, new TreeMap<>(files));
-        long epoch = log.state.adoptPolicy(new Digest(text.hashCode(), 0, 0, 0)).policy();
+        long epoch = log.state
+                .changes()
+                .adoptPolicy(new Digest(text.hashCode(), 0, 0, 0))
+                .policy();
         log.state.recordPolicy(epoch, policy.encode());
         return policy;
     }

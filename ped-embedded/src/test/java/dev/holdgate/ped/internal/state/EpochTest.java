@@ -41,13 +41,13 @@ class EpochTest {
     @Test
     void goingBackToAnOldPolicyIsANewEpoch() {
         DirectoryState state = machine.open();
-        assertThat(state.adoptPolicy(FIRST).policy()).isEqualTo(1);
-        assertThat(state.adoptPolicy(SECOND).policy()).isEqualTo(2);
+        assertThat(state.changes().adoptPolicy(FIRST).policy()).isEqualTo(1);
+        assertThat(state.changes().adoptPolicy(SECOND).policy()).isEqualTo(2);
         machine.losePower();
 
         state = machine.open();
-        assertThat(state.adoptPolicy(SECOND).policy()).isEqualTo(2);
-        assertThat(state.adoptPolicy(FIRST).policy()).isEqualTo(3);
+        assertThat(state.changes().adoptPolicy(SECOND).policy()).isEqualTo(2);
+        assertThat(state.changes().adoptPolicy(FIRST).policy()).isEqualTo(3);
     }
 
     @Test
@@ -57,7 +57,7 @@ class EpochTest {
         ValidationRequest late = Samples.approval(state, samples.act(), DISK);
         state.validate(Samples.approval(state, act, DISK));
 
-        state.adoptPolicy(FIRST);
+        state.changes().adoptPolicy(FIRST);
         assertThatThrownBy(() -> state.validate(late)).hasMessageStartingWith("EF-030");
         assertThatThrownBy(() -> state.consume(act.id())).hasMessageStartingWith("EF-030");
         state.revoke(ACME);

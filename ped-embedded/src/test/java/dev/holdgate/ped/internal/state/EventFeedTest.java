@@ -47,7 +47,7 @@ class EventFeedTest {
 
     @Test
     void everyCursorLeadsToTheSameEventsWhateverWasOpenAcrossSegmentsAndCrashes() throws Exception {
-        log.state.adoptPolicy(new Digest(1, 1, 1, 1));
+        log.state.changes().adoptPolicy(new Digest(1, 1, 1, 1));
         Descriptor slow = log.samples.act("slow", 1);
         log.state.referred(slow, List.of("watch"));
         log.state.approved(new ReviewApproval(slow.id(), "ann", 6, 7, 8));
@@ -56,7 +56,7 @@ class EventFeedTest {
         log.state.referred(log.samples.act("waiting", 1), List.of("watch"));
         log.state.referred(log.samples.act("waiting", 2), List.of("watch"));
         Samples.consume(log.state, log.samples.act("crashed", 1), PROCESS);
-        log.state.adoptPolicy(new Digest(2, 2, 2, 2));
+        log.state.changes().adoptPolicy(new Digest(2, 2, 2, 2));
         machine.pass(ofMillis(50));
         Samples.consume(log.state, slow, PROCESS);
         log.state.screened(slow.id(), new Matches(new TreeMap<>(Map.of("email", 2L)), null));

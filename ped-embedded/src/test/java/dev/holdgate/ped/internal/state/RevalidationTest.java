@@ -36,7 +36,7 @@ class RevalidationTest {
     }
 
     private void reload(DirectoryState state) {
-        state.adoptPolicy(new Digest(0, 0, 0, ++policies));
+        state.changes().adoptPolicy(new Digest(0, 0, 0, ++policies));
     }
 
     @Test

@@ -87,7 +87,8 @@ class ShortageTest {
         assertThat(state.isReady()).isFalse();
         assertThatThrownBy(() -> samples.release(state, 1)).isInstanceOf(UncheckedIOException.class);
         assertThatThrownBy(() -> state.consume(waiting.id())).isInstanceOf(UncheckedIOException.class);
-        assertThatThrownBy(() -> state.adoptPolicy(new Digest(1, 1, 1, 1))).isInstanceOf(UncheckedIOException.class);
+        assertThatThrownBy(() -> state.changes().adoptPolicy(new Digest(1, 1, 1, 1)))
+                .isInstanceOf(UncheckedIOException.class);
         state.denied(waiting, Samples.DENIED);
         CompletableFuture<byte[]> receipt = state.released(before.id()).get();
         var _ = catchThrowable(() -> state.revoke(OTHER));
@@ -152,7 +153,7 @@ class ShortageTest {
         DirectoryState state = begin();
         machine.disk.syncsFail = true;
 
-        assertThat(state.adoptPolicy(new Digest(1, 1, 1, 1)).policy()).isEqualTo(1);
+        assertThat(state.changes().adoptPolicy(new Digest(1, 1, 1, 1)).policy()).isEqualTo(1);
 
         assertThatThrownBy(() -> samples.release(state, 1)).isInstanceOf(UncheckedIOException.class);
         machine.disk.syncsFail = false;

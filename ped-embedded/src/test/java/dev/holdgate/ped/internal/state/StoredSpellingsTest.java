@@ -53,8 +53,8 @@ class StoredSpellingsTest {
         Revocation composed = new Revocation(Scope.TENANT, COMPOSED);
         Revocation decomposed = new Revocation(Scope.TENANT, DECOMPOSED);
         try (DirectoryState state = machine.open()) {
-            state.follow(new Epochs(0, 1), null, Set.of(composed, decomposed), List.of());
-            state.follow(new Epochs(0, 2), null, Set.of(decomposed), List.of());
+            state.changes().follow(new Epochs(0, 1), null, Set.of(composed, decomposed), List.of());
+            state.changes().follow(new Epochs(0, 2), null, Set.of(decomposed), List.of());
         }
         try (DirectoryState state = machine.open()) {
             assertThat(state.revocations()).containsExactly(composed);

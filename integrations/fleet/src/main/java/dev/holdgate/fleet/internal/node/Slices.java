@@ -24,7 +24,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The fleet's budgets as this node spends them. Taking never blocks; the worker does all that needs the database. */
@@ -36,13 +35,6 @@ final class Slices {
     private static final int MAX_BUDGETS = 1 << 16;
 
     private static final String NO_ROOM = "the fleet's budget has no room for the act";
-    private static final String TAKE = """
-        select asked.place, got.bytes, got.acts, case when got.acts is null then
-            holdgate.wait_ms(budget, ms * interval '1 ms', most_bytes - need_bytes, most_acts - need_acts) end
-        from unnest(?::bytea[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[])
-            with ordinality asked(budget, ms, most_bytes, most_acts, need_bytes, need_acts, want_bytes, want_acts, place)
-        left join lateral holdgate.take_slice(?, ?, ? + place, budget, ms * interval '1 ms',
-            array[most_bytes, most_acts], array[need_bytes, need_acts], array[want_bytes, want_acts]) got on true""";
 
     /** The least recently used come first. */
     private final Map<Name, BudgetLease> budgetLeases = new LinkedHashMap<>(16, 0.75f, true);
@@ -52,7 +44,7 @@ final class Slices {
 
     private final Set<BudgetLease> asking = new LinkedHashSet<>();
     private final List<Slice> retired = new ArrayList<>();
-    private final Database database;
+    private final SliceTable table;
     private final NodeLease lease;
     private final DatabaseWorker worker;
     private final ActiveRules activeRules;
@@ -70,15 +62,12 @@ final class Slices {
         }
     }
 
-    /** The database's answer to one request: a slice, or else how long to wait. */
-    private record Answer(int place, @Nullable Slice slice, long waitMillis) {}
-
     /** An act's part of one slice. */
     record Share(Slice slice, long bytes, long acts) {}
 
     Slices(Database database, NodeLease lease, DatabaseWorker worker, ActiveRules activeRules) {
         this.activeRules = activeRules;
-        this.database = database;
+        this.table = new SliceTable(database, lease);
         this.lease = lease;
         this.worker = worker;
     }
@@ -299,39 +288,18 @@ final class Slices {
         long first = lastNumber;
         lastNumber += batch.size();
         List<BudgetLease.Request> requests;
-        List<Object> parameters = new ArrayList<>();
+        List<Object> columns;
         synchronized (this) {
             requests =
                     batch.stream().map(leased -> requireNonNull(leased.asking)).toList();
-            parameters.add(batch.stream().map(leased -> leased.key).toArray(byte[][]::new));
-            Stream.<ToLongFunction<BudgetLease.Request>>of(
-                            each -> each.budget.window().toMillis(),
-                            each -> each.budget.maxBytes(),
-                            each -> each.budget.maxActs(),
-                            each -> each.needBytes,
-                            each -> each.needActs,
-                            BudgetLease.Request::wantBytes,
-                            BudgetLease.Request::wantActs)
-                    .forEach(column ->
-                            parameters.add(requests.stream().mapToLong(column).toArray()));
+            columns = SliceTable.columns(batch, requests);
         }
-        parameters.addAll(List.of(lease.node, lease.run, first));
         for (int i = 0; i < batch.size(); i++) {
             prepare(batch.get(i), requests.get(i).budget);
         }
-        List<Answer> answers;
+        List<SliceTable.Answer> answers;
         try {
-            answers = database.query(
-                    TAKE,
-                    row -> {
-                        int place = row.getInt(1);
-                        Slice slice = row.getObject(2) == null
-                                ? null
-                                : new Slice(
-                                        first + place, term, row.getLong(2), row.getLong(3), requests.get(place - 1));
-                        return new Answer(place - 1, slice, row.getLong(4));
-                    },
-                    parameters.toArray());
+            answers = table.take(requests, columns, first, term);
         } catch (SQLException | Error lost) {
             // The database may have granted the slices before the answer was lost, so they are given back.
             synchronized (this) {
@@ -341,17 +309,17 @@ final class Slices {
             throw lost;
         }
         synchronized (this) {
-            for (Answer answer : answers) {
-                BudgetLease leased = batch.get(answer.place);
-                BudgetLease.Request request = requests.get(answer.place);
-                if (answer.slice != null) {
-                    leased.slices.add(answer.slice);
+            for (SliceTable.Answer answer : answers) {
+                BudgetLease leased = batch.get(answer.place());
+                BudgetLease.Request request = requests.get(answer.place());
+                if (answer.slice() != null) {
+                    leased.slices.add(answer.slice());
                 } else if (request.awaited && !leased.slices.isEmpty()) {
                     // With what this node holds given back, there may be room after all.
                     retired.addAll(leased.slices);
                     leased.slices.clear();
                 } else {
-                    leased.refuse(request, answer.waitMillis);
+                    leased.refuse(request, answer.waitMillis());
                 }
             }
         }
@@ -361,7 +329,7 @@ final class Slices {
         activeRules.note(budget.rule(), budget.window());
         for (String spelling :
                 leased.merged.equals(budget.otherSpellings()) ? List.<String>of() : budget.otherSpellings()) {
-            database.execute("select holdgate.merge_budget(?, ?)", Database.key(budget.rule(), spelling), leased.key);
+            table.merge(budget.rule(), spelling, leased);
         }
         leased.merged = budget.otherSpellings();
     }
@@ -391,7 +359,7 @@ final class Slices {
             for (Slice slice : retired) {
                 if (slice.inFlight > 0 && !slice.shrunk) {
                     slice.shrunk = true;
-                    shrinking.add(new long[] {slice.usedBytes, slice.usedActs, slice.number});
+                    shrinking.add(new long[] {slice.number, slice.usedBytes, slice.usedActs});
                 }
             }
             done = retired.stream()
@@ -399,20 +367,10 @@ final class Slices {
                     .collect(Collectors.toCollection(LinkedHashSet::new));
         }
         for (long[] used : shrinking) {
-            database.execute(
-                    "update holdgate.slices set bytes = ?, acts = ? where number = ? and run = ?",
-                    used[0],
-                    used[1],
-                    used[2],
-                    lease.run);
+            table.shrink(used[0], used[1], used[2]);
         }
         if (!done.isEmpty()) {
-            database.execute(
-                    "select holdgate.settle(?, ?, ?, ?)",
-                    lease.run,
-                    done.stream().mapToLong(slice -> slice.number).toArray(),
-                    done.stream().mapToLong(slice -> slice.usedBytes).toArray(),
-                    done.stream().mapToLong(slice -> slice.usedActs).toArray());
+            table.settle(done);
             synchronized (this) {
                 retired.removeAll(done);
             }
