@@ -6,8 +6,8 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place among the frames that are in memory. They lie in a chain of blocks, so the garbage collector frees those that
- * every cursor has passed. The frames before a cursor never change, and any thread may read them.
+ * A place among the frames that are in memory. They lie in a chain of blocks, from which the journal drops those that
+ * are hashed and synced. The frames before a cursor never change, and any thread may read them.
  *
  * @param records how many records the log has before it
  * @param bytes how many bytes this owner has appended before it

@@ -31,7 +31,9 @@ public final class Journal {
 
     private boolean syncing;
 
+    private Cursor.Block first;
     private Cursor.Block last;
+    private long bytesBeforeFirst;
     private long saidSynced;
     private boolean watched;
     private long syncDueNanos;
@@ -45,6 +47,7 @@ public final class Journal {
 
     Journal(LogFiles files, LogPosition end, Clock clock, Health health, Runnable onUnsynced) {
         this.last = new Cursor.Block(end.segment(), end.offset(), BLOCK_BYTES);
+        this.first = last;
         this.size = end.index();
         this.clock = clock;
         this.syncDueNanos = clock.nanos();
@@ -227,6 +230,17 @@ public final class Journal {
 
     private synchronized void noteSynced(long records) {
         synced = records;
+        unlinkPassedBlocks();
+    }
+
+    /** One dead block in the collector's old generation would otherwise keep every later one alive, to be copied. */
+    private void unlinkPassedBlocks() {
+        long passedBytes = appendedBytes - backlogBytes();
+        for (Cursor.Block next; (next = first.next) != null && bytesBeforeFirst + first.length < passedBytes; ) {
+            bytesBeforeFirst += first.length;
+            first.next = null;
+            first = next;
+        }
     }
 
     /** Syncs if that is due, as a step of a duty. */
@@ -263,8 +277,9 @@ public final class Journal {
     }
 
     /** Notes how far the tree has hashed. */
-    void hashed(Cursor upTo) {
+    synchronized void hashed(Cursor upTo) {
         hashedBytes = upTo.bytes();
+        unlinkPassedBlocks();
     }
 
     long appendedBytes() {
