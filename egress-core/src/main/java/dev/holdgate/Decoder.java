@@ -86,8 +86,7 @@ public interface Decoder extends AutoCloseable {
     interface Step {
         /**
          * Waits for the GPU to finish this step, and returns a row's token. There is none if the request has ended. Nor is
-         * there one yet if the request is {@linkplain Generation.State#PAUSED paused} for new authority: ask again once it
-         * is running.
+         * there one yet if the request is {@linkplain Generation.State#PAUSED paused}: ask again once it is running.
          */
         OptionalInt token(int row);
     }

@@ -118,6 +118,16 @@ public final class Requests {
         return decoder.step(logits, requests, nextTokens);
     }
 
+    /** Waits for a row of the last step, which is late if its budget had to be paid first. It throws if none comes. */
+    public void awaitToken(Decoder.Step step, int row) {
+        while (step.token(row).isEmpty()) {
+            if (requests.get(row).outcome().isDone() && step.token(row).isEmpty()) {
+                throw new IllegalStateException("row " + row + " ended without its token");
+            }
+            Thread.onSpinWait();
+        }
+    }
+
     /** Ends every answer, and returns how many tokens they had between them. */
     public long finish() {
         requests.forEach(Generation::finish);

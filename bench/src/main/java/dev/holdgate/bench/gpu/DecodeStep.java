@@ -12,17 +12,11 @@ public class DecodeStep extends Decoding {
         startDecoding(Backends.cuda(0));
     }
 
-    /** Returns how many rows had a token. */
     @Benchmark
-    public int governed() {
+    public void governed() {
         Decoder.Step step = requests.step(output.tensor(), nextTokens);
-        int tokens = 0;
         for (int row = 0; row < rows; row++) {
-            tokens += step.token(row).isPresent() ? 1 : 0;
+            requests.awaitToken(step, row);
         }
-        if (tokens < rows) {
-            throw new IllegalStateException("only " + tokens + " of " + rows + " rows had a token");
-        }
-        return tokens;
     }
 }

@@ -108,7 +108,8 @@ class GpuRowsTest {
         step.rows = FULL_SIZE ? 256 : 2;
         open(step);
 
-        assertThat(step.governed()).isEqualTo(step.rows);
+        step.governed();
+
         assertThat(step.requests.finish()).isEqualTo(step.rows);
     }
 

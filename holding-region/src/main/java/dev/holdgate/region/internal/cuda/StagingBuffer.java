@@ -127,17 +127,15 @@ final class StagingBuffer {
             try {
                 copy.queue(() -> copy.stream().copyToHost(transfer.key() == null ? plain : sealed, target));
                 return true;
-            } catch (IllegalStateException | WrongThreadException failure) {
-                if (failure instanceof CudaException
-                        || (failure instanceof IllegalStateException
-                                && target.scope().isAlive())) {
+            } catch (IllegalStateException failure) {
+                if (failure instanceof CudaException || target.scope().isAlive()) {
                     throw failure;
                 }
                 return false;
             }
         });
         if (!queued) {
-            throw new IOException("the destination's buffer has been freed, or is confined to another thread");
+            throw new IOException("the destination's buffer has been freed");
         }
     }
 

@@ -29,11 +29,6 @@ public final class Merkle {
         return Digest.of(engine.digest(right.toBytes()));
     }
 
-    /** Returns the root of the tree of the first {@code size} leaves. */
-    public static Digest root(long size, Subtrees subtrees) throws IOException {
-        return size == 0 ? EMPTY_ROOT : hashOf(0, size, subtrees);
-    }
-
     /** Builds the proof that a leaf is in the tree of the first {@code size} leaves. */
     public static List<Digest> inclusionProof(long index, long size, Subtrees subtrees) throws IOException {
         if (index < 0 || index >= size) {
@@ -61,45 +56,13 @@ public final class Merkle {
         if (index < 0 || index >= size) {
             throw new VerificationException("a log of " + size + " records has no record " + index);
         }
-        if (!climb(leafHash, index, size - 1, proof).whole().equals(root)) {
+        if (!climb(leafHash, index, size - 1, proof).equals(root)) {
             throw new VerificationException("record " + index + " and its proof do not lead to the signed root");
         }
     }
 
-    /** Checks that the newer tree only appends to the older. */
-    public static void verifyConsistency(long oldSize, Digest oldRoot, long newSize, Digest newRoot, List<Digest> proof)
-            throws VerificationException {
-        if (!consistent(oldSize, oldRoot, newSize, newRoot, proof)) {
-            throw new VerificationException(
-                    "the log of " + newSize + " records does not continue the log of " + oldSize);
-        }
-    }
-
-    private static boolean consistent(long oldSize, Digest oldRoot, long newSize, Digest newRoot, List<Digest> proof)
-            throws VerificationException {
-        if (oldSize < 0 || oldSize > newSize || (oldSize == 0 && !oldRoot.equals(EMPTY_ROOT))) {
-            return false;
-        }
-        if (oldSize == newSize) {
-            return proof.isEmpty() && oldRoot.equals(newRoot);
-        }
-        if (oldSize == 0 || proof.isEmpty()) {
-            return oldSize == 0 && proof.isEmpty();
-        }
-        // The climb starts at the old tree's last complete subtree, which the proof omits if it is the whole tree.
-        boolean omitted = Long.bitCount(oldSize) == 1;
-        int level = Long.numberOfTrailingZeros(oldSize);
-        Roots roots = climb(
-                omitted ? oldRoot : proof.getFirst(),
-                (oldSize - 1) >> level,
-                (newSize - 1) >> level,
-                omitted ? proof : proof.subList(1, proof.size()));
-        return roots.equals(new Roots(oldRoot, newRoot));
-    }
-
-    /** Climbs from the node at {@code index} of a level whose last node is at {@code last}. */
-    private static Roots climb(Digest start, long index, long last, List<Digest> proof) throws VerificationException {
-        Digest prefix = start;
+    /** Climbs from the leaf at {@code index} to the root of the tree whose last leaf is at {@code last}. */
+    private static Digest climb(Digest start, long index, long last, List<Digest> proof) throws VerificationException {
         Digest whole = start;
         int used = 0;
         for (long node = index, edge = last; edge > 0; node >>= 1, edge >>= 1) {
@@ -111,13 +74,12 @@ public final class Merkle {
                 throw new VerificationException("a proof is too short");
             }
             Digest sibling = proof.get(used++);
-            prefix = rightChild ? nodeHash(sibling, prefix) : prefix;
             whole = rightChild ? nodeHash(sibling, whole) : nodeHash(whole, sibling);
         }
         if (used < proof.size()) {
             throw new VerificationException("a proof is too long");
         }
-        return new Roots(prefix, whole);
+        return whole;
     }
 
     private static Digest hashOf(long from, long to, Subtrees subtrees) throws IOException {
@@ -125,7 +87,4 @@ public final class Merkle {
         Digest left = subtrees.hash(Long.numberOfTrailingZeros(width), from / width);
         return from + width == to ? left : nodeHash(left, hashOf(from + width, to, subtrees));
     }
-
-    /** The roots of the tree that ends with a node, and of the whole tree. */
-    private record Roots(Digest prefix, Digest whole) {}
 }
