@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -60,9 +62,10 @@ final class AuditCommand {
         @Override
         ExitStatus run() {
             ActId id = Failure.onBadInput(() -> ActId.parse(act));
+            List<String> causes = new ArrayList<>(List.of("the log has no signed release of act " + id));
             byte[] receipt = options.onlyLog()
-                    .scan(terminal.progress(), audit -> audit.receipt(id))
-                    .orElseThrow(() -> new Failure(ExitStatus.REFUSED, "the log has no signed release of act " + id));
+                    .scan(terminal.progress(), audit -> audit.receipt(id, read -> causes.addAll(read.notes())))
+                    .orElseThrow(() -> new Failure(ExitStatus.REFUSED, String.join("; ", causes)));
             try {
                 terminal.out().line(Files.write(out, receipt, CREATE_NEW).toString());
                 return ExitStatus.OK;

@@ -148,8 +148,8 @@ record StatusReport(
         return switch (rollbackCheck()) {
             case ON -> "checked: the log continues " + checkpoint;
             case MISSING ->
-                "not checked: " + checkpoint + " is missing, so a restore would not show; an owner makes it"
-                        + " only if it can write to that folder";
+                "not checked: " + checkpoint + " is missing, so a restore would not show; the next start makes"
+                        + " it, if it can write to that folder";
             case UNWRITABLE ->
                 "not checked: " + checkpoint
                         + " cannot be written, so a restore would not show unless the owner has --checkpoint";

@@ -64,6 +64,17 @@ class ArchivedAuditTest {
     }
 
     @Test
+    void aReceiptThatIsNotFoundSaysThatRecordsAreMissing() {
+        Run listed = Evidence.audit(site, "list", "--json", "--archive", archive);
+        String first = listed.json().getFirst().get("act").asText();
+        Path receipt = site.root().resolve("receipt");
+
+        Evidence.audit(site, "receipt", first, "--out", receipt).assertFailed(3, "no signed release", "--archive");
+        Evidence.audit(site, "receipt", first, "--out", receipt, "--archive", archive)
+                .assertExited(0);
+    }
+
+    @Test
     void damageOrAGapInTheArchiveFails() throws IOException {
         Path second = archive.resolve("000000000002.seg");
         byte[] bytes = Files.readAllBytes(second);

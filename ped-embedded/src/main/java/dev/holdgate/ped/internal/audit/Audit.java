@@ -8,6 +8,7 @@ import dev.holdgate.ped.internal.checkpoint.Checkpoint;
 import dev.holdgate.ped.internal.checkpoint.Verifier;
 import dev.holdgate.ped.internal.disk.Disk;
 import dev.holdgate.ped.internal.keys.KeyDirectory;
+import dev.holdgate.ped.internal.log.Coverage;
 import dev.holdgate.ped.internal.log.DamageException;
 import dev.holdgate.ped.internal.log.Entry;
 import dev.holdgate.ped.internal.log.Head;
@@ -162,12 +163,13 @@ public final class Audit {
      * Verifies, and returns the receipt of an act or its reduction. It is empty unless a checkpoint covers its release,
      * or the end of a stream that was cut short.
      *
+     * @param read is told which part of the log was not at hand
      * @throws StateException also if the log is damaged, or the act's validation is in a segment that is not at hand
      */
-    public Optional<byte[]> receipt(ActId act) {
+    public Optional<byte[]> receipt(ActId act, Consumer<Coverage> read) {
         ReceiptSearch search = new ReceiptSearch(act);
         try {
-            scan(search::ended, search::visit);
+            read.accept(scan(search::ended, search::visit).coverage());
             List<Long> indexes = search.indexes();
             Signed signed = signed();
             return indexes.isEmpty()

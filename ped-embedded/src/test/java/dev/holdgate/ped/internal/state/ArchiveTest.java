@@ -114,8 +114,9 @@ class ArchiveTest {
     void anAuditCanReadTheArchiveToo() throws Exception {
         archive(1, 5);
 
-        assertThat(machine.audit().receipt(early.id())).isEmpty();
-        assertThat(machine.audit().withArchive(ARCHIVE).receipt(early.id())).isPresent();
+        assertThat(machine.audit().receipt(early.id(), _ -> {})).isEmpty();
+        assertThat(machine.audit().withArchive(ARCHIVE).receipt(early.id(), _ -> {}))
+                .isPresent();
         List<Long> progress = new ArrayList<>();
         Report.Intact all = Machine.intact(machine.audit()
                 .withArchive(ARCHIVE)

@@ -179,8 +179,8 @@ class EvidenceTest {
             machine.pass(Duration.ZERO);
             assertProves(late.resultNow(), acts.get(i));
         }
-        assertProves(machine.audit().receipt(slow.id()).orElseThrow(), slow);
-        assertThat(machine.audit().receipt(samples.act().id())).isEmpty();
+        assertProves(machine.audit().receipt(slow.id(), _ -> {}).orElseThrow(), slow);
+        assertThat(machine.audit().receipt(samples.act().id(), _ -> {})).isEmpty();
     }
 
     @Test

@@ -215,7 +215,7 @@ class RealDirectoryTest {
         }
         open().close();
         assertThat(Audit.of(directory).verify()).isInstanceOf(Report.Intact.class);
-        assertThat(Audit.of(directory).receipt(act.id())).isPresent();
+        assertThat(Audit.of(directory).receipt(act.id(), _ -> {})).isPresent();
     }
 
     @Test

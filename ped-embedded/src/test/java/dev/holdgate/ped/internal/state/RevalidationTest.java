@@ -54,8 +54,8 @@ class RevalidationTest {
             assertThat(report.fate()).isEqualTo(Fate.RELEASED);
             assertThat(report.validations()).map(each -> each.epochs().policy()).containsExactly(0L, 1L, 2L);
         });
-        for (byte[] bytes :
-                List.of(receipt.join(), machine.audit().receipt(act.id()).orElseThrow())) {
+        for (byte[] bytes : List.of(
+                receipt.join(), machine.audit().receipt(act.id(), _ -> {}).orElseThrow())) {
             List<Receipt.Leaf> leaves = Receipt.verify(bytes, Machine.KEYS).leaves();
             assertThat(((Entry.Validated) EntryCodec.decode(leaves.getFirst().bytes())).epochs())
                     .isEqualTo(state.epochs());
