@@ -28,6 +28,10 @@ final class Urls {
     private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})|[^!-~]");
 
     private static final Pattern UNRESERVED = Pattern.compile("[A-Za-z0-9._~-]");
+
+    /** A digit that was decoded after this would make a new escape, as {@code %%32e} would make {@code %2e}. */
+    private static final Pattern UNFINISHED_ESCAPE = Pattern.compile("%\\p{XDigit}?\\z");
+
     private static final Pattern ZERO_GROUPS = Pattern.compile("(?:^|:)0(?::0)+(?::|$)");
 
     private Urls() {}
@@ -120,12 +124,18 @@ final class Urls {
     }
 
     static String escaped(String raw) {
-        return ESCAPE.matcher(Canonical.composed(raw)).replaceAll(found -> {
+        String text = Canonical.composed(raw);
+        return ESCAPE.matcher(text).replaceAll(found -> {
             if (found.group(1) == null) {
                 return URLEncoder.encode(found.group(), UTF_8).replace("+", "%20");
             }
             String character = Character.toString(HexFormat.fromHexDigits(found.group(1)));
-            return UNRESERVED.matcher(character).matches()
+            boolean wouldJoin = HexFormat.isHexDigit(character.charAt(0))
+                    && UNFINISHED_ESCAPE
+                            .matcher(text)
+                            .region(Math.max(0, found.start() - 2), found.start())
+                            .find();
+            return UNRESERVED.matcher(character).matches() && !wouldJoin
                     ? character
                     : found.group().toUpperCase(Locale.ROOT);
         });
