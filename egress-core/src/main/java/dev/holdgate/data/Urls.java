@@ -100,7 +100,7 @@ final class Urls {
             if (host.startsWith("[")) {
                 return literal(InetAddress.ofLiteral(host));
             }
-            host = IDN.toASCII(host, IDN.ALLOW_UNASSIGNED).replaceFirst("(?<=[^.])\\.$", "");
+            host = IDN.toASCII(host, IDN.ALLOW_UNASSIGNED).replaceFirst("(?<=[^.])\\.\\z", "");
             return Character.isDigit(host.charAt(0)) ? literal(Inet4Address.ofPosixLiteral(host)) : host;
         } catch (IllegalArgumentException noAddress) {
             return host;

@@ -2,6 +2,7 @@ package dev.holdgate.data;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -11,5 +12,11 @@ class UrlsTest {
     void decodingMakesNoNewEscape(String path, String canonical) {
         assertThat(Canonical.url("https://host" + path)).isEqualTo("https://host" + canonical);
         assertThat(Canonical.url("https://host" + canonical)).isEqualTo("https://host" + canonical);
+    }
+
+    @Test
+    void aHostLosesOnlyTheDotAtItsVeryEnd() {
+        assertThat(Canonical.origin("https://host.")).isEqualTo("https://host");
+        assertThat(Canonical.origin("https://host.\r")).isEqualTo("https://host.\r");
     }
 }
