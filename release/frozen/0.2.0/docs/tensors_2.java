@@ -9,7 +9,11 @@ void main() throws Exception {
 ByteBuffer response = ByteBuffer.allocate(64);
 Tensor logits = Tensor.of(new float[] {0.1f, 3.14159f, -2f, 1.41421f});
 Held held = egress.hold(logits, Intent.to("client").into(Destination.buffer(response)));
-List<Part> parts = held.release().join().orElseThrow().parts();
-IO.println("token " + response.getInt((int) parts.get(1).offset())
-        + " has " + response.getFloat((int) parts.get(0).offset()));
+Outcome.Released released = held.release().join().orElseThrow();
+Map<Part.Role, Integer> at = new HashMap<>();
+for (Part part : released.parts()) {
+    at.put(part.role(), (int) (released.offset().orElseThrow() + part.offset()));
+}
+IO.println("token " + response.getInt(at.get(Part.Role.INDICES))
+        + " has " + response.getFloat(at.get(Part.Role.VALUES)));
 }
