@@ -115,9 +115,10 @@ class SourcesTest extends OnCuda {
         long stream = rig.own(new Stream(rig.context, false)).handle();
         Rig.SlowProducer first = rig.writeLater(stream, address, bytes);
         Held held = h.egress().hold(at(address, first.producer()), CHANNEL);
-        rig.writeLater(stream, next, bytes);
+        Rig.SlowProducer second = rig.writeLater(stream, next, bytes);
 
         assertWaitsFor(first, held);
+        second.finish(); // Otherwise the device would be freed during the next test.
     }
 
     @Test
