@@ -104,7 +104,7 @@ class FreshStateTest {
         assertThat(checkpoint).hasParent(site.root());
         Files.delete(checkpoint);
         assertThat(status().get("rollback_check").asText()).isEqualTo("missing");
-        assertThat(onState("status").out()).contains("the next start makes it");
+        assertThat(onState("status").out()).contains("the next start makes it, if it can write to that folder");
         release().assertExited(0);
         assertThat(status().get("rollback_check").asText()).isEqualTo("on");
     }

@@ -29,7 +29,7 @@ final class Urls {
 
     private static final Pattern UNRESERVED = Pattern.compile("[A-Za-z0-9._~-]");
 
-    /** A digit that was decoded after this would make a new escape, as {@code %%32e} would make {@code %2e}. */
+    /** No digit is decoded straight after this. Otherwise {@code %%32e} would become a new escape, {@code %2e}. */
     private static final Pattern UNFINISHED_ESCAPE = Pattern.compile("%\\p{XDigit}?\\z");
 
     private static final Pattern ZERO_GROUPS = Pattern.compile("(?:^|:)0(?::0)+(?::|$)");

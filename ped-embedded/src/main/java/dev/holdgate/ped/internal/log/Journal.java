@@ -233,7 +233,7 @@ public final class Journal {
         unlinkPassedBlocks();
     }
 
-    /** One dead block in the collector's old generation would otherwise keep every later one alive, to be copied. */
+    /** If these stayed linked, one in the old generation would make the garbage collector copy every later block. */
     private void unlinkPassedBlocks() {
         long passedBytes = appendedBytes - backlogBytes();
         for (Cursor.Block next; (next = first.next) != null && bytesBeforeFirst + first.length < passedBytes; ) {

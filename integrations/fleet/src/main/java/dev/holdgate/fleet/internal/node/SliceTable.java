@@ -22,7 +22,7 @@ record SliceTable(Database database, NodeLease lease) {
     /** The answer to one request: a slice, or else how long to wait. */
     record Answer(int place, @Nullable Slice slice, long waitMillis) {}
 
-    /** Returns the requests as they stand, for {@link #take}. Acts may still add to them, so hold their lock. */
+    /** Copies the requests for {@link #take}. Acts can still change them, so hold the monitor of {@link Slices}. */
     static List<Object> columns(List<BudgetLease> budgets, List<BudgetLease.Request> requests) {
         List<Object> columns = new ArrayList<>();
         columns.add(budgets.stream().map(leased -> leased.key).toArray(byte[][]::new));
